@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(pagewarm VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Read-ahead and tracing for comic libraries on a slow NAS")
+
+option(PAGEWARM_TESTS "Build the tests" OFF)
+option(PAGEWARM_WERROR "Treat compiler warnings as errors" OFF)
+set(PAGEWARM_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# A folder includes only folders above it in this list.
+foreach(folder
+    base
+    trace
+    readahead/plan
+    readahead/storage
+    readahead/library
+    daemon/api
+    daemon/loop
+    daemon/web
+    daemon/http
+    daemon/signin
+    daemon/scan
+    daemon/warm
+    daemon/progress
+    daemon/serve
+    daemon/watch
+    daemon/proxy
+    daemon/monitor
+    daemon
+    tools/client
+    tools/compare
+    tools/report
+    tools/bench
+    tools/cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+include(cmake/package.cmake OPTIONAL)
+
+if(PAGEWARM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

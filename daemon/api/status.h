@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// What `GET /api/status` answers. In JSON, names are camelCase and an empty optional is null.
+namespace pagewarm::api {
+
+struct TraceStatus {
+  bool on = false;
+  bool forced = false;  ///< By PERF_TRACE, whatever the flag file says.
+  std::string folder;
+  std::uint64_t lines = 0, dropped = 0;
+};
+
+struct ReaderStatus {
+  std::uint64_t id = 0;
+  std::string source;  ///< "request", "watch" or "api".
+  std::string chapter;
+  std::uint64_t page = 0, pages = 0;             ///< `page` counts from 1.
+  std::uint64_t lead_pages = 0, lead_bytes = 0;  ///< Warm, without a gap, ahead of the reader.
+  double idle_s = 0;
+};
+
+struct ReadAheadStatus {
+  bool on = false;
+  std::uint64_t queue = 0, in_flight = 0, width = 0;
+  std::uint64_t hits = 0, misses = 0;
+  std::optional<double> hit_rate;  ///< 0 to 1.
+  std::uint64_t warmed_bytes = 0, wasted_bytes = 0;
+  std::uint64_t budget_bytes = 0, unread_bytes = 0;
+  std::uint64_t held_files = 0;
+};
+
+struct RootStatus {
+  std::string folder;
+  std::string state;  ///< "scanning", "ready", "missing", "empty" or "failed".
+  std::optional<std::string> problem;
+  std::uint64_t series = 0, chapters = 0;
+};
+
+struct MountStatus {
+  std::string point, type;
+  std::string retention;  ///< "kept", "while-open", "until-open" or "never".
+  std::string health;     ///< "ok", or "stuck" while a call has gone unanswered for ten seconds.
+  std::uint64_t running = 0, queued = 0, stuck = 0, refused = 0;
+};
+
+struct WatchStatus {
+  bool on = false;
+  std::uint64_t watches = 0, overflows = 0, sweeps = 0;
+  std::uint64_t seen = 0;                ///< Pages and archives that neighbours began reading.
+  std::optional<std::string> last_seen;  ///< Nothing if no neighbour has ever been seen.
+  std::optional<double> last_seen_s;     ///< Seconds ago.
+  std::optional<std::string> problem;    ///< With what to raise or change.
+};
+
+struct Status {
+  std::string version;
+  double uptime_s = 0;
+  bool ready = false;
+  std::uint64_t connections = 0;
+  std::uint64_t read_calls = 0, read_bytes = 0;  ///< The daemon's own, on the library.
+  TraceStatus trace;
+  std::vector<ReaderStatus> readers;
+  ReadAheadStatus read_ahead;
+  std::vector<RootStatus> roots;
+  std::vector<MountStatus> storage;
+  WatchStatus watch;
+};
+
+}  // namespace pagewarm::api

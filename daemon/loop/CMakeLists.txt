@@ -1,0 +1,1 @@
+pagewarm_library(loop storage PkgConfig::libuv)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "daemon/loop/worker_pool.h"
+#include "readahead/storage/storage.h"
+
+namespace pagewarm::loop {
+
+/// Each kind of work has its own workers, so that none waits behind another.
+enum class Lane {
+  foreground,  ///< Someone is waiting for it.
+  warming,
+  background,  ///< Scans, probes and watches.
+  closing,
+};
+
+/// The workers that touch the library: a pool for each lane of each mount, so that one dead share stops no other.
+/// Loop thread only.
+class StoragePools {
+ public:
+  static constexpr std::size_t warming_threads = 48;
+
+  StoragePools(Loop& loop, const storage::Storage& storage) : loop_(loop), storage_(storage) {}
+
+  /// The pool for work on `path`. It lasts as long as this object.
+  [[nodiscard]] WorkerPool& at(const storage::Path& path, Lane lane);
+
+  /// Call when anyone, a neighbour too, reads from `path`'s mount. Returns how long that had been unused.
+  Duration note_use(const storage::Path& path);
+
+  /// All lanes together, by mount point.
+  [[nodiscard]] std::map<std::string, WorkerPool::Load> loads() const;
+
+ private:
+  struct PerMount {
+    std::array<std::optional<WorkerPool>, 4> lanes;
+    std::optional<TimePoint> last_use;
+  };
+
+  Loop& loop_;
+  const storage::Storage& storage_;
+  const TimePoint started_ = Clock::now();
+  std::map<std::string, PerMount> mounts_;
+};
+
+}  // namespace pagewarm::loop

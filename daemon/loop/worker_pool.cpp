@@ -1,0 +1,117 @@
+#include "daemon/loop/worker_pool.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <list>
+#include <system_error>
+
+namespace pagewarm::loop {
+
+/// What the pool's threads keep alive after the pool has gone.
+struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
+  static constexpr Duration idle_limit = 30s;
+
+  std::shared_ptr<Mailbox> mailbox;
+  std::string name;
+  Limits limits;
+
+  std::mutex mutex;
+  std::condition_variable wake;
+  std::deque<std::unique_ptr<Job>> queue;
+  std::list<TimePoint> running_since;
+  std::size_t threads = 0, sleeping = 0, refused = 0;
+  bool calling = false;  ///< A worker is on its way to the queue.
+  bool closed = false;
+
+  /// One worker is called at a time, and calls the next only if work is left. So a burst of quick jobs costs one
+  /// wake-up, and jobs that block still get a thread each.
+  void call_worker() {
+    if (calling || queue.empty()) return;
+    if (sleeping > 0) {
+      calling = true;
+      wake.notify_one();
+    } else if (threads < limits.threads) {
+      start_thread();
+    }
+  }
+
+  void start_thread() {
+    try {
+      std::thread([self = shared_from_this()] { self->serve(); }).detach();
+      calling = true;
+      ++threads;
+    } catch (const std::system_error&) {
+      ++refused;  // The job waits for a thread that is running already, or for the next submission.
+    }
+  }
+
+  void serve() {
+    pthread_setname_np(pthread_self(), name.c_str());
+    std::unique_lock lock(mutex);
+    calling = false;
+    while (!closed && (!queue.empty() || sleep(lock))) {
+      if (!queue.empty()) run_next(lock);
+    }
+    --threads;
+  }
+
+  /// False if there has been nothing to do for a long time.
+  bool sleep(std::unique_lock<std::mutex>& lock) {
+    ++sleeping;
+    const bool woken = wake.wait_for(lock, idle_limit) == std::cv_status::no_timeout;
+    --sleeping;
+    calling = false;
+    return woken || !queue.empty();
+  }
+
+  void run_next(std::unique_lock<std::mutex>& lock) {
+    std::shared_ptr<Job> job = std::move(queue.front());
+    queue.pop_front();
+    const auto mine = running_since.insert(running_since.end(), Clock::now());
+    call_worker();
+    lock.unlock();
+    job->work();
+    mailbox->post([self = shared_from_this(), job = std::move(job)] {
+      if (!self->closed) job->done();  // Only the loop's thread writes `closed`.
+    });
+    lock.lock();
+    running_since.erase(mine);
+  }
+};
+
+WorkerPool::WorkerPool(Loop& loop, std::string name, Limits limits) : shared_(std::make_shared<Shared>()) {
+  shared_->mailbox = loop.mailbox();
+  shared_->name = std::move(name);
+  shared_->limits = limits;
+}
+
+WorkerPool::~WorkerPool() {
+  std::deque<std::unique_ptr<Job>> dropped;
+  const std::lock_guard lock(shared_->mutex);
+  shared_->closed = true;
+  dropped.swap(shared_->queue);
+  shared_->wake.notify_all();
+}
+
+bool WorkerPool::submit(std::unique_ptr<Job> job) {
+  const std::lock_guard lock(shared_->mutex);
+  if (shared_->queue.size() >= shared_->limits.queue) {
+    ++shared_->refused;
+    return false;
+  }
+  shared_->queue.push_back(std::move(job));
+  shared_->call_worker();
+  return true;
+}
+
+WorkerPool::Load WorkerPool::load() const {
+  const TimePoint long_ago = Clock::now() - stuck_after;
+  const std::lock_guard lock(shared_->mutex);
+  const auto stuck = std::ranges::count_if(shared_->running_since, [&](TimePoint since) { return since < long_ago; });
+  return {shared_->running_since.size(), shared_->queue.size(), static_cast<std::size_t>(stuck), shared_->refused};
+}
+
+}  // namespace pagewarm::loop

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace pagewarm::plan {
+
+enum class Names {
+  pages,     ///< One chapter's pages. Those from an archive may hold slashes.
+  chapters,  ///< What a series or volume holds: folders, archives and documents.
+};
+
+/// The positions in `names`, in reading order. The result does not depend on the order that they are given in.
+[[nodiscard]] std::vector<std::size_t> reading_order(std::span<const std::string_view> names, Names kind);
+
+/// Whether a folder so named, such as "Vol. 2" or "第3巻", is part of a series and not a series itself.
+[[nodiscard]] bool is_volume_name(std::string_view name);
+
+/// Which of `ordered`, chapters in reading order, someone reads after the one at `current`: it passes over a second
+/// copy of that chapter, and an omnibus of chapters that are there singly. `ordered.size()` after the last.
+[[nodiscard]] std::size_t following_chapter(std::span<const std::string_view> ordered, std::size_t current);
+
+}  // namespace pagewarm::plan

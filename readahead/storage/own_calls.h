@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "base/time.h"
+#include "readahead/storage/path.h"
+
+namespace pagewarm::storage {
+
+/// The calls of this process that raise inotify events. Events name no process and identical ones merge, so they
+/// cannot be counted off: a watcher asks instead whether a call of ours could have raised the one that it holds.
+/// Any thread; never blocks on I/O.
+class OwnCalls {
+ public:
+  enum class Call {
+    open,  ///< IN_OPEN, for a file or a folder.
+    read,  ///< IN_ACCESS: listing a folder, or sending a file. Warming raises none.
+  };
+
+  /// Lives for the length of one call.
+  class Scope {
+   public:
+    Scope(OwnCalls& calls, const Path& path, Call call);
+    Scope(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    OwnCalls& calls_;
+    const Path& path_;
+    Call call_;
+  };
+
+  /// Whether such a call on `path` is under way, or ended at or after `since`. Calls are remembered for five seconds.
+  [[nodiscard]] bool made(const Path& path, Call call, TimePoint since) const;
+
+ private:
+  struct Record {
+    int under_way = 0;
+    TimePoint ended;
+  };
+  using Records = std::unordered_map<Path, Record>;
+
+  void forget_old(TimePoint now);
+
+  mutable std::mutex mutex_;
+  Records records_[2];
+  TimePoint next_tidy_;
+};
+
+}  // namespace pagewarm::storage

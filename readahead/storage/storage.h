@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "readahead/storage/mount.h"
+#include "readahead/storage/path.h"
+
+// The seam between the logic and the library's files. Every call may block, in an outage for ever, unless it says
+// otherwise: make them on a worker. All are safe from any thread.
+namespace pagewarm::storage {
+
+enum class Type { file, folder, other };
+
+struct Attributes {
+  Type type = Type::other;
+  std::uint64_t size = 0;
+  std::int64_t modified_ns = 0;  ///< Since the epoch.
+  std::uint64_t device = 0, inode = 0;
+
+  bool operator==(const Attributes&) const = default;
+};
+
+struct Entry {
+  std::string name;
+  Type type = Type::other;
+};
+
+/// A run of bytes in a file.
+struct Extent {
+  std::uint64_t offset = 0, length = 0;
+
+  [[nodiscard]] std::uint64_t end() const { return offset + length; }
+  bool operator==(const Extent&) const = default;
+};
+
+enum class Residency { warm, cold, unknown };
+
+/// An open file. The last reference may be dropped on any thread: the loop's closes are passed to a worker.
+class File {
+ public:
+  virtual ~File() = default;
+
+  /// As they were at the open. Never blocks.
+  [[nodiscard]] virtual const Attributes& attributes() const = 0;
+
+  /// Fills `out`, or less of it only where the file ends. It fetches just the bytes asked for, and raises no
+  /// IN_ACCESS, so that nobody who watches the library takes it for a reader.
+  virtual Result<std::size_t> read(std::uint64_t offset, std::span<char> out) = 0;
+
+  /// Moves the extent into a pipe without copying it: less where the file ends or the pipe fills.
+  virtual Result<std::size_t> splice(Extent extent, int pipe) = 0;
+
+  /// Returns once the extent is in the page cache. As quiet as `read`.
+  virtual Result<> warm(Extent extent) = 0;
+
+  [[nodiscard]] virtual Residency residency(Extent extent) = 0;
+  virtual void evict(Extent extent) = 0;
+};
+
+class Storage {
+ public:
+  virtual ~Storage() = default;
+
+  /// The top alone, or with several roots each one's top-level folder. Never blocks.
+  [[nodiscard]] virtual std::vector<Path> roots() const = 0;
+
+  /// Follows links. One that leads out of the library is `missing`, unless that is allowed.
+  virtual Result<Attributes> stat(const Path& path) = 0;
+
+  /// A folder's files and folders, in no order, without hidden names. Only links cost a lookup each.
+  virtual Result<std::vector<Entry>> list(const Path& folder) = 0;
+
+  /// A file that is open already, and unchanged, is shared: some mounts drop a file's cache at every open.
+  virtual Result<std::shared_ptr<File>> open(const Path& path) = 0;
+
+  /// The mount that holds `path`, as last seen. Never blocks, and never null.
+  [[nodiscard]] virtual std::shared_ptr<const Mount> mount_of(const Path& path) const = 0;
+};
+
+}  // namespace pagewarm::storage

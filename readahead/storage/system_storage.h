@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/descriptor.h"
+#include "base/time.h"
+#include "readahead/storage/own_calls.h"
+#include "readahead/storage/roots.h"
+#include "readahead/storage/storage.h"
+
+namespace pagewarm::storage {
+
+/// The library as the kernel has it. It keeps no descriptor on a root, so a share can be unmounted, or mounted late.
+/// Must outlive the files that it opens.
+class SystemStorage final : public Storage {
+ public:
+  struct Options {
+    std::vector<std::string> folders;
+    bool follow_symlinks = false;  ///< Allow links that lead out of the library.
+    /// Takes over closing a file, for a caller with a thread that must not block.
+    std::function<void(const Path&, Descriptor)> dispose;
+  };
+
+  /// Does not touch the library.
+  explicit SystemStorage(Options options);
+
+  [[nodiscard]] std::vector<Path> roots() const override;
+  Result<Attributes> stat(const Path& path) override;
+  Result<std::vector<Entry>> list(const Path& folder) override;
+  Result<std::shared_ptr<File>> open(const Path& path) override;
+  [[nodiscard]] std::shared_ptr<const Mount> mount_of(const Path& path) const override;
+
+  /// Where `path` is on this machine; nothing for the top of several roots, or an unknown root. Never blocks.
+  [[nodiscard]] std::optional<std::string> location_of(const Path& path) const;
+
+  /// The mounts that hold a root or lie below one. Never blocks.
+  [[nodiscard]] std::vector<Mount> mounts() const;
+  /// Reads the mount table again. True if that changed `mounts()`.
+  bool refresh_mounts();
+
+  /// What this process does to the library, for telling its inotify events from a neighbour's.
+  [[nodiscard]] OwnCalls& own_calls() { return own_calls_; }
+
+ private:
+  Result<Descriptor> open_inside(const Path& path, int flags);
+  [[nodiscard]] std::shared_ptr<File> already_open(const Path& path);
+
+  const Options options_;
+  Roots roots_;
+  OwnCalls own_calls_;
+
+  mutable std::mutex mutex_;
+  std::vector<Mount> mounts_;
+  std::unordered_map<Path, std::weak_ptr<File>> open_files_;
+};
+
+}  // namespace pagewarm::storage

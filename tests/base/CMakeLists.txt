@@ -1,0 +1,1 @@
+pagewarm_test(base_test base)
