@@ -1,0 +1,1 @@
+pagewarm_library(plan base PkgConfig::libutf8proc)
