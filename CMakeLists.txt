@@ -29,6 +29,7 @@ foreach(folder
     daemon/proxy
     daemon/monitor
     daemon
+    tools/terminal
     tools/client
     tools/compare
     tools/report

@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "base/result.h"
 
 // What `GET /api/status` answers. In JSON, names are camelCase and an empty optional is null.
 namespace pagewarm::api {
@@ -70,5 +73,9 @@ struct Status {
   std::vector<MountStatus> storage;
   WatchStatus watch;
 };
+
+[[nodiscard]] std::string to_json(const Status& status);
+/// Fields that the text lacks keep their defaults, so that a command can talk to an older daemon.
+Result<Status> parse_status(std::string_view json);
 
 }  // namespace pagewarm::api

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "base/descriptor.h"
-#include "base/time.h"
-#include "readahead/storage/own_calls.h"
 #include "readahead/storage/roots.h"
 #include "readahead/storage/storage.h"
+#include "readahead/storage/system_file.h"
 
 namespace pagewarm::storage {
 
@@ -45,18 +44,24 @@ class SystemStorage final : public Storage {
   bool refresh_mounts();
 
   /// What this process does to the library, for telling its inotify events from a neighbour's.
-  [[nodiscard]] OwnCalls& own_calls() { return own_calls_; }
+  [[nodiscard]] OwnCalls& own_calls() { return services_.own_calls; }
+  [[nodiscard]] std::uint64_t read_calls() const { return services_.read_calls; }
+  [[nodiscard]] std::uint64_t read_bytes() const { return services_.read_bytes; }
 
  private:
   Result<Descriptor> open_inside(const Path& path, int flags);
+  Result<Descriptor> open_through_links(const Path& path, int flags);
+  [[nodiscard]] tl::unexpected<Error> refusal(int code, const Path& path) const;
   [[nodiscard]] std::shared_ptr<File> already_open(const Path& path);
+  [[nodiscard]] std::shared_ptr<const std::vector<Mount>> mount_table() const;
 
   const Options options_;
+  const bool has_openat2_;
   Roots roots_;
-  OwnCalls own_calls_;
+  FileServices services_;
 
   mutable std::mutex mutex_;
-  std::vector<Mount> mounts_;
+  std::shared_ptr<const std::vector<Mount>> mount_table_;
   std::unordered_map<Path, std::weak_ptr<File>> open_files_;
 };
 

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "base/descriptor.h"
+#include "readahead/storage/own_calls.h"
+#include "readahead/storage/quiet_reads.h"
+#include "readahead/storage/storage.h"
+
+namespace pagewarm::storage {
+
+[[nodiscard]] Attributes attributes_of(const struct stat& status);
+
+/// What one storage's files have in common.
+struct FileServices {
+  OwnCalls own_calls;
+  QuietReads quiet_reads;
+  std::atomic<std::uint64_t> read_calls{0}, read_bytes{0};
+  std::function<void(const Path&, Descriptor)> closing;
+};
+
+class SystemFile final : public File {
+ public:
+  SystemFile(FileServices& services, Path path, Descriptor fd, const struct stat& status,
+             std::shared_ptr<const Mount> mount);
+  ~SystemFile() override;
+
+  [[nodiscard]] const Attributes& attributes() const override { return attributes_; }
+  Result<std::size_t> read(std::uint64_t offset, std::span<char> out) override;
+  Result<std::size_t> splice(Extent extent, int pipe) override;
+  Result<> warm(Extent extent) override;
+  [[nodiscard]] Residency residency(Extent extent) override;
+  void evict(Extent extent) override;
+
+ private:
+  [[nodiscard]] Extent within_file(Extent extent) const;
+  void request(Extent extent);
+  Result<std::size_t> fill(std::uint64_t offset, std::span<char> out);
+  [[nodiscard]] ssize_t read_once(std::uint64_t offset, std::span<char> out);
+  void count(std::size_t bytes);
+
+  FileServices& services_;
+  const Path path_;
+  Descriptor fd_;
+  const Attributes attributes_;
+  const uid_t owner_;
+  const std::shared_ptr<const Mount> mount_;
+};
+
+}  // namespace pagewarm::storage

@@ -1,0 +1,184 @@
+#include "readahead/storage/system_storage.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include "readahead/storage/denial.h"
+
+namespace pagewarm::storage {
+namespace {
+
+Descriptor open_without_links(const std::string& location, int flags) {
+  open_how how{.flags = static_cast<std::uint64_t>(flags | O_CLOEXEC), .resolve = RESOLVE_NO_SYMLINKS};
+  return Descriptor(static_cast<int>(syscall(SYS_openat2, AT_FDCWD, location.c_str(), &how, sizeof how)));
+}
+
+struct CloseFolder {
+  void operator()(DIR* folder) const { closedir(folder); }
+};
+
+}  // namespace
+
+SystemStorage::SystemStorage(Options options)
+    : options_(std::move(options)),
+      has_openat2_(open_without_links("/", O_PATH)),
+      roots_(options_.folders),
+      mount_table_(std::make_shared<const std::vector<Mount>>(read_mounts())) {
+  services_.closing = [this](const Path& path, Descriptor fd) {
+    if (const std::lock_guard lock(mutex_); open_files_[path].expired()) open_files_.erase(path);
+    if (options_.dispose) options_.dispose(path, std::move(fd));
+  };
+}
+
+std::vector<Path> SystemStorage::roots() const { return roots_.tops(); }
+
+Result<Attributes> SystemStorage::stat(const Path& path) {
+  if (path.is_top() && roots_.has_several()) return Attributes{.type = Type::folder};
+  const Result<Descriptor> fd = open_inside(path, O_PATH);
+  if (!fd) return fail(fd.error());
+  struct stat status{};
+  if (fstat(fd->get(), &status) != 0) return refusal(errno, path);
+  return attributes_of(status);
+}
+
+Result<std::vector<Entry>> SystemStorage::list(const Path& folder) {
+  std::vector<Entry> entries;
+  if (folder.is_top() && roots_.has_several()) {
+    for (const Path& top : roots()) entries.push_back({top.text(), Type::folder});
+    return entries;
+  }
+  const OwnCalls::Scope opening(services_.own_calls, folder, OwnCalls::Call::open);
+  const OwnCalls::Scope reading(services_.own_calls, folder, OwnCalls::Call::read);
+  Result<Descriptor> fd = open_inside(folder, O_RDONLY | O_DIRECTORY);
+  if (!fd) return fail(fd.error());
+  fcntl(fd->get(), F_SETFL, O_NOATIME);
+  const std::unique_ptr<DIR, CloseFolder> stream(fdopendir(fd->get()));
+  if (!stream) return refusal(errno, folder);
+  std::ignore = fd->release();
+
+  for (errno = 0; const dirent* entry = readdir(stream.get()); errno = 0) {
+    if (is_hidden(entry->d_name)) continue;
+    Type type = entry->d_type == DT_DIR ? Type::folder : Type::other;
+    if (entry->d_type == DT_REG) type = Type::file;
+    if (entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN) {
+      type = stat(folder.child(entry->d_name)).value_or(Attributes{}).type;
+    }
+    if (type != Type::other) entries.push_back({entry->d_name, type});
+  }
+  if (errno != 0) return refusal(errno, folder);
+  return entries;
+}
+
+Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
+  if (std::shared_ptr<File> shared = already_open(path)) return shared;
+
+  const OwnCalls::Scope opening(services_.own_calls, path, OwnCalls::Call::open);
+  // Opening a FIFO would block. O_NONBLOCK also refuses to wait for another program's lease, which is worth a wait.
+  Result<Descriptor> fd = open_inside(path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
+  if (!fd && fd.error().code == EWOULDBLOCK) fd = open_inside(path, O_RDONLY | O_NOCTTY);
+  if (!fd) return fail(fd.error());
+  struct stat status{};
+  if (fstat(fd->get(), &status) != 0) return refusal(errno, path);
+  if (!S_ISREG(status.st_mode)) return fail(Fault::missing, path.text() + " is not a file");
+  // An access time is a write to the library, though only a file's owner may skip it.
+  if (fcntl(fd->get(), F_SETFL, O_NOATIME) != 0) fcntl(fd->get(), F_SETFL, 0);
+
+  const auto file = std::make_shared<SystemFile>(services_, path, std::move(*fd), status, mount_of(path));
+  const std::lock_guard lock(mutex_);
+  open_files_[path] = file;
+  return std::shared_ptr<File>(file);
+}
+
+std::shared_ptr<File> SystemStorage::already_open(const Path& path) {
+  std::shared_ptr<File> file;
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = open_files_.find(path); found != open_files_.end()) file = found->second.lock();
+  }
+  return file && stat(path).value_or(Attributes{}) == file->attributes() ? file : nullptr;
+}
+
+// Nearly every path is free of links, and then its text shows that it stays inside.
+Result<Descriptor> SystemStorage::open_inside(const Path& path, int flags) {
+  const std::optional<std::string> location = roots_.real_location(path);
+  if (!location) return fail_errno(ENOENT, "open " + path.text());
+  if (!has_openat2_) return open_through_links(path, flags);
+  Descriptor fd = open_without_links(*location, flags);
+  if (fd) return fd;
+  const int code = errno;
+  const bool root_may_have_moved = code == ENOENT && location != roots_.given_location(path);
+  if (code == ELOOP || root_may_have_moved) return open_through_links(path, flags);
+  return refusal(code, path);
+}
+
+// Pins whatever the path leads to, asks the kernel where that is, and opens that very file: no link can change between.
+Result<Descriptor> SystemStorage::open_through_links(const Path& path, int flags) {
+  Descriptor pin(::open(roots_.given_location(path)->c_str(), O_PATH | O_CLOEXEC));
+  if (!pin) return refusal(errno, path);
+  const std::string handle = fmt::format("/proc/self/fd/{}", pin.get());
+  std::error_code error;
+  const std::string real = std::filesystem::read_symlink(handle, error);
+  if (error) return fail(Fault::system, "cannot check a path for links: /proc is not mounted");
+
+  if (!roots_.hold(real)) {
+    roots_.resolve_links(path);
+    if (!roots_.hold(real) && !options_.follow_symlinks) {
+      return fail(Fault::missing, path.text() + " is a link out of the library; --follow-symlinks allows those");
+    }
+  }
+  if (flags == O_PATH) return pin;
+  Descriptor fd(::open(handle.c_str(), flags | O_CLOEXEC));
+  if (!fd) return refusal(errno, path);
+  return fd;
+}
+
+tl::unexpected<Error> SystemStorage::refusal(int code, const Path& path) const {
+  auto failure = fail_errno(code, path.is_top() ? "open the library" : "open " + path.text());
+  if (code == EACCES) {
+    failure.value().message += fmt::format(" ({}). Run as a user or in a group that may read it",
+                                           explain_denial(location_of(path).value_or("/")));
+  }
+  return failure;
+}
+
+std::optional<std::string> SystemStorage::location_of(const Path& path) const { return roots_.real_location(path); }
+
+std::shared_ptr<const Mount> SystemStorage::mount_of(const Path& path) const {
+  const auto table = mount_table();
+  const Mount* mount = mount_holding(*table, location_of(path).value_or(""));
+  return mount != nullptr ? std::shared_ptr<const Mount>(table, mount) : std::make_shared<const Mount>();
+}
+
+std::vector<Mount> SystemStorage::mounts() const {
+  const auto table = mount_table();
+  std::vector<Mount> found;
+  for (const Mount& mount : *table) {
+    const auto serves = [&](const Path& top) {
+      const std::string root = *location_of(top);
+      return &mount == mount_holding(*table, is_within(mount.point, root) ? mount.point : root);
+    };
+    if (std::ranges::any_of(roots(), serves)) found.push_back(mount);
+  }
+  return found;
+}
+
+bool SystemStorage::refresh_mounts() {
+  const std::vector<Mount> before = mounts();
+  auto table = std::make_shared<const std::vector<Mount>>(read_mounts());
+  if (const std::lock_guard lock(mutex_); !table->empty()) mount_table_ = std::move(table);
+  return mounts() != before;
+}
+
+std::shared_ptr<const std::vector<Mount>> SystemStorage::mount_table() const {
+  const std::lock_guard lock(mutex_);
+  return mount_table_;
+}
+
+}  // namespace pagewarm::storage
