@@ -1,0 +1,1 @@
+pagewarm_library(http loop Boost::headers spdlog::spdlog)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/descriptor.h"
+#include "base/result.h"
+
+// These block, on a name lookup or on the disk: call them before the loop runs.
+namespace pagewarm::http {
+
+struct Endpoint {
+  std::string host;  ///< Without brackets. Empty for every address.
+  std::uint16_t port = 0;
+};
+
+/// Reads "127.0.0.1:8484", "[::1]:8484", "nas.local:8484" or ":8484".
+[[nodiscard]] Result<Endpoint> parse_endpoint(std::string_view text);
+
+struct Listening {
+  std::vector<Descriptor> sockets;  ///< A name may stand for several addresses.
+  std::string address;              ///< The first one as HOST:PORT, with the port that the kernel chose for port 0.
+  std::uint16_t port = 0;
+  bool is_loopback = true;  ///< Only this machine can reach any of them.
+};
+
+[[nodiscard]] Result<Listening> listen_on(std::string_view host_and_port);
+
+/// A Unix socket that only this user and root can connect to. It replaces a socket left at `path`, which may be longer
+/// than a socket's address can hold.
+[[nodiscard]] Result<Descriptor> listen_on_path(const std::string& path);
+
+}  // namespace pagewarm::http

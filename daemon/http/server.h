@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <memory>
+
+#include "base/descriptor.h"
+#include "daemon/http/limits.h"
+#include "daemon/http/router.h"
+#include "daemon/http/summary.h"
+#include "daemon/loop/loop.h"
+
+namespace pagewarm::http {
+
+class Sockets;
+
+/// What the connections from one listening socket get.
+struct Site {
+  const Router* router = nullptr;  ///< Must outlive the server.
+  bool trusted = false;            ///< Skips the router's gate, and still answers when the others are full.
+  PathMask mask = nullptr;
+};
+
+/// Accepts connections and speaks HTTP/1.1 on them. Makes the process ignore SIGPIPE. Loop thread only.
+class Server {
+ public:
+  struct Counts {
+    std::size_t connections = 0;  ///< Open now.
+    std::size_t requests = 0;     ///< Being answered now.
+    std::uint64_t accepted = 0, refused = 0;
+  };
+
+  /// Raises the process's descriptor limit as far as it may go.
+  explicit Server(loop::Loop& loop, Limits limits = {});
+  Server(const Server&) = delete;
+  ~Server();
+
+  /// `listener` is a TCP or Unix socket that is already listening.
+  void serve(Descriptor listener, Site site);
+  /// Closes the listeners. Requests under way go on, and each is the last on its connection.
+  void stop_listening();
+
+  /// `observer` is called once for each exchange, as it ends.
+  void observe(Observer observer) { observer_ = std::move(observer); }
+
+  [[nodiscard]] const Counts& counts() const { return counts_; }
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+  /// For handlers that open sockets of their own.
+  [[nodiscard]] Sockets& sockets() { return *sockets_; }
+
+ private:
+  friend class Connection;
+  class Listener;
+
+  void admit(Descriptor socket, std::string address, const Site& site);
+  void remove(std::list<Connection>::iterator connection);
+
+  Limits limits_;
+  Observer observer_;
+  Counts counts_;
+  bool is_stopping_ = false;
+  std::unique_ptr<Sockets> sockets_;
+  std::list<Listener> listeners_;
+  std::list<Connection> connections_;
+};
+
+}  // namespace pagewarm::http
