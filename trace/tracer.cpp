@@ -1,0 +1,55 @@
+#include "trace/tracer.h"
+
+#include <utility>
+
+#include "base/text.h"
+
+namespace pagewarm::trace {
+namespace {
+
+// Small batches are never copied to grow, and the allocator reuses their memory instead of mapping fresh pages.
+constexpr std::size_t batch_bytes = 64 << 10;
+constexpr std::size_t usual_longest_line = 2 << 10;
+
+}  // namespace
+
+void Tracer::set_on(bool on) {
+  const WallTime time = now();
+  const std::scoped_lock lock(mutex_);
+  if (on_.exchange(on) == on) return;
+  if (std::string* text = room_for_line(time)) append_line(*text, time, Switched{on});
+}
+
+std::string* Tracer::room_for_line(WallTime time) {
+  std::vector<Batch>& batches = queue_.batches;
+  const std::size_t last_bytes = batches.empty() ? 0 : batches.back().text.size();
+  if (bytes_before_last_batch_ + last_bytes >= options_.queue_bytes) {
+    ++queue_.dropped;
+    ++dropped_;
+    return nullptr;
+  }
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const bool is_full = last_bytes + usual_longest_line > batch_bytes;
+  if (batches.empty() || batches.back().day != day || is_full) {
+    bytes_before_last_batch_ += last_bytes;
+    batches.push_back({day, {}});
+    if (is_full) batches.back().text.reserve(batch_bytes);
+  }
+  return &batches.back().text;
+}
+
+Tracer::Taken Tracer::take() {
+  const std::scoped_lock lock(mutex_);
+  bytes_before_last_batch_ = 0;
+  return std::exchange(queue_, {});
+}
+
+std::vector<std::string> Tracer::take_lines() {
+  std::vector<std::string> lines;
+  for (const Batch& batch : take().batches) {
+    for (const Text line : split(trimmed(batch.text), '\n')) lines.emplace_back(line);
+  }
+  return lines;
+}
+
+}  // namespace pagewarm::trace

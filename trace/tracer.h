@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "trace/events.h"
+#include "trace/line.h"
+
+namespace pagewarm::trace {
+
+/// Whole lines, all of one UTC day.
+struct Batch {
+  std::chrono::sys_days day;
+  std::string text;
+};
+
+/// Turns events into lines, and holds them until they are taken: by a `Writer`, or by a test. It does no I/O, so it
+/// never blocks. Any thread. It starts off.
+class Tracer {
+ public:
+  struct Options {
+    std::size_t queue_bytes = 8 << 20;  ///< Lines past this are dropped and counted.
+    std::function<WallTime()> now = wall_now;
+  };
+  struct Taken {
+    std::vector<Batch> batches;  ///< Oldest first.
+    std::uint64_t dropped = 0;   ///< Lines that found the queue full.
+  };
+
+  Tracer() : Tracer(Options{}) {}
+  explicit Tracer(Options options) : options_(std::move(options)) {}
+
+  /// Ask first where building the event costs anything.
+  [[nodiscard]] bool on() const { return on_.load(std::memory_order_relaxed); }
+  /// A change writes a `trace` line.
+  void set_on(bool on);
+
+  /// Does nothing while the trace is off. `source` names the other service whose event this is.
+  template <class Event>
+  void write(const Event& event, Text source = {}) {
+    if (on()) write_at(now(), event, source);
+  }
+
+  /// For an event that ended earlier.
+  template <class Event>
+  void write_at(WallTime time, const Event& event, Text source = {}) {
+    const std::scoped_lock lock(mutex_);
+    if (std::string* text = on() ? room_for_line(time) : nullptr) append_line(*text, time, event, source);
+  }
+
+  [[nodiscard]] WallTime now() const { return options_.now(); }
+
+  /// Empties the queue.
+  [[nodiscard]] Taken take();
+  /// The same, a line at a time, without line ends.
+  [[nodiscard]] std::vector<std::string> take_lines();
+  /// Lines that ever found the queue full.
+  [[nodiscard]] std::uint64_t dropped() const { return dropped_; }
+
+ private:
+  /// Null, and counted, if the queue is full.
+  [[nodiscard]] std::string* room_for_line(WallTime time);
+
+  const Options options_;
+  std::atomic<bool> on_ = false;
+  std::atomic<std::uint64_t> dropped_ = 0;
+  std::mutex mutex_;
+  Taken queue_;
+  std::size_t bytes_before_last_batch_ = 0;
+};
+
+}  // namespace pagewarm::trace
