@@ -1,0 +1,1 @@
+pagewarm_test(support_test support)
