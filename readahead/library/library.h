@@ -1,24 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/result.h"
+#include "base/time.h"
 #include "readahead/library/chapter.h"
+#include "readahead/library/file_names.h"
 #include "readahead/storage/storage.h"
 
 namespace pagewarm::library {
+
+class Archive;
+class Index;
 
 struct Listing {
   enum class Type { folder, chapter, page, file };
   struct Entry {
     std::string name;
     Type type = Type::file;
-    std::optional<std::uint64_t> size;  ///< Nothing for a folder.
+    /// Nothing for a folder, and for a file that `Library::Options::listing_patience` left no time for.
+    std::optional<std::uint64_t> size;
   };
 
   std::vector<Entry> entries;  ///< In reading order.
@@ -31,6 +37,11 @@ struct Item {
   storage::Path file;              ///< `path` itself, or the archive that holds it.
   storage::Attributes attributes;  ///< Of `file`.
   std::uint64_t size = 0;          ///< Of the item, unpacked.
+  storage::Extent stored;          ///< What sending it reads of `file`.
+
+  std::shared_ptr<const Archive> archive;  ///< Null for a plain file.
+  /// The archive, if the lookup had to open it: on most storage the first read after an open costs a seek.
+  std::shared_ptr<storage::File> opened;
 };
 
 /// An item's bytes: a run of an open file, or else unpacked in memory.
@@ -40,30 +51,51 @@ struct Content {
   std::shared_ptr<const std::string> unpacked;
 };
 
-/// The Content-Type for a file name.
-[[nodiscard]] std::string_view media_type(std::string_view name);
-[[nodiscard]] bool is_page_name(std::string_view name);
-/// An archive, PDF or EPUB, going by its name.
-[[nodiscard]] bool is_chapter_file_name(std::string_view name);
+/// What a probe reads.
+struct Sample {
+  storage::Path file;
+  std::optional<storage::Extent> extent;  ///< Nothing for all of the file.
+};
 
-/// Series, chapters and pages, over a `Storage`. Every call may block, so make it on a worker; any thread, and no lock
-/// is held while the storage is waited for. None needs a scan to have run.
+/// Series, chapters and pages, over a `Storage`. Every call may block, unless it says otherwise, so make it on a
+/// worker; any thread. A call waits only for the paths that it needs. None but `sample` needs a scan to have run.
 class Library {
  public:
+  struct Options {
+    /// How long a listing goes on looking up sizes, and the kinds of folders that no scan has reached.
+    Duration listing_patience = 1s;
+    /// Unpacked pages that are waiting to be sent, all together. Past it, `open` is `overloaded`.
+    std::uint64_t unpacked_bytes = 384 << 20;
+  };
+
   explicit Library(storage::Storage& storage);
+  Library(storage::Storage& storage, Options options);
   ~Library();
 
+  /// A folder, an archive's pages, or a document, which has no entries.
   Result<Listing> list(const storage::Path& path);
 
-  /// A request's lookup phase. A folder is `missing`.
+  /// A request's lookup phase. A folder is `missing`. Below a root that has vanished, nothing is `missing`: that is a
+  /// `system` fault, here and in `list`.
   Result<Item> find(const storage::Path& path);
-  /// A request's open phase.
+  /// A request's open phase, and for a page in an archive its first read too. A plain file may have changed since
+  /// `find`: the extent is all of it as it is now.
   Result<Content> open(const Item& item);
 
   /// The chapter that `path` is, or is a page of. Artwork, other files and plain folders are `missing`.
   Result<std::shared_ptr<const Chapter>> chapter_at(const storage::Path& path);
   /// The chapter that follows in the same series, if any. It opens no archive.
   Result<std::optional<storage::Path>> chapter_after(const Chapter& chapter);
+
+  /// A random page of an indexed chapter that `allowed` accepts; `missing` if a few tries find none. It reads no file,
+  /// since that would wake the disk before the probe does: of a one-file chapter it picks a run the size of a page.
+  Result<Sample> sample(std::uint64_t seed, const std::function<bool(const storage::Path& chapter)>& allowed);
+
+  /// What scans have found. Never blocks.
+  [[nodiscard]] Index& index();
+
+  /// Frees the decoders and unpacked pages of solid archives that nobody has read for `idle`. Never blocks.
+  void release_unused(Duration idle);
 
  private:
   struct Parts;
