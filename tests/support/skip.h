@@ -6,11 +6,11 @@
 #include <string_view>
 
 /// In a test's body or SetUp. Skips it where the machine lacks something, and fails it there under CI=true.
-#define SKIP_UNLESS(condition, reason)                                             \
-  do {                                                                             \
-    if (condition) break;                                                          \
-    if (::pagewarm::support::in_ci()) FAIL() << "CI may not skip: " << (reason);   \
-    GTEST_SKIP() << (reason);                                                      \
+#define SKIP_UNLESS(condition, reason)                                           \
+  do {                                                                           \
+    if (condition) break;                                                        \
+    if (::pagewarm::support::in_ci()) FAIL() << "CI may not skip: " << (reason); \
+    GTEST_SKIP() << (reason);                                                    \
   } while (false)
 
 #define NEEDS_ROOT() SKIP_UNLESS(::pagewarm::support::is_root(), "needs root")
