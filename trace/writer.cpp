@@ -1,0 +1,124 @@
+#include "trace/writer.h"
+
+#include <pthread.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "base/escape.h"
+
+namespace pagewarm::trace {
+namespace {
+
+// The flag file is polled, because inotify misses one made from another machine, and loses a folder that is replaced.
+constexpr Duration pause_while_off = 500ms;
+constexpr Duration pause_while_on = 100ms;
+
+}  // namespace
+
+Writer::Writer(Tracer& tracer, Options options)
+    : tracer_(tracer), options_(std::move(options)), folder_(options_.folder, options_.day_bytes) {
+  if (const Result<> created = folder_.create(); !created) spdlog::warn("{}", printable(created.error().message));
+  follow_flag();
+  thread_ = std::thread([this] { run(); });
+}
+
+Writer::~Writer() {
+  {
+    const std::scoped_lock lock(mutex_);
+    is_stopping_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+Result<> Writer::set_flag(bool present) {
+  Result<> result = folder_.set_flag(present);
+  follow_flag();
+  return result;
+}
+
+bool Writer::flush(Duration limit) {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t mine = ++flushes_asked_;
+  changed_.notify_all();
+  return changed_.wait_for(lock, limit, [&] { return flushes_done_ >= mine; });
+}
+
+void Writer::run() {
+  pthread_setname_np(pthread_self(), "trace");
+  std::unique_lock lock(mutex_);
+  for (bool is_last = false; !is_last;) {
+    is_last = is_stopping_;
+    const std::uint64_t asked = flushes_asked_;
+    lock.unlock();
+    remove_old_files();
+    follow_flag();
+    write_queue();
+    lock.lock();
+    flushes_done_ = asked;
+    changed_.notify_all();
+    changed_.wait_for(lock, tracer_.on() ? pause_while_on : pause_while_off,
+                      [&] { return is_stopping_ || flushes_asked_ > asked; });
+  }
+}
+
+void Writer::follow_flag() {
+  const std::scoped_lock lock(flag_mutex_);
+  // A disk that fails to answer leaves the trace as it is.
+  const bool on = options_.forced || folder_.has_flag().value_or(tracer_.on());
+  if (on == tracer_.on()) return;
+  tracer_.set_on(on);
+  spdlog::info("the trace is {}", on ? "on, writing to " + printable(folder_.path()) : "off");
+  options_.switched();
+}
+
+void Writer::remove_old_files() {
+  const auto today = std::chrono::floor<std::chrono::days>(tracer_.now());
+  if (tidied_day_ == today) return;
+  tidied_day_ = today;
+  folder_.remove_before(today - std::chrono::days(options_.days));
+}
+
+void Writer::write_queue() {
+  const Tracer::Taken taken = tracer_.take();
+  lost_to_queue_ += taken.dropped;
+  for (auto first = taken.batches.begin(); first != taken.batches.end();) {
+    const auto end = std::find_if(first, taken.batches.end(), [&](const Batch& one) { return one.day != first->day; });
+    write_day({first, end});
+    first = end;
+  }
+  confess(lost_to_queue_, "queue");
+  confess(lost_to_errors_, "error");
+}
+
+void Writer::write_day(std::span<const Batch> batches) {
+  const Folder::Appended appended = folder_.append(batches, tracer_.now());
+  written_ += appended.written;
+  refused_ += appended.over_cap + appended.failed;
+  lost_to_errors_ += appended.failed;
+
+  if (appended.error && !is_failing_) {
+    spdlog::warn("{}. Trace lines are dropped and counted until it works again.", printable(appended.error->message));
+  }
+  if (!appended.error && is_failing_) spdlog::info("the trace is being written again");
+  is_failing_ = appended.error.has_value();
+
+  const std::chrono::sys_days day = batches.front().day;
+  if (appended.over_cap > 0 && full_day_ != day) {
+    full_day_ = day;
+    spdlog::warn("{} is full. Trace lines are dropped and counted until the next UTC day; --trace-max-mb allows more.",
+                 printable(folder_.file_for(day)));
+  }
+}
+
+void Writer::confess(std::uint64_t& lines, Text why) {
+  if (lines == 0) return;
+  const WallTime now = tracer_.now();
+  Batch batch{std::chrono::floor<std::chrono::days>(now), {}};
+  append_line(batch.text, now, Drop{static_cast<std::int64_t>(lines), why});
+  // On a disk that is nearly full, this short line might fit where no others do: it would then fill the rest.
+  if (!(is_failing_ && tracer_.on()) && !folder_.append({&batch, 1}, now).error) lines = 0;
+}
+
+}  // namespace pagewarm::trace
