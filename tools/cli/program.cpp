@@ -1,0 +1,22 @@
+#include "tools/cli/program.h"
+
+#include "tools/cli/commands.h"
+#include "tools/cli/health.h"
+#include "tools/terminal/command_line.h"
+
+namespace pagewarm::cli {
+
+int run_program(int argc, char** argv) {
+  CLI::App program{"Looks into a running pagewarmd, and tells it what to do.", "pagewarm"};
+  terminal::set_examples(program, R"(
+pagewarm status                  what the daemon is doing
+pagewarm doctor                  whether read-ahead can work here, and what to mend
+pagewarm trace on                record, for perf-report
+pagewarm COMMAND --help          more about one command)");
+
+  Commands commands(program);
+  add_health(commands);
+  return terminal::run(program, argc, argv, [&] { return commands.run(); });
+}
+
+}  // namespace pagewarm::cli

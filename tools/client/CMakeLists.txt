@@ -1,0 +1,2 @@
+pagewarm_library(client api base)
+target_link_libraries(client PRIVATE nlohmann_json::nlohmann_json PkgConfig::libcurl)

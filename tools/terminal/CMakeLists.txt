@@ -1,0 +1,1 @@
+pagewarm_library(terminal base CLI11::CLI11)
