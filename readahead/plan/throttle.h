@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "base/time.h"
+#include "readahead/plan/width.h"
+
+namespace pagewarm::plan {
+
+/// A page is warmed in steps, because its two costs have different limits.
+enum class Step {
+  touch,  ///< Open it and read its first bytes. Costs a seek, or a stall, and next to no bandwidth.
+  fill,   ///< Read one more slice. Costs bandwidth.
+  check,  ///< See whether it is still cached.
+};
+
+/// Says when one mount can take another read.
+class Throttle {
+ public:
+  using Id = std::uint64_t;
+
+  static constexpr std::size_t most_in_flight = 40;
+  /// How long read-ahead stands back for one waiting reader. Past that, it is not what holds them up.
+  static constexpr Duration courtesy = 200ms;
+
+  /// `fixed` replaces the adaptive widths with a plain limit on all reads.
+  explicit Throttle(std::optional<std::size_t> fixed) : fixed_(fixed) {}
+
+  [[nodiscard]] bool admits(Step step, TimePoint now);
+  void started(Id read, Step step, TimePoint now);
+  /// `took` is given for a read that says something about the storage's speed.
+  void finished(Id read, std::optional<Duration> took, TimePoint now);
+
+  /// A reader is waiting on this mount. `unforeseen`: for a page that nothing predicted, so the screen is blank.
+  void wait_began(Id wait, bool unforeseen, TimePoint now) { waits_[wait] = {unforeseen, now}; }
+  void wait_ended(Id wait) { waits_.erase(wait); }
+
+  [[nodiscard]] std::size_t width(Step step) const;
+
+ private:
+  struct Flight {
+    Step step;
+    TimePoint started;
+  };
+  struct Wait {
+    bool unforeseen;
+    TimePoint began;
+  };
+
+  [[nodiscard]] bool is_silent() const;
+  [[nodiscard]] std::size_t places(Step step, TimePoint now) const;
+
+  std::optional<std::size_t> fixed_;
+  std::array<Width, 3> widths_;   ///< By step.
+  std::map<Id, Flight> flights_;  ///< Ids rise, so the oldest is first.
+  std::map<Id, Wait> waits_;
+  TimePoint last_fill_, last_answer_;
+};
+
+}  // namespace pagewarm::plan
