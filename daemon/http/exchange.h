@@ -58,6 +58,8 @@ struct Chunk {
   std::string_view bytes;
   int pipe = -1;
   std::size_t piped = 0;
+
+  [[nodiscard]] std::size_t size() const { return bytes.size() + piped; }
 };
 
 /// What a handler measured. Taken once, for the trace, the metrics and the profiler alike.

@@ -7,17 +7,10 @@
 
 #include "base/descriptor.h"
 #include "base/result.h"
+#include "daemon/http/address.h"
 
 // These block, on a name lookup or on the disk: call them before the loop runs.
 namespace pagewarm::http {
-
-struct Endpoint {
-  std::string host;  ///< Without brackets. Empty for every address.
-  std::uint16_t port = 0;
-};
-
-/// Reads "127.0.0.1:8484", "[::1]:8484", "nas.local:8484" or ":8484".
-[[nodiscard]] Result<Endpoint> parse_endpoint(std::string_view text);
 
 struct Listening {
   std::vector<Descriptor> sockets;  ///< A name may stand for several addresses.

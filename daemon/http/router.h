@@ -50,7 +50,7 @@ class Router {
   };
 
   [[nodiscard]] const Route* find(const Request& request) const;
-  void refuse_method(const ExchangePtr& exchange) const;
+  void answer_unrouted(const ExchangePtr& exchange) const;
 
   std::deque<Route> routes_;
   Gate gate_;

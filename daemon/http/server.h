@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <list>
 #include <memory>
+#include <optional>
 
 #include "base/descriptor.h"
 #include "daemon/http/limits.h"
@@ -54,12 +55,14 @@ class Server {
   class Listener;
 
   void admit(Descriptor socket, std::string address, const Site& site);
+  void count_refusal(std::string_view why);
   void remove(std::list<Connection>::iterator connection);
 
   Limits limits_;
   Observer observer_;
   Counts counts_;
   bool is_stopping_ = false;
+  std::optional<TimePoint> last_refusal_;
   std::unique_ptr<Sockets> sockets_;
   std::list<Listener> listeners_;
   std::list<Connection> connections_;
