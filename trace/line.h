@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -37,14 +38,20 @@ void append_field(std::string& out, Text name, const std::optional<Value>& value
   if (value) append_field(out, name, *value);
 }
 
-/// `source` names the other service whose event this is, and is empty for the daemon's own.
+/// Some of an event's fields, by their place in `fields()`.
+using FieldSet = std::bitset<32>;
+
+/// `source` names the other service whose event this is. `left_out` is what its sender did not give.
 template <class Event>
-void append_line(std::string& out, WallTime time, const Event& event, Text source = {}) {
+void append_line(std::string& out, WallTime time, const Event& event, Text source = {}, FieldSet left_out = {}) {
   out += "{\"t\":";
   append_value(out, std::int64_t{time.time_since_epoch().count()});
   append_field(out, "k", Event::kind);
   if constexpr (requires { Event::subkind; }) append_field(out, "e", Event::subkind);
-  for_each_field(event, [&](const auto& field, const auto& value) { append_field(out, field.name, value); });
+  std::size_t place = 0;
+  for_each_field(event, [&](const auto& field, const auto& value) {
+    if (!left_out[place++]) append_field(out, field.name, value);
+  });
   if (!source.empty()) append_field(out, "src", source);
   out += "}\n";
 }

@@ -41,17 +41,17 @@ class Tracer {
   /// A change writes a `trace` line.
   void set_on(bool on);
 
-  /// Does nothing while the trace is off. `source` names the other service whose event this is.
+  /// Does nothing while the trace is off.
   template <class Event>
-  void write(const Event& event, Text source = {}) {
-    if (on()) write_at(now(), event, source);
+  void write(const Event& event) {
+    if (on()) write_at(now(), event);
   }
 
-  /// For an event that ended earlier.
+  /// For an event that came from elsewhere: see `append_line`.
   template <class Event>
-  void write_at(WallTime time, const Event& event, Text source = {}) {
+  void write_at(WallTime time, const Event& event, Text source = {}, FieldSet left_out = {}) {
     const std::scoped_lock lock(mutex_);
-    if (std::string* text = on() ? room_for_line(time) : nullptr) append_line(*text, time, event, source);
+    if (std::string* text = on() ? room_for_line(time) : nullptr) append_line(*text, time, event, source, left_out);
   }
 
   [[nodiscard]] WallTime now() const { return options_.now(); }

@@ -1,0 +1,1 @@
+pagewarm_library(monitor api http library loop trace spdlog::spdlog)
