@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/descriptor.h"
+#include "base/result.h"
+
+namespace pagewarm::storage {
+
+/// What every process on this machine does in some folders. Any thread.
+class Inotify {
+ public:
+  enum class Kind {
+    opened,
+    read,  ///< Raised when a read has finished. For a folder, a listing.
+    closed,
+    appeared,
+    vanished,
+    watch_ended,  ///< The folder was deleted, or the watch removed.
+    unmounted,
+    overflow,  ///< Events were lost.
+  };
+  struct Event {
+    int watch = -1;
+    Kind kind = Kind::overflow;
+    bool is_folder = false;
+    std::string_view name;  ///< Empty for the watched folder itself. Valid during the call.
+  };
+
+  static Result<Inotify> create();
+
+  /// For polling.
+  [[nodiscard]] int descriptor() const { return fd_.get(); }
+
+  /// The watch's number, which is the same for a folder that is watched already. Past the user's limit the fault is
+  /// `overloaded`. Blocks on the storage.
+  Result<int> add(const std::string& location) const;
+  /// May block on the storage.
+  void remove(int watch) const;
+
+  /// Passes on a bounded number of waiting events, with a run of reads of one file as one. True if none is left.
+  /// Never blocks.
+  bool drain(const std::function<void(const Event&)>& each) const;
+
+ private:
+  explicit Inotify(Descriptor fd) : fd_(std::move(fd)) {}
+
+  Descriptor fd_;
+};
+
+/// How many watches one user may have, over all of their programs.
+struct WatchLimit {
+  std::size_t watches = 0;
+  std::string_view setting;  ///< The sysctl that sets it.
+
+  /// The part that pagewarmd takes at most. The rest is for the neighbours, which watch the library too.
+  [[nodiscard]] std::size_t share() const;
+  /// The command that makes room for `folders`.
+  [[nodiscard]] std::string command_to_fit(std::size_t folders) const;
+  bool operator==(const WatchLimit&) const = default;
+};
+
+/// Reads /proc.
+[[nodiscard]] WatchLimit read_watch_limit();
+
+}  // namespace pagewarm::storage

@@ -1,0 +1,1 @@
+pagewarm_test(neighbours_test plan)
