@@ -34,6 +34,7 @@ class Neighbours {
     std::string chapter, page;
     std::size_t pages_in = 0;  ///< An estimate, for a chapter that is one file: events carry no offset.
     Reach reach = Reach::none;
+    bool is_further = false;  ///< Than the reader has reached from this chapter before.
   };
   struct Verdict {
     bool began = false;  ///< The read was the first of its page or archive, and not a sweep's.

@@ -1,5 +1,6 @@
 #include "readahead/storage/inotify.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/inotify.h>
 
@@ -94,6 +95,12 @@ bool Inotify::drain(const std::function<void(const Event&)>& each) const {
     if (buffer.size() - size >= sizeof(inotify_event) + NAME_MAX + 1) return true;
   }
   return false;
+}
+
+bool loses_watches(const Mount& mount) { return mount.type == "cifs" || mount.type == "smb3"; }
+
+Descriptor pin_folder(const std::string& location) {
+  return Descriptor(::open(location.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
 std::size_t WatchLimit::share() const {

@@ -8,6 +8,7 @@
 
 #include "base/descriptor.h"
 #include "base/result.h"
+#include "readahead/storage/mount.h"
 
 namespace pagewarm::storage {
 
@@ -51,6 +52,11 @@ class Inotify {
 
   Descriptor fd_;
 };
+
+/// SMB's client may take a folder that has left its cache for a new one, and the watch on the old falls silent.
+[[nodiscard]] bool loses_watches(const Mount& mount);
+/// Keeps a folder in that cache, and opens nothing on the server. Empty if that fails. Blocks, and so may its close.
+[[nodiscard]] Descriptor pin_folder(const std::string& location);
 
 /// How many watches one user may have, over all of their programs.
 struct WatchLimit {

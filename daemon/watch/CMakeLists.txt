@@ -1,0 +1,1 @@
+pagewarm_library(watch api library loop plan scan storage trace warm)

@@ -1,0 +1,225 @@
+#include "daemon/watch/coverage.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "readahead/storage/roots.h"
+#include "trace/measure.h"
+
+namespace pagewarm::watch {
+namespace {
+
+using IndexKind = library::Index::Kind;
+
+constexpr Duration between_renewals = 1min, between_recoveries = 1min, between_limit_checks = 10s;
+/// How long after a new folder others may still be appearing in it.
+constexpr Duration filling_time = 30s;
+/// Keeps the cost of choosing, which grows with the library, to a small part of the loop's time.
+constexpr Duration rest_for_each_folder = 50us;
+
+bool every_watch(const WatchTable::Watches::value_type&) { return true; }
+
+}  // namespace
+
+Coverage::Coverage(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage,
+                   library::Library& library, scan::Scanner& scanner, std::shared_ptr<const storage::Inotify> inotify)
+    : pools_(pools),
+      storage_(storage),
+      library_(library),
+      scanner_(scanner),
+      table_(pools, storage, std::move(inotify),
+             {.added =
+                  [this](const storage::Path& folder) {
+                    // What appeared in it between its listing and its watch raised no event.
+                    if (Clock::now() < filling_until_) scanner_.rescan(folder);
+                  },
+              .ran_out = [this] { ran_out(); }}),
+      chooser_(loop, "watch", {.threads = 1, .queue = 4}),
+      choice_timer_(loop, [this] { choose_now(); }),
+      limit_timer_(loop, [this] { check_limit(); }),
+      recovery_timer_(loop,
+                      [this] {
+                        next_recovery_ = Clock::now() + between_recoveries;
+                        renew_all_ = true;
+                        scanner_.rescan_all();
+                      }),
+      mounts_(storage.mounts()) {
+  scanner_.after_each_scan([this](const storage::Path& folder, bool changed) {
+    if (changed || renew_all_ || table_.find(folder) == nullptr) choose_soon();
+  });
+  choose_soon();
+}
+
+const storage::Path* Coverage::folder_of(int watch, TimePoint now) {
+  WatchTable::Watches::value_type* found = table_.find(watch);
+  if (found == nullptr) return nullptr;
+  found->second.used = now;
+  return &found->first;
+}
+
+// A watch falls silent when another machine replaces its folder, so one that is wanted is also renewed.
+void Coverage::want(const storage::Path& folder) {
+  const TimePoint now = Clock::now();
+  WatchTable::Watch* watch = table_.find(folder);
+  if (watch == nullptr) make_room();
+  if (watch == nullptr || now - watch->added >= between_renewals) watch = &table_.add_now(folder);
+  watch->used = now;
+}
+
+void Coverage::want_next_chapter(const storage::Path& page) {
+  const auto find_next = [&library = library_, page]() -> std::optional<storage::Path> {
+    const auto chapter = library.chapter_at(page);
+    return chapter ? library.chapter_after(**chapter).value_or(std::nullopt) : std::nullopt;
+  };
+  const auto watch_it = [this](const std::optional<storage::Path>& next) {
+    if (next) want(library::is_chapter_file_name(next->name()) ? next->parent() : *next);
+  };
+  std::ignore = pools_.at(page, loop::Lane::background).run(find_next, watch_it);
+}
+
+void Coverage::appeared(const storage::Path& path, bool is_folder) {
+  if (is_folder) {
+    filling_until_ = Clock::now() + filling_time;
+    want(path);
+  }
+  scanner_.rescan(path.parent());
+}
+
+void Coverage::vanished(const storage::Path& path, bool is_folder) {
+  if (is_folder) table_.remove_if(path, every_watch);
+  scanner_.rescan(path.parent());
+}
+
+// Its folder may be there again, or still: a removal can cross with the addition of the same folder under a new name.
+void Coverage::watch_ended(int watch) {
+  if (const std::optional<storage::Path> folder = table_.ended(watch)) table_.add(*folder);
+}
+
+void Coverage::unmounted(int watch) {
+  if (table_.ended(watch)) choice_timer_.after(1s);
+}
+
+void Coverage::mounts_changed() {
+  std::vector<storage::Mount> before = std::exchange(mounts_, storage_.mounts());
+  std::vector<std::string> points;
+  for (const auto& [these, those] : {std::tie(before, mounts_), std::tie(mounts_, before)}) {
+    for (const storage::Mount& mount : these) {
+      if (std::ranges::find(those, mount) == those.end()) points.push_back(mount.point);
+    }
+  }
+  table_.remove_if({}, [&](const auto& each) {
+    const std::string location = storage_.location_of(each.first).value_or("");
+    return std::ranges::any_of(points, [&](const std::string& point) { return storage::is_within(location, point); });
+  });
+  choose_soon();
+}
+
+void Coverage::events_lost() {
+  if (!recovery_timer_.is_set()) recovery_timer_.after(std::max<Duration>(next_recovery_ - Clock::now(), 500ms));
+}
+
+bool Coverage::ready() const {
+  was_ready_ = was_ready_ || (scanner_.ready() && !choosing_ && !choice_timer_.is_set() && table_.is_caught_up());
+  return was_ready_;
+}
+
+std::optional<std::string> Coverage::problem() const {
+  if (chosen_ >= folders_) return std::nullopt;
+  return fmt::format(
+      "{} of {} folders are watched, because {} is {}{}; a reader in the others is noticed only if their service "
+      "lists the folder. To watch all, run: {}",
+      chosen_, folders_, limit_.setting, limit_.watches,
+      left_by_others_ < limit_.share() ? " and other programs have most of that" : "", limit_.command_to_fit(folders_));
+}
+
+Coverage::Choice Coverage::choose(const library::Index& index, std::size_t left_by_others) {
+  const trace::Scope measured{trace::Category::watch, "choose"};
+  using Rank = std::pair<bool, std::int64_t>;
+  std::vector<std::pair<Rank, storage::Path>> all;
+  index.for_each({}, [&](const library::Index::Folder& folder) {
+    const bool leaf = folder.kind == IndexKind::chapter || folder.kind == IndexKind::empty;
+    const bool above_series = folder.kind == IndexKind::shelf || folder.path.is_top();
+    const Rank rank = above_series ? Rank{false, std::numeric_limits<std::int64_t>::min()} : Rank{leaf, ~folder.modified_ns};
+    all.emplace_back(rank, folder.path);
+  });
+  std::ranges::sort(all);
+
+  Choice choice{storage::read_watch_limit(), all.size()};
+  const std::size_t budget = std::min(choice.limit.share(), left_by_others);
+  all.resize(std::min(all.size(), budget - std::min<std::size_t>(budget / 4, 512)));
+  choice.chosen.reserve(all.size());
+  for (auto& [rank, path] : all) choice.chosen.push_back(std::move(path));
+  return choice;
+}
+
+void Coverage::choose_soon() {
+  const Duration rest = was_ready_ ? next_choice_ - Clock::now() : Duration{};
+  if (!choice_timer_.is_set()) choice_timer_.after(std::max(rest, Duration{}));
+}
+
+void Coverage::choose_now() {
+  choose_again_ = choosing_;
+  if (choosing_) return;
+  choosing_ = chooser_.run([&index = library_.index(), left = left_by_others_] { return choose(index, left); },
+                           [this](const Choice& choice) {
+                             choosing_ = false;
+                             apply(choice);
+                             if (choose_again_) choose_soon();
+                           });
+}
+
+void Coverage::apply(const Choice& choice) {
+  const bool was_limited = problem().has_value();
+  std::tie(limit_, folders_, chosen_) = std::tuple(choice.limit, choice.folders, choice.chosen.size());
+  ++round_;
+  for (const storage::Path& folder : choice.chosen) {
+    if (WatchTable::Watch* watch = table_.find(folder)) watch->round = round_;
+  }
+  table_.remove_if({}, [&](const auto& each) { return each.second.round != round_ && each.second.used == TimePoint{}; });
+  for (const storage::Path& folder : choice.chosen) {
+    if (!renew_all_ && table_.find(folder) != nullptr) continue;
+    // Looking into a share that the automounter has put away would mount it again.
+    if (!storage_.location_of(folder) || storage_.mount_of(folder)->type == "autofs") continue;
+    table_.add(folder).round = round_;
+  }
+  renew_all_ = false;
+  if (table_.all().size() > budget()) make_room();
+  next_choice_ = Clock::now() + rest_for_each_folder * folders_;
+
+  const std::optional<std::string> limited = problem();
+  if (limited && !was_limited) spdlog::warn("{}", *limited);
+  limited ? limit_timer_.every(between_limit_checks) : limit_timer_.cancel();
+}
+
+void Coverage::check_limit() {
+  std::ignore = chooser_.run(storage::read_watch_limit, [this](const storage::WatchLimit& limit) {
+    if (limit == limit_) return;
+    left_by_others_ = std::numeric_limits<std::size_t>::max();
+    choose_soon();
+  });
+}
+
+// Gives some back: the neighbour needs watches too, to notice new chapters.
+void Coverage::ran_out() {
+  left_by_others_ = std::min(left_by_others_, table_.in_force() - table_.in_force() / 8);
+  choose_soon();
+}
+
+// Of the watches that were added on demand, the ones longest unused go.
+void Coverage::make_room() {
+  if (table_.all().size() < budget()) return;
+  std::vector<TimePoint> uses;
+  for (const auto& [folder, watch] : table_.all()) {
+    if (watch.round != round_) uses.push_back(watch.used);
+  }
+  if (uses.empty()) return;
+  const std::size_t excess = table_.all().size() - budget() + uses.size() / 8;
+  const auto last = uses.begin() + static_cast<std::ptrdiff_t>(std::min(excess, uses.size() - 1));
+  std::ranges::nth_element(uses, last);
+  table_.remove_if({}, [&](const auto& each) { return each.second.round != round_ && each.second.used <= *last; });
+}
+
+}  // namespace pagewarm::watch

@@ -1,0 +1,126 @@
+#include "daemon/watch/watcher.h"
+
+#include <spdlog/spdlog.h>
+
+#include <utility>
+
+#include "daemon/watch/coverage.h"
+#include "daemon/watch/follower.h"
+#include "readahead/library/file_names.h"
+#include "trace/measure.h"
+
+namespace pagewarm::watch {
+
+/// Reads the events, drops our own, and passes the rest to whom they concern.
+class Watcher::Events {
+ public:
+  Events(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage, library::Library& library,
+         scan::Scanner& scanner, warm::Warmer& warmer, trace::Tracer& tracer, storage::Inotify inotify)
+      : inotify_(std::make_shared<const storage::Inotify>(std::move(inotify))),
+        own_calls_(storage.own_calls()),
+        coverage_(loop, pools, storage, library, scanner, inotify_),
+        follower_(loop, pools, warmer, tracer, [this](const storage::Path& page) { coverage_.want_next_chapter(page); }),
+        poll_(loop, inotify_->descriptor(), [this](int) { drain(); }),
+        rest_(loop, [this] { drain(); }) {
+    poll_.wait_for(UV_READABLE);
+  }
+
+  [[nodiscard]] Coverage& coverage() { return coverage_; }
+
+  [[nodiscard]] api::WatchStatus status() const {
+    api::WatchStatus status = follower_.status();
+    status.on = true;
+    status.watches = coverage_.watches();
+    status.overflows = overflows_;
+    status.problem = coverage_.problem();
+    return status;
+  }
+
+ private:
+  using Event = storage::Inotify::Event;
+  using Kind = storage::Inotify::Kind;
+  using Call = storage::OwnCalls::Call;
+
+  /// Between looks while events keep coming, so that a flood is taken in batches and the kernel merges most of it.
+  static constexpr Duration rest = 3ms;
+
+  void drain() {
+    const trace::Interval measured{trace::Category::watch, "events"};
+    const TimePoint now = Clock::now();
+    bool any = false;
+    const bool emptied = inotify_->drain([&](const Event& event) {
+      any = true;
+      handle(event, now);
+    });
+    if (emptied) last_empty_ = now;
+    poll_.wait_for(any ? 0 : UV_READABLE);
+    if (!any) return;
+    rest_.after(emptied ? rest : Duration{});
+    measured.end();
+  }
+
+  void handle(const Event& event, TimePoint now) {
+    if (event.kind == Kind::overflow) return overflowed();
+    if (event.kind == Kind::watch_ended) return coverage_.watch_ended(event.watch);
+    if (event.kind == Kind::unmounted) return coverage_.unmounted(event.watch);
+    if (event.is_folder && (event.kind == Kind::opened || event.kind == Kind::closed)) return;
+    if (event.name.empty() || storage::is_hidden(event.name)) return;
+    if (!event.is_folder && !library::is_page_name(event.name) && !library::is_chapter_file_name(event.name)) return;
+    const storage::Path* folder = coverage_.folder_of(event.watch, now);
+    if (folder == nullptr) return;
+
+    const storage::Path path = folder->child(event.name);
+    if (event.kind == Kind::appeared) return coverage_.appeared(path, event.is_folder);
+    if (event.kind == Kind::vanished) return coverage_.vanished(path, event.is_folder);
+    if (event.kind == Kind::closed) return follower_.closed(path);
+    // Every waiting event was raised since the queue was last empty.
+    if (own_calls_.made(path, event.kind == Kind::opened ? Call::open : Call::read, last_empty_)) return;
+    if (event.kind == Kind::opened) return follower_.opened(path, now);
+    if (!event.is_folder) return follower_.read(path, now);
+    follower_.listed(path, now);
+    if (!follower_.is_sweeping()) coverage_.want(path);
+  }
+
+  void overflowed() {
+    if (++overflows_ == 1) {
+      spdlog::warn(
+          "file events came faster than they could be read, so the library is scanned again. If that recurs, "
+          "raise fs.inotify.max_queued_events");
+    }
+    trace::count(trace::Category::watch, "overflow");
+    coverage_.events_lost();
+  }
+
+  const std::shared_ptr<const storage::Inotify> inotify_;
+  const storage::OwnCalls& own_calls_;
+  Coverage coverage_;
+  Follower follower_;
+  loop::Poll poll_;
+  loop::Timer rest_;
+  TimePoint last_empty_ = Clock::now();
+  std::uint64_t overflows_ = 0;
+};
+
+Watcher::Watcher(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage,
+                 library::Library& library, scan::Scanner& scanner, warm::Warmer& warmer, trace::Tracer& tracer,
+                 Options options) {
+  if (!options.on) return;
+  if (Result<storage::Inotify> inotify = storage::Inotify::create()) {
+    events_ = std::make_unique<Events>(loop, pools, storage, library, scanner, warmer, tracer, std::move(*inotify));
+  } else {
+    refusal_ = "other programs' reads are not followed: " + inotify.error().message;
+    spdlog::warn("{}", *refusal_);
+  }
+}
+
+Watcher::~Watcher() = default;
+
+void Watcher::mounts_changed() {
+  if (events_) events_->coverage().mounts_changed();
+}
+
+bool Watcher::ready() const { return !events_ || events_->coverage().ready(); }
+
+api::WatchStatus Watcher::status() const { return events_ ? events_->status() : api::WatchStatus{.problem = refusal_}; }
+
+}  // namespace pagewarm::watch
