@@ -1,1 +1,1 @@
-pagewarm_library(compare base nlohmann_json::nlohmann_json fmt::fmt)
+pagewarm_library(compare base terminal nlohmann_json::nlohmann_json)

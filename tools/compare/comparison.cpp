@@ -113,7 +113,7 @@ std::size_t samples_needed(const std::map<double, std::size_t>& chances) {
 
 std::string range_of(const Figure* figure) {
   if (figure == nullptr) return "missing";
-  return fmt::format("{:.6g} to {:.6g} (n={})", figure->low, figure->high, figure->samples);
+  return fmt::format("{:.5g} to {:.5g} (n={})", figure->low, figure->high, figure->samples);
 }
 
 /// The distance between the ranges, signed; nothing if they touch.
