@@ -12,6 +12,7 @@
 #include "daemon/loop/handles.h"
 #include "daemon/scan/scanner.h"
 #include "daemon/watch/watch_table.h"
+#include "readahead/library/index.h"
 #include "readahead/library/library.h"
 
 namespace pagewarm::watch {
