@@ -9,6 +9,8 @@
 
 namespace pagewarm::signin {
 
+class Doorkeeper;
+
 /// Guards a router: who may ask, under which host name, and from which origin. It sets the router's gate, and adds
 /// `POST /signin`, `POST /signout` and `GET /api/session`. Loop thread only.
 class SignIn {
@@ -25,10 +27,13 @@ class SignIn {
   ~SignIn();
 
  private:
-  class Guard;
-  explicit SignIn(std::unique_ptr<Guard> guard);
+  SignIn(http::Router& router, std::unique_ptr<Doorkeeper> doorkeeper, bool no_auth);
 
-  std::unique_ptr<Guard> guard_;
+  void guard(const http::ExchangePtr& exchange, http::Access access, const http::Handler& admit);
+  void describe_session(http::Exchange& exchange);
+
+  std::unique_ptr<Doorkeeper> doorkeeper_;  ///< Null if nobody signs in.
+  const bool checks_host_;
 };
 
 }  // namespace pagewarm::signin

@@ -1,0 +1,144 @@
+#include "daemon/api/users.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <optional>
+
+#include "base/descriptor.h"
+#include "base/escape.h"
+#include "base/text.h"
+
+namespace pagewarm::api {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// Each with its line end, so that together they are the text.
+std::vector<std::string_view> whole_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+    text.remove_prefix(lines.back().size());
+  }
+  return lines;
+}
+
+struct UserLine {
+  std::string_view name, hash;
+};
+
+/// Nothing for a blank line or a comment. A third field is a comment too.
+std::optional<UserLine> parse_user_line(std::string_view line) {
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  line = trimmed(line);
+  if (line.empty() || line.starts_with('#')) return std::nullopt;
+  const auto fields = split(line, ':');
+  if (fields.size() < 2) return UserLine{};
+  return UserLine{trimmed(fields[0]), trimmed(fields[1])};
+}
+
+bool is_line_of(std::string_view line, std::string_view name) {
+  const auto user = parse_user_line(line);
+  return user && user->name == name;
+}
+
+/// It never quotes the hash, which may be a password.
+std::optional<std::string_view> fault_in_hash(std::string_view hash) {
+  constexpr std::array bcrypt{"$2y$", "$2b$", "$2a$"};
+  constexpr std::array others{"$5$", "$6$", "$y$", "$gy$", "$7$", "$1$"};
+  constexpr std::size_t bcrypt_size = 60;
+  const auto starts = [hash](std::string_view prefix) { return hash.starts_with(prefix); };
+  if (std::ranges::any_of(bcrypt, starts) && hash.size() != bcrypt_size) return "is a bcrypt hash of the wrong length";
+  if (std::ranges::any_of(bcrypt, starts) || std::ranges::any_of(others, starts)) return std::nullopt;
+  if (starts("$apr1$")) return "is hashed with Apache's MD5 ($apr1$), which is not supported";
+  if (starts("{SHA}")) return "is hashed with SHA-1, which is not supported";
+  if (hash.find("$$") != std::string_view::npos) return "has its $ signs doubled, as for a compose file";
+  return "is not a bcrypt or SHA-crypt hash";
+}
+
+}  // namespace
+
+Result<Users> parse_users(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    return fail(Fault::invalid, "it is UTF-16, or not text at all; save it as UTF-8");
+  }
+  Users users;
+  std::size_t number = 0;
+  for (const std::string_view line : whole_lines(text)) {
+    ++number;
+    const auto user = parse_user_line(line);
+    if (!user) continue;
+    if (user->name.empty()) {
+      users.problems.push_back(fmt::format("line {} is not NAME:HASH", number));
+    } else if (const auto fault = fault_in_hash(user->hash)) {
+      users.problems.push_back(
+          fmt::format("line {}: the password of {} {}; set it with `pagewarm user add` or `htpasswd -B`", number,
+                      printable(user->name), *fault));
+    } else if (!users.hashes.emplace(user->name, user->hash).second) {
+      users.problems.push_back(
+          fmt::format("line {}: {} is named again; the first line counts", number, printable(user->name)));
+    }
+  }
+  return users;
+}
+
+Result<> check_user_name(std::string_view name) {
+  constexpr std::size_t max_bytes = 255;
+  if (name.empty() || name.size() > max_bytes) return fail(Fault::invalid, "a user's name must be 1 to 255 bytes long");
+  if (printable(name) != name || name.find(':') != std::string_view::npos ||
+      !is_line_of(std::string{name} + ":", name)) {
+    return fail(Fault::invalid, fmt::format("\"{}\" cannot be a user's name: it must be UTF-8 with no colon or control "
+                                            "character, no # at its start, and no space at either end",
+                                            printable(name)));
+  }
+  return {};
+}
+
+std::string with_user(std::string_view text, std::string_view name, std::string_view hash) {
+  const std::string_view line_end = text.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
+  std::string entry = fmt::format("{}:{}{}", name, hash, line_end);
+  std::string out;
+  for (const std::string_view line : whole_lines(text)) {
+    out += is_line_of(line, name) ? std::exchange(entry, {}) : line;
+  }
+  if (!out.empty() && !out.ends_with('\n')) out += line_end;
+  return out + entry;
+}
+
+std::string without_user(std::string_view text, std::string_view name) {
+  std::string out;
+  for (const std::string_view line : whole_lines(text)) {
+    if (!is_line_of(line, name)) out += line;
+  }
+  return out;
+}
+
+bool mentions_user(std::string_view text, std::string_view name) { return without_user(text, name) != text; }
+
+Result<std::string> read_small_file(const std::string& path) {
+  constexpr off_t max_bytes = 4 << 20;
+  const std::string doing = "read " + printable(path);
+  const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+  struct stat info{};
+  if (!file || ::fstat(file.get(), &info) != 0) return fail_errno(errno, doing);
+  if (S_ISDIR(info.st_mode)) return fail(Fault::invalid, fmt::format("cannot {}: it is a folder, not a file", doing));
+  if (!S_ISREG(info.st_mode)) return fail(Fault::invalid, fmt::format("cannot {}: it is not a regular file", doing));
+  if (info.st_size > max_bytes)
+    return fail(Fault::broken, fmt::format("cannot {}: it is over the limit of 4 MiB", doing));
+  std::string text;
+  std::array<char, 16 << 10> block;
+  while (std::ssize(text) <= max_bytes) {
+    const ssize_t count = ::read(file.get(), block.data(), block.size());
+    if (count < 0) return fail_errno(errno, doing);
+    if (count == 0) break;
+    text.append(block.data(), count);
+  }
+  return text;
+}
+
+}  // namespace pagewarm::api

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+// The users file, in htpasswd's format: a line is NAME:HASH, and # starts a comment.
+namespace pagewarm::api {
+
+struct Users {
+  std::map<std::string, std::string, std::less<>> hashes;  ///< By name.
+  std::vector<std::string> problems;                       ///< Why each line that is left out is, fit for a log.
+};
+
+/// Fails only if the whole text is not such a file. The first line for a name counts.
+[[nodiscard]] Result<Users> parse_users(std::string_view text);
+
+/// Fails if the name could not be stored, or not be sent by HTTP Basic.
+[[nodiscard]] Result<> check_user_name(std::string_view name);
+
+// These keep every other line as it is.
+[[nodiscard]] std::string with_user(std::string_view text, std::string_view name, std::string_view hash);
+[[nodiscard]] std::string without_user(std::string_view text, std::string_view name);
+/// Whether a line has that name, usable or not.
+[[nodiscard]] bool mentions_user(std::string_view text, std::string_view name);
+
+/// All of a regular file of at most 4 MiB, such as the users file. It blocks.
+[[nodiscard]] Result<std::string> read_small_file(const std::string& path);
+
+}  // namespace pagewarm::api

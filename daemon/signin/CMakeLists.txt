@@ -1,0 +1,1 @@
+pagewarm_library(signin api http PkgConfig::libcrypt PkgConfig::libsodium)

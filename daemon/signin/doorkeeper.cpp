@@ -1,0 +1,119 @@
+#include "daemon/signin/doorkeeper.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "base/text.h"
+#include "daemon/signin/cookie.h"
+
+namespace pagewarm::signin {
+namespace {
+
+using Verdict = Passwords::Verdict;
+
+/// The challenge makes a browser open its own password box, which would cover the reader or the form.
+http::Headers challenge_for(const http::Request& request) {
+  const bool is_from_page = request.header("X-Requested-With") == "fetch" || !session_tokens(request).empty() ||
+                            request.header("Sec-Fetch-Dest").value_or("document") != "document";
+  if (is_from_page) return {};
+  return {{"WWW-Authenticate", R"(Basic realm="pagewarm", charset="UTF-8")"}};
+}
+
+/// Relative, so that it holds under any path prefix.
+std::string way_to_form(const http::Request& request) {
+  const std::string_view path = std::string_view{request.target}.substr(0, request.target.find('?'));
+  std::string way;
+  for (auto depth = std::ranges::count(path, '/'); depth > 1; --depth) way += "../";
+  return way + (request.path == "/perf" ? "signin?next=perf" : "signin");
+}
+
+void ask_to_sign_in(http::Exchange& exchange) {
+  const http::Request& request = exchange.request();
+  // Some HTTP libraries accept text/html by default and wait for a challenge. Browsers also name a language.
+  const bool is_navigation = request.method == "GET" &&
+                             request.header("Accept").value_or("").starts_with("text/html") &&
+                             request.header("Accept-Language");
+  if (is_navigation) return exchange.reply({303, {{"Location", way_to_form(request)}, {"Cache-Control", "no-store"}}});
+  exchange.reply_error(401, "sign in first, at /signin or with HTTP Basic", challenge_for(request));
+}
+
+void refuse_password(http::Exchange& exchange, Verdict verdict, http::Headers challenge) {
+  if (verdict.kind == Verdict::wrong) return exchange.reply_error(401, "wrong name or password", std::move(challenge));
+  if (verdict.kind == Verdict::busy)
+    return exchange.reply_error(503, "too many passwords are being checked; try again");
+  const auto seconds = std::chrono::ceil<std::chrono::seconds>(verdict.wait).count();
+  exchange.reply_error(429, fmt::format("too many wrong passwords; try again in {} s", seconds),
+                       {{"Retry-After", std::to_string(seconds)}});
+}
+
+}  // namespace
+
+Doorkeeper::Doorkeeper(loop::Loop& loop, const std::string& users_file, const std::string& data)
+    : roster_(loop, users_file), passwords_(loop, roster_), file_(loop, data) {}
+
+void Doorkeeper::identify(const http::ExchangePtr& exchange, const http::Handler& admit) {
+  if (roster_.is_fresh(exchange->request().arrived)) return identify_now(exchange, admit);
+  roster_.refresh([this, exchange, &admit] {
+    if (!exchange->is_over()) identify_now(exchange, admit);
+  });
+}
+
+void Doorkeeper::identify_now(const http::ExchangePtr& exchange, const http::Handler& admit) {
+  http::Request& request = exchange->request();
+  if (auto user = session_user(request)) {
+    request.user = std::move(*user);
+    return admit(exchange);
+  }
+  const auto basic = parse_basic(request.header("Authorization").value_or(""));
+  if (!basic) return ask_to_sign_in(*exchange);
+  passwords_.check(request.address, *basic, [exchange, &admit, user = basic->user](Verdict verdict) {
+    if (verdict.kind != Verdict::right) return refuse_password(*exchange, verdict, challenge_for(exchange->request()));
+    exchange->request().user = user;
+    if (!exchange->is_over()) admit(exchange);
+  });
+}
+
+std::optional<std::string> Doorkeeper::session_user(const http::Request& request) {
+  for (const std::string_view token : session_tokens(request)) {
+    const Sessions::Session* session = file_.sessions().find(token, std::time(nullptr));
+    if (session != nullptr && session->belongs_to(roster_.hash_of(session->user))) return session->user;
+  }
+  return std::nullopt;
+}
+
+void Doorkeeper::sign_in(const http::ExchangePtr& exchange) {
+  const auto typed = http::form_value(exchange->request().body, "user");
+  const auto password = http::form_value(exchange->request().body, "password");
+  if (!typed || !password) return exchange->reply_error(400, "send a URL-encoded form with `user` and `password`");
+  const std::string user{trimmed(*typed)};  // Phone keyboards add a space after a word.
+  const auto decide = [this, exchange, user](Verdict verdict) {
+    if (verdict.kind != Verdict::right) return refuse_password(*exchange, verdict, {});
+    exchange->request().user = user;
+    close_sessions(exchange->request());
+    save_and_set_cookie(exchange, file_.sessions().open(user, roster_.hash_of(user), std::time(nullptr)));
+  };
+  roster_.refresh([this, decide, address = exchange->request().address, credentials = Credentials{user, *password}] {
+    passwords_.check(address, credentials, decide);
+  });
+}
+
+void Doorkeeper::sign_out(const http::ExchangePtr& exchange) {
+  if (close_sessions(exchange->request())) return save_and_set_cookie(exchange, "");
+  exchange->reply({204, {{"Set-Cookie", session_cookie(exchange->request(), "")}}});
+}
+
+bool Doorkeeper::close_sessions(const http::Request& request) {
+  bool any = false;
+  for (const std::string_view token : session_tokens(request)) any |= file_.sessions().close(token);
+  return any;
+}
+
+void Doorkeeper::save_and_set_cookie(const http::ExchangePtr& exchange, std::string_view token) {
+  file_.save([exchange, cookie = session_cookie(exchange->request(), token)] {
+    exchange->reply({204, {{"Set-Cookie", cookie}, {"Cache-Control", "no-store"}}});
+  });
+}
+
+}  // namespace pagewarm::signin

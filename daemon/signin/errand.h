@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "daemon/loop/handles.h"
+#include "daemon/loop/worker_pool.h"
+
+namespace pagewarm::signin {
+
+/// Work on one file, which requests would like to see done first, but which must not hold them up if its disk hangs.
+/// Runs one at a time, on a worker. Loop thread only.
+class Errand {
+ public:
+  using Outcome = Result<std::string>;
+  using Work = std::function<Outcome()>;
+  static constexpr Duration patience = 200ms;
+
+  /// `prepare` makes each run's work, and `done` takes its outcome. Both are called on the loop.
+  Errand(loop::Loop& loop, std::string name, std::function<Work()> prepare, std::function<void(Outcome)> done);
+
+  /// Calls `then` after a run that starts no earlier than now, or once a run has outlasted `patience`.
+  void run(std::function<void()> then);
+
+ private:
+  using Waiters = std::vector<std::function<void()>>;
+
+  void start();
+  void finish(Outcome outcome);
+  void stop_waiting();
+
+  std::function<Work()> prepare_;
+  std::function<void(Outcome)> done_;
+  loop::WorkerPool worker_;
+  loop::Timer timer_;
+  Waiters for_this_run_, for_next_run_;
+  bool is_running_ = false, is_overdue_ = false, is_wanted_ = false;
+};
+
+}  // namespace pagewarm::signin

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "daemon/api/users.h"
+#include "daemon/signin/errand.h"
+
+namespace pagewarm::signin {
+
+/// Who may sign in: the users file, as last read. It is read again only when a request wants that, so an idle daemon
+/// keeps no disk awake. While it cannot be read, its last contents stand. Loop thread only.
+class Roster {
+ public:
+  Roster(loop::Loop& loop, std::string path);
+
+  /// Blocks. Fails unless the file names someone who can sign in.
+  [[nodiscard]] Result<> load();
+
+  /// It was read within the last second.
+  [[nodiscard]] bool is_fresh(TimePoint now) const { return now - read_at_ < 1s; }
+  void refresh(std::function<void()> then) { reading_.run(std::move(then)); }
+
+  /// Empty for a stranger.
+  [[nodiscard]] std::string_view hash_of(std::string_view user) const;
+  /// Somebody's, so that a stranger can be refused in the usual time.
+  [[nodiscard]] std::string_view any_hash() const;
+
+ private:
+  void take(const Result<std::string>& text);
+  void warn_of_problems() const;
+
+  const std::string path_;
+  std::string text_, last_error_;
+  api::Users users_;
+  TimePoint read_at_;
+  Errand reading_;
+};
+
+}  // namespace pagewarm::signin
