@@ -1,0 +1,1 @@
+pagewarm_library(scan library loop trace)

@@ -1,0 +1,67 @@
+#include "daemon/scan/root_health.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "base/escape.h"
+
+namespace pagewarm::scan {
+
+RootHealth::RootHealth(const storage::Path& root, Duration first_retry)
+    : title_(root.is_top() ? "the library folder" : "the library folder " + root.text()), first_retry_(first_retry) {}
+
+std::optional<Duration> RootHealth::scanned(const library::Walk::Outcome& outcome, bool full, bool known_content) {
+  if (outcome.root == Root::unvisited) return std::nullopt;
+  // Only a full scan can vouch for all of a root.
+  if (outcome.root == Root::present && !full) return is_present() ? std::nullopt : std::optional(Duration::zero());
+
+  const std::optional<std::string> problem = problem_in(outcome);
+  if (problem && problem != problem_) spdlog::warn("{}", printable(*problem));
+  if (outcome.root == Root::present && is_scanned() && !is_present()) spdlog::info("{} is back", printable(title_));
+  if (outcome.root != state_ || !problem) retries_ = 0;
+  problem_ = problem;
+  state_ = outcome.root;
+  usable_ = is_present() || (state_ == Root::empty && !known_content);
+
+  constexpr int most_doublings = 6;
+  const int doublings = retries_;
+  retries_ = std::min(retries_ + 1, most_doublings);
+  if (!is_present()) return std::min(first_retry_ * (1 << doublings), first_retry_ * 10);
+  // One folder that never reads again must not keep the disks awake for ever.
+  if (outcome.worth_retrying && doublings < most_doublings) return first_retry_ * (10 << doublings);
+  return std::nullopt;
+}
+
+std::string_view RootHealth::state() const {
+  switch (state_) {
+    case Root::unvisited:
+      return "scanning";
+    case Root::present:
+      return "ready";
+    case Root::empty:
+      return "empty";
+    case Root::missing:
+      return "missing";
+    default:
+      return "failed";
+  }
+}
+
+std::optional<std::string> RootHealth::problem_in(const library::Walk::Outcome& outcome) const {
+  constexpr std::string_view advice = "Check --library, and that its share is mounted; it is picked up once it is.";
+  if (outcome.root == Root::empty) return fmt::format("{} is empty. {}", title_, advice);
+  if (outcome.root == Root::missing) return fmt::format("{} is missing. {}", title_, advice);
+  if (outcome.root == Root::unreadable) return fmt::format("{} cannot be read: {}", title_, outcome.error->message);
+  if (outcome.failed > 0) {
+    return fmt::format("{} of the folders in {} could not be scanned: {}", outcome.failed, title_,
+                       outcome.error->message);
+  }
+  if (outcome.too_deep > 0) {
+    return fmt::format("{} has folders past the depth limit of {}, which are left out", title_, storage::max_depth);
+  }
+  return std::nullopt;
+}
+
+}  // namespace pagewarm::scan

@@ -1,0 +1,121 @@
+#include "daemon/scan/root_scanner.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <utility>
+
+#include "base/escape.h"
+
+namespace pagewarm::scan {
+namespace {
+
+constexpr Duration merge_delay = 50ms;
+constexpr Duration verify_pause = 2s;
+constexpr std::size_t most_wanted = 4096;
+
+}  // namespace
+
+RootScanner::RootScanner(Context context, storage::Path root)
+    : context_(std::move(context)),
+      root_(std::move(root)),
+      mount_(*context_.storage.mount_of(root_)),
+      health_(root_, context_.first_retry),
+      start_timer_(context_.loop, [this] { start_wanted(); }),
+      retry_timer_(context_.loop, [this] { scan(Reach::everything, root_); }),
+      verify_timer_(context_.loop, [this] {
+        if (std::exchange(verify_again_, false)) verify();
+      }) {
+  track(Reach::everything).wanted.insert(root_);
+  start(Reach::everything);
+}
+
+void RootScanner::scan(Reach reach, const storage::Path& folder) {
+  if (track(reach).wanted.size() < most_wanted) {
+    track(reach).wanted.insert(folder);
+  } else {
+    track(Reach::everything).wanted.insert(root_);
+  }
+  if (!start_timer_.is_set()) start_timer_.after(merge_delay);
+}
+
+void RootScanner::verify() {
+  verify_again_ = verify_timer_.is_set();
+  if (verify_again_) return;
+  verify_timer_.after(verify_pause);
+  scan(Reach::additions, root_);
+}
+
+bool RootScanner::notice_remount() {
+  const auto mount = context_.storage.mount_of(root_);
+  if (std::exchange(mount_, *mount) == *mount) return false;
+  for (Track& each : tracks_) each.runner.reset();
+  return true;
+}
+
+bool RootScanner::is_usable() const {
+  return health_.is_scanned() ? health_.is_usable() : context_.index.has_content(root_);
+}
+
+api::RootStatus RootScanner::status() const {
+  const library::Index::Totals totals = context_.index.totals(root_);
+  api::RootStatus status{root_.text(), std::string(health_.state()), health_.problem(), totals.series, totals.chapters};
+  if (is_stuck()) status.problem = fmt::format("a share in {} is not answering its scan", health_.title());
+  return status;
+}
+
+bool RootScanner::is_stuck() const {
+  const std::optional<WalkRunner>& runner = tracks_[static_cast<std::size_t>(Reach::everything)].runner;
+  return runner && Clock::now() - runner->outcome().last_progress > loop::WorkerPool::stuck_after;
+}
+
+void RootScanner::start_wanted() {
+  for (const Reach reach : {Reach::everything, Reach::series, Reach::additions}) {
+    // Until a full scan has passed, every folder is an addition.
+    const bool waits = reach != Reach::everything && track(Reach::everything).runner && !is_stuck();
+    if (!waits && !track(reach).runner && !track(reach).wanted.empty()) start(reach);
+  }
+}
+
+void RootScanner::start(Reach reach) {
+  Track& it = track(reach);
+  it.starts.assign(it.wanted.begin(), it.wanted.end());
+  it.wanted.clear();
+  it.began = Clock::now();
+  if (reach == Reach::everything) {
+    if (!health_.is_scanned() || health_.is_present()) trace::mark(trace::Category::scan, "scan started");
+    it.measured.emplace(trace::Interval{trace::Category::scan, "full"});
+  } else {
+    it.measured.emplace(trace::Interval{trace::Category::scan, "check"});
+  }
+  it.runner.emplace(context_.loop, context_.pools,
+                    std::make_shared<library::Walk>(context_.storage, context_.index, root_, reach), it.starts,
+                    [this, reach] { finish(reach); });
+}
+
+void RootScanner::finish(Reach reach) {
+  Track& it = track(reach);
+  const library::Walk::Outcome outcome = it.runner->outcome();
+  it.runner.reset();
+  it.measured->end();
+  report(reach, outcome, Clock::now() - it.began);
+  const auto retry = health_.scanned(outcome, reach == Reach::everything, context_.index.has_content(root_));
+  if (retry) retry_timer_.after(*retry);
+  start_timer_.after(merge_delay);
+  for (const storage::Path& folder : std::exchange(it.starts, {})) context_.scanned(folder, outcome.changed > 0);
+}
+
+void RootScanner::report(Reach reach, const library::Walk::Outcome& outcome, Duration took) {
+  const bool full = reach == Reach::everything;
+  const bool present = outcome.root == library::Walk::Root::present;
+  // Waiting for a root to come back, and looks that find nothing, would fill the trace.
+  const bool idle_look = full ? !present && health_.is_scanned() : reach == Reach::additions && outcome.changed == 0;
+  if (idle_look) return;
+  context_.tracer.write(trace::Scan{full ? "full" : "check", to_ms(took), static_cast<std::int64_t>(outcome.changed)});
+  if (!full || !present || outcome.changed == 0) return;
+  const library::Index::Totals totals = context_.index.totals(root_);
+  spdlog::info("scanned {} in {:.1f} s: {} series, {} chapter{}", printable(health_.title()), to_seconds(took),
+               totals.series, totals.chapters, totals.chapters == 1 ? "" : "s");
+}
+
+}  // namespace pagewarm::scan

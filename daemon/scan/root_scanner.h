@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "daemon/api/status.h"
+#include "daemon/scan/root_health.h"
+#include "daemon/scan/walk_runner.h"
+#include "trace/measure.h"
+#include "trace/tracer.h"
+
+namespace pagewarm::scan {
+
+/// Runs one root's scans: at most one of each reach at a time, while further wishes wait and merge. Loop thread only.
+class RootScanner {
+ public:
+  using Reach = library::Walk::Reach;
+  struct Context {
+    loop::Loop& loop;
+    loop::StoragePools& pools;
+    storage::Storage& storage;
+    library::Index& index;
+    trace::Tracer& tracer;
+    Duration first_retry;
+    std::function<void(const storage::Path& folder, bool changed)> scanned;
+  };
+
+  /// Starts with a full scan.
+  RootScanner(Context context, storage::Path root);
+
+  void scan(Reach reach, const storage::Path& folder);
+  /// Lists the root itself again, unless that was asked for a moment ago.
+  void verify();
+  /// Whether the root is on another mount than at the last call. If so its scans, which may be stuck in the old one,
+  /// are abandoned.
+  [[nodiscard]] bool notice_remount();
+
+  [[nodiscard]] const storage::Path& root() const { return root_; }
+  /// Its first scan has ended, or is stuck.
+  [[nodiscard]] bool is_settled() const { return health_.is_scanned() || is_stuck(); }
+  [[nodiscard]] bool is_usable() const;
+  [[nodiscard]] api::RootStatus status() const;
+
+ private:
+  struct Track {
+    std::set<storage::Path> wanted;
+    std::vector<storage::Path> starts;
+    std::optional<WalkRunner> runner;
+    std::optional<trace::Interval> measured;
+    TimePoint began;
+  };
+
+  [[nodiscard]] Track& track(Reach reach) { return tracks_[static_cast<std::size_t>(reach)]; }
+  [[nodiscard]] bool is_stuck() const;
+  void start_wanted();
+  void start(Reach reach);
+  void finish(Reach reach);
+  void report(Reach reach, const library::Walk::Outcome& outcome, Duration took);
+
+  const Context context_;
+  const storage::Path root_;
+  storage::Mount mount_;
+  RootHealth health_;
+  std::array<Track, 3> tracks_;
+  loop::Timer start_timer_, retry_timer_, verify_timer_;
+  bool verify_again_ = false;
+};
+
+}  // namespace pagewarm::scan

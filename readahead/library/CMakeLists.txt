@@ -1,0 +1,1 @@
+pagewarm_library(library storage plan trace PkgConfig::libarchive ZLIB::ZLIB)

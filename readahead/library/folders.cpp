@@ -1,0 +1,78 @@
+#include "readahead/library/folders.h"
+
+#include <fmt/core.h>
+
+#include "readahead/library/census.h"
+#include "readahead/library/file_names.h"
+#include "readahead/library/ordering.h"
+#include "readahead/library/series.h"
+#include "trace/measure.h"
+
+namespace pagewarm::library {
+namespace {
+
+// Some mounts, such as rclone's and mergerfs's, can leave a folder's time alone when it changes.
+constexpr Duration folder_lifetime = 30s;
+
+// A folder's time moves in steps of up to two seconds, so a change that follows closely on another may leave it as is.
+bool changed_just_now(const storage::Attributes& attributes) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const std::chrono::nanoseconds modified(attributes.modified_ns);
+  return modified > now - 3s && modified < now + 3s;
+}
+
+Folder arrange(std::vector<storage::Entry> entries, std::shared_ptr<Chapter> chapter) {
+  Folder folder;
+  for (storage::Entry& entry : entries) {
+    if (entry.type == storage::Type::folder || is_chapter_file_name(entry.name)) {
+      folder.parts.push_back(std::move(entry));
+    } else if (chapter && is_page_name(entry.name)) {
+      chapter->pages.push_back({std::move(entry.name)});
+    } else {
+      folder.other_files.push_back(std::move(entry.name));
+    }
+  }
+  put_in_reading_order(folder.parts, plan::Names::chapters, &storage::Entry::name);
+  put_in_reading_order(folder.other_files, plan::Names::pages);
+  if (chapter) put_in_reading_order(chapter->pages, plan::Names::pages, &Page::name);
+  folder.chapter = std::move(chapter);
+  return folder;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const Folder>> Folders::at(const storage::Path& path) {
+  const auto attributes = storage_.stat(path);
+  if (!attributes) return fail(attributes.error());
+  return at(path, *attributes);
+}
+
+Result<std::shared_ptr<const Folder>> Folders::at(const storage::Path& path, const storage::Attributes& attributes) {
+  if (attributes.type != storage::Type::folder) {
+    return fail(Fault::missing, fmt::format("{} is not a folder", path.is_top() ? "the library" : path.text()));
+  }
+  return cache_.get(path, attributes, [&] { return load(path, attributes); });
+}
+
+PathCache<Folder>::Loaded Folders::load(const storage::Path& path, const storage::Attributes& attributes) {
+  const trace::Scope measured{trace::Category::scan, "list folder"};
+  const bool unsettled = changed_just_now(attributes);
+  auto entries = storage_.list(path);
+  if (!entries) return {fail(entries.error())};
+  const Census census = census_of(*entries);
+  const Result<bool> is_chapter = is_chapter_folder(storage_, path, census);
+  if (!is_chapter) return {fail(is_chapter.error())};
+
+  std::size_t bytes = 0;
+  for (const storage::Entry& entry : *entries) bytes += sizeof(Page) + entry.name.size();
+  std::shared_ptr<Chapter> chapter;
+  if (*is_chapter) {
+    chapter = std::make_shared<Chapter>(Chapter{path, series_of(storage_, path), Chapter::Kind::folder, attributes});
+  }
+  // Pages that arrive in a subfolder turn this one into a series, and do not change its time.
+  const bool depends_on_others = *is_chapter && !census.folders.empty();
+  return {std::make_shared<const Folder>(arrange(std::move(*entries), std::move(chapter))),
+          unsettled || depends_on_others ? Duration::zero() : folder_lifetime, bytes};
+}
+
+}  // namespace pagewarm::library

@@ -1,0 +1,203 @@
+#include "readahead/library/library.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "readahead/library/archives.h"
+#include "readahead/library/document.h"
+#include "readahead/library/folders.h"
+#include "readahead/library/index.h"
+#include "readahead/library/lister.h"
+#include "readahead/library/sampling.h"
+#include "readahead/library/series.h"
+
+namespace pagewarm::library {
+namespace {
+
+using storage::Path;
+using SharedChapter = Result<std::shared_ptr<const Chapter>>;
+
+/// What the storage has at a path, or the archive that the path leads into.
+struct Located {
+  Path path;
+  storage::Attributes attributes;
+
+  [[nodiscard]] bool is_file() const { return attributes.type == storage::Type::file; }
+  [[nodiscard]] bool is_archive() const { return is_file() && is_archive_name(path.name()); }
+};
+
+bool leads_into_an_archive(const Path& path) {
+  const Path parent = path.parent();
+  return std::ranges::any_of(split(parent.text(), '/'), is_archive_name);
+}
+
+/// One lookup, unless a folder on the way is named like an archive.
+Result<Located> locate(storage::Storage& storage, const Path& path) {
+  if (leads_into_an_archive(path)) {
+    Path above;
+    for (const std::string_view name : split(path.text(), '/')) {
+      above = above.child(name);
+      if (above == path || !is_archive_name(name)) continue;
+      const auto attributes = storage.stat(above);
+      if (!attributes) return fail(attributes.error());
+      if (attributes->type == storage::Type::file) return Located{above, *attributes};
+    }
+  }
+  const auto attributes = storage.stat(path);
+  if (!attributes) return fail(attributes.error());
+  return Located{path, *attributes};
+}
+
+bool has_page(const Chapter& chapter, const Path& page) {
+  return std::ranges::find(chapter.pages, chapter.path.rest_of(page), &Page::name) != chapter.pages.end();
+}
+
+tl::unexpected<Error> not_a(std::string_view what, const Path& path) {
+  return fail(Fault::missing, fmt::format("{} is not {}", path.is_top() ? "the library's top" : path.text(), what));
+}
+
+}  // namespace
+
+struct Library::Parts {
+  Parts(storage::Storage& files, const Options& options)
+      : storage(files),
+        index(files.roots()),
+        folders(files),
+        archives(files, options.unpacked_bytes),
+        lister(files, index, options.listing_patience) {}
+
+  Result<Listing> list(const Path& path);
+  Result<Item> find(const Path& path);
+  SharedChapter chapter_of(const Located& located);
+  Error explained(const Path& path, Error error);
+
+  storage::Storage& storage;
+  Index index;
+  Folders folders;
+  Archives archives;
+  Lister lister;
+};
+
+Result<Listing> Library::Parts::list(const Path& path) {
+  const auto located = locate(storage, path);
+  if (!located) return fail(located.error());
+  if (located->path != path || (located->is_file() && !is_chapter_file_name(path.name()))) {
+    return not_a("a folder or a chapter", path);
+  }
+  Listing listing;
+  if (located->is_archive()) {
+    const auto found = archives.at(path, located->attributes);
+    if (!found) return fail(found.error());
+    for (const std::size_t page : found->archive->pages()) {
+      const Member& member = found->archive->members()[page];
+      listing.entries.push_back({member.name, Listing::Type::page, member.size});
+    }
+  } else if (!located->is_file()) {
+    const auto folder = folders.at(path, located->attributes);
+    if (!folder) return fail(folder.error());
+    if ((*folder)->empty() && root_of(storage, path) == path && index.has_content(path)) return not_a("there", path);
+    listing.entries = lister.entries_of(path, **folder);
+    if (!(*folder)->chapter) return listing;
+  }
+  // The pages are worth having even when the rest of the series cannot be read.
+  listing.next = next_chapter(folders, index, series_of(storage, path), path).value_or(std::nullopt);
+  return listing;
+}
+
+Result<Item> Library::Parts::find(const Path& path) {
+  const auto located = locate(storage, path);
+  if (!located) return fail(located.error());
+  if (!located->is_file()) return not_a("a file", path);
+  const storage::Attributes& attributes = located->attributes;
+  if (located->path == path) return Item{path, path, attributes, attributes.size, {0, attributes.size}};
+  return archives.find(path, located->path, attributes);
+}
+
+/// Null if it is no chapter.
+SharedChapter Library::Parts::chapter_of(const Located& located) {
+  const auto& [path, attributes] = located;
+  if (located.is_archive()) {
+    const auto found = archives.at(path, attributes);
+    if (!found) return fail(found.error());
+    return found->archive->chapter();
+  }
+  if (located.is_file()) {
+    if (!is_chapter_file_name(path.name()) || attributes.size == 0) return nullptr;
+    return std::make_shared<const Chapter>(document_chapter(path, series_of(storage, path), attributes));
+  }
+  const auto folder = folders.at(path, attributes);
+  if (!folder) return fail(folder.error());
+  return (*folder)->chapter;
+}
+
+/// Where a share is not mounted every file is missing, and saying only that would send people the wrong way.
+Error Library::Parts::explained(const Path& path, Error error) {
+  const std::optional<Path> root = root_of(storage, path);
+  if (error.fault != Fault::missing || !root) return error;
+  const auto folder = folders.at(*root);
+  if (folder ? !(*folder)->empty() : folder.error().fault != Fault::missing) return error;
+  return {folder && !index.has_content(*root) ? Fault::missing : Fault::system,
+          fmt::format("the library folder {}{}is {}: check that its share is mounted", root->text(),
+                      root->is_top() ? "" : " ", folder ? "empty" : "missing")};
+}
+
+Library::Library(storage::Storage& storage) : Library(storage, Options{}) {}
+
+Library::Library(storage::Storage& storage, Options options) : parts_(std::make_unique<Parts>(storage, options)) {}
+
+Library::~Library() = default;
+
+Result<Listing> Library::list(const Path& path) {
+  Result<Listing> listing = parts_->list(path);
+  if (!listing) return fail(parts_->explained(path, listing.error()));
+  return listing;
+}
+
+Result<Item> Library::find(const Path& path) {
+  Result<Item> item = parts_->find(path);
+  if (!item) return fail(parts_->explained(path, item.error()));
+  return item;
+}
+
+Result<Content> Library::open(const Item& item) {
+  if (item.archive) return parts_->archives.open(item);
+  const auto file = parts_->storage.open(item.file);
+  if (!file) return fail(file.error());
+  return Content{*file, {0, (*file)->attributes().size}};
+}
+
+SharedChapter Library::chapter_at(const Path& path) {
+  // A page's folder knows all that a lookup of the page itself would tell.
+  if (is_page_name(path.name()) && !leads_into_an_archive(path)) {
+    const auto folder = parts_->folders.at(path.parent());
+    if (!folder) return fail(folder.error());
+    if (const auto& chapter = (*folder)->chapter; chapter && has_page(*chapter, path)) return chapter;
+  }
+  auto located = locate(parts_->storage, path);
+  if (located && located->is_file() && is_page_name(located->path.name())) {
+    located = locate(parts_->storage, path.parent());
+  }
+  if (!located) return fail(located.error());
+  SharedChapter chapter = parts_->chapter_of(*located);
+  if (chapter && (!*chapter || (located->path != path && !has_page(**chapter, path)))) {
+    return not_a("a chapter or a page", path);
+  }
+  return chapter;
+}
+
+Result<std::optional<Path>> Library::chapter_after(const Chapter& chapter) {
+  return next_chapter(parts_->folders, parts_->index, chapter.series, chapter.path);
+}
+
+Result<Sample> Library::sample(std::uint64_t seed, const std::function<bool(const Path& chapter)>& allowed) {
+  return pick_sample(parts_->storage, parts_->folders, parts_->index, seed, allowed);
+}
+
+Index& Library::index() { return parts_->index; }
+
+void Library::release_unused(Duration idle) { parts_->archives.release_unused(idle); }
+
+}  // namespace pagewarm::library

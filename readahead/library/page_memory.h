@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "base/result.h"
+
+namespace pagewarm::library {
+
+using Unpacked = std::shared_ptr<const std::string>;
+
+/// The memory for unpacked pages. A page counts against it for as long as anyone holds it. Any thread; copies share
+/// one bound, and pages may outlive them.
+class PageMemory {
+ public:
+  /// Fills some of the buffer, and gives 0 only at the end of the page.
+  using Produce = std::function<Result<std::size_t>(std::span<char>)>;
+
+  explicit PageMemory(std::uint64_t limit_bytes) : limit_bytes_(limit_bytes) {}
+
+  /// `size` is what the archive claims. Memory is touched only as it is filled, and a page of any other size is
+  /// `broken` as soon as that shows.
+  Result<Unpacked> unpack(std::uint64_t size, const Produce& produce) const;
+
+ private:
+  std::uint64_t limit_bytes_;
+  std::shared_ptr<std::atomic<std::uint64_t>> used_bytes_ = std::make_shared<std::atomic<std::uint64_t>>(0);
+};
+
+}  // namespace pagewarm::library

@@ -1,0 +1,114 @@
+#include "readahead/library/walk.h"
+
+#include <utility>
+
+#include "readahead/library/census.h"
+
+namespace pagewarm::library {
+namespace {
+
+// The time is part of it because inode numbers repeat on some shares, as between btrfs subvolumes over NFS.
+std::uint64_t identity_of(const storage::Attributes& attributes) {
+  std::uint64_t hash = 0;
+  for (const auto part : {attributes.device, attributes.inode, static_cast<std::uint64_t>(attributes.modified_ns)}) {
+    hash = (hash ^ part) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  }
+  return hash;
+}
+
+bool reaches(Walk::Reach reach, Index::Kind kind) {
+  if (reach == Walk::Reach::additions) return kind == Index::Kind::unknown;
+  return reach == Walk::Reach::everything || (kind != Index::Kind::series && kind != Index::Kind::shelf);
+}
+
+}  // namespace
+
+Walk::Walk(storage::Storage& storage, Index& index, storage::Path root, Reach reach)
+    : storage_(storage), index_(index), root_(std::move(root)), reach_(reach) {}
+
+std::vector<Walk::Step> Walk::visit(const Step& step) {
+  // Looking at an automount that has expired would mount it again, and so on for ever.
+  if (storage_.mount_of(step.folder)->type == "autofs" && index_.has_content(step.folder)) return {};
+  if (step.is_start) note_ancestors(step.folder);
+  const Result<bool> go_below = read(step);
+  {
+    const std::lock_guard lock(mutex_);
+    outcome_.last_progress = Clock::now();
+  }
+  if (!go_below) return after_failure(step, go_below.error());
+  return *go_below ? steps_below(step.folder) : std::vector<Step>();
+}
+
+Walk::Outcome Walk::outcome() const {
+  const std::lock_guard lock(mutex_);
+  return outcome_;
+}
+
+/// Whether to go on to the folders in it.
+Result<bool> Walk::read(const Step& step) {
+  const storage::Path& folder = step.folder;
+  const auto attributes = storage_.stat(folder);
+  if (!attributes) return fail(attributes.error());
+  if (attributes->type != storage::Type::folder) return fail(Fault::missing, "it is not a folder");
+
+  // A link to a folder that is indexed under another name, its own parent above all, is taken to be empty.
+  const bool is_alias = !is_first_sight(*attributes) && !step.is_start;
+  const std::optional<Index::Folder> known = step.is_start ? std::nullopt : index_.find(folder);
+  if (known && known->modified_ns == attributes->modified_ns) {
+    if (is_alias) return false;
+    if (known->kind == Index::Kind::chapter) return true;
+  }
+  const auto entries = is_alias ? std::vector<storage::Entry>() : storage_.list(folder);
+  if (!entries) return fail(entries.error());
+  const bool is_empty_root = folder == root_ && entries->empty();
+  const bool changed = !is_empty_root && index_.record(folder, attributes->modified_ns, census_of(*entries));
+
+  const std::lock_guard lock(mutex_);
+  if (folder == root_) outcome_.root = is_empty_root ? Root::empty : Root::present;
+  if (changed) ++outcome_.changed;
+  return !entries->empty();
+}
+
+std::vector<Walk::Step> Walk::steps_below(const storage::Path& folder) {
+  std::vector<Step> steps;
+  for (Index::Folder& child : index_.children(folder)) {
+    if (reaches(reach_, child.kind)) steps.push_back({std::move(child.path)});
+  }
+  if (folder.depth() < storage::max_depth) return steps;
+  for (const Step& step : steps) index_.record(step.folder, 0, {});
+  const std::lock_guard lock(mutex_);
+  outcome_.too_deep += steps.size();
+  return {};
+}
+
+std::vector<Walk::Step> Walk::after_failure(const Step& step, const Error& error) {
+  const std::lock_guard lock(mutex_);
+  if (step.folder == root_) {
+    outcome_.root = error.fault == Fault::missing ? Root::missing : Root::unreadable;
+    outcome_.error = error;
+  } else if (error.fault != Fault::missing) {
+    ++outcome_.failed;
+    if (!outcome_.error) outcome_.error = error;
+    outcome_.worth_retrying = outcome_.worth_retrying || !is_out_of_reach(error);
+  } else if (step.is_start) {
+    // Only its parent's listing tells a folder that was removed from a share that has gone.
+    return {{step.folder.parent(), true}};
+  }
+  return {};
+}
+
+bool Walk::is_first_sight(const storage::Attributes& attributes) {
+  if (attributes.inode == 0) return true;
+  const std::lock_guard lock(mutex_);
+  return seen_.insert(identity_of(attributes)).second;
+}
+
+void Walk::note_ancestors(const storage::Path& start) {
+  for (storage::Path above = start; above != root_ && !above.is_top();) {
+    above = above.parent();
+    if (const auto attributes = storage_.stat(above)) std::ignore = is_first_sight(*attributes);
+  }
+}
+
+}  // namespace pagewarm::library
