@@ -1,7 +1,11 @@
 #include "tools/cli/program.h"
 
 #include "tools/cli/commands.h"
+#include "tools/cli/demo.h"
 #include "tools/cli/health.h"
+#include "tools/cli/status.h"
+#include "tools/cli/trace.h"
+#include "tools/cli/warm.h"
 #include "tools/terminal/command_line.h"
 
 namespace pagewarm::cli {
@@ -15,6 +19,10 @@ pagewarm trace on                record, for perf-report
 pagewarm COMMAND --help          more about one command)");
 
   Commands commands(program);
+  add_status(commands);
+  add_trace(commands);
+  add_warm(commands);
+  add_demo(commands);
   add_health(commands);
   return terminal::run(program, argc, argv, [&] { return commands.run(); });
 }

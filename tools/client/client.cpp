@@ -159,6 +159,15 @@ Result<std::string> Client::put(std::string route, std::string json) {
   return call({.method = "PUT", .route = std::move(route), .json = std::move(json)});
 }
 
+Result<api::Status> Client::status(std::string* json) {
+  const Result<std::string> reply = get("/api/status");
+  if (!reply) return fail(reply.error());
+  Result<api::Status> status = api::parse_status(*reply);
+  if (!status || status->version.empty()) return fail(reply_error(200, "", printable(address_), user_));
+  if (json != nullptr) *json = *reply;
+  return status;
+}
+
 bool not_running(const Error& error) { return error.code == ECONNREFUSED; }
 
 }  // namespace pagewarm::client

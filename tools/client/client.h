@@ -9,6 +9,7 @@
 #include "base/descriptor.h"
 #include "base/result.h"
 #include "base/time.h"
+#include "daemon/api/status.h"
 #include "tools/client/target.h"
 
 namespace pagewarm::client {
@@ -38,6 +39,9 @@ class Client {
   Result<std::string> get(std::string route);
   Result<std::string> post(std::string route, std::string json = "{}");
   Result<std::string> put(std::string route, std::string json);
+
+  /// Also stores the reply as it came, if given somewhere to.
+  Result<api::Status> status(std::string* json = nullptr);
 
   /// The daemon's URL or socket, for messages.
   [[nodiscard]] const std::string& address() const { return address_; }

@@ -1,9 +1,10 @@
 // A read-only FUSE view of a folder that answers as slowly as a NAS does, behind the kernel's page cache as NFS is.
 //
-//   slownas SOURCE MOUNTPOINT LOG
+//   slownas SOURCE MOUNTPOINT LOG [SEEK_MS]
 //
 // Standard input is a socket. Each `Knobs` sent there is answered with one byte once it holds, and the socket's end
 // unmounts. LOG gets a record for each operation as it arrives: "NAME THREAD OFFSET BYTES PATH", ended by a zero byte.
+// A script gives SEEK_MS in place of the socket, and unmounts it itself.
 #define FUSE_USE_VERSION 312
 #include <dirent.h>
 #include <fcntl.h>
@@ -150,13 +151,21 @@ bool receive_knobs(Disks& disks) {
   return true;
 }
 
-int serve(const char* source, const char* mountpoint, const char* log) {
+int serve(const char* source, const char* mountpoint, const char* log, const char* seek_ms) {
   Share share{source, Descriptor(open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644)), {}};
-  if (!receive_knobs(share.disks)) return 1;
+  if (seek_ms != nullptr) {
+    share.disks.set({.seek = std::chrono::milliseconds(std::strtol(seek_ms, nullptr, 10))});
+  } else if (!receive_knobs(share.disks)) {
+    return 1;
+  }
   fuse* session = create(share);
   if (session == nullptr || fuse_mount(session, mountpoint) != 0) return 1;
+  // Out of the test's process tree, so that whatever kills the test leaves this to unmount.
+  if (daemon(0, 1) != 0) return 1;
   fuse_loop_config* threads = fuse_loop_cfg_create();
   fuse_loop_cfg_set_max_threads(threads, 500);
+  if (seek_ms != nullptr) _exit(fuse_loop_mt(session, threads));
+
   std::thread(fuse_loop_mt, session, threads).detach();
   while (send(STDIN_FILENO, "+", 1, MSG_NOSIGNAL) == 1 && receive_knobs(share.disks)) {
   }
@@ -169,11 +178,7 @@ int serve(const char* source, const char* mountpoint, const char* log) {
 }  // namespace pagewarm::support
 
 int main(int argc, char** argv) {
-  if (argc != 4) {
-    std::fputs("usage: slownas SOURCE MOUNTPOINT LOG\n", stderr);
-    return 2;
-  }
-  // Out of the test's process tree, so that whatever kills the test leaves this to unmount.
-  if (daemon(0, 1) != 0) return 1;
-  return pagewarm::support::serve(argv[1], argv[2], argv[3]);
+  if (argc == 4 || argc == 5) return pagewarm::support::serve(argv[1], argv[2], argv[3], argv[4]);
+  std::fputs("usage: slownas SOURCE MOUNTPOINT LOG [SEEK_MS]\n", stderr);
+  return 2;
 }

@@ -1,0 +1,1 @@
+pagewarm_library(cli_demo base PkgConfig::libarchive ZLIB::ZLIB)

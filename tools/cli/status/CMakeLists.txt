@@ -1,0 +1,1 @@
+pagewarm_library(cli_status api terminal)

@@ -1,0 +1,118 @@
+#include "tools/cli/status/status_text.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+#include <vector>
+
+#include "base/escape.h"
+#include "base/text.h"
+#include "tools/terminal/layout.h"
+
+namespace pagewarm::cli {
+namespace {
+
+using terminal::counted;
+using terminal::Style;
+using Lines = std::vector<std::string>;
+
+std::string span_of(double seconds) { return terminal::human_duration(from_seconds(seconds)); }
+
+Lines library_lines(const api::Status& status, const Style& style) {
+  Lines lines;
+  for (const api::RootStatus& root : status.roots) {
+    std::string state = counted(root.series, "series", "series") + ", " + counted(root.chapters, "chapter");
+    if (root.state == "scanning") {
+      state += style.warning(" so far, scanning");
+    } else if (root.state != "ready") {
+      state = style.bad(printable(root.state));
+    }
+    lines.push_back(fmt::format("{}: {}", printable(root.folder), state));
+    if (root.problem) lines.push_back(style.bad(printable(*root.problem)));
+  }
+  return lines;
+}
+
+Lines storage_lines(const api::Status& status, const Style& style) {
+  Lines lines;
+  for (const api::MountStatus& mount : status.storage) {
+    std::string line = fmt::format("{} ({}): ", printable(mount.point), printable(mount.type));
+    line += mount.health == "ok" ? style.good("ok")
+                                 : style.bad(fmt::format("not answering, {} stuck", counted(mount.stuck, "call")));
+    if (mount.queued > 0) line += fmt::format(", {} waiting", mount.queued);
+    if (mount.refused > 0) line += style.warning(fmt::format(", {} refused", mount.refused));
+    if (mount.retention == "never") line += style.warning(", caches nothing: see pagewarm doctor");
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+Lines read_ahead_lines(const api::ReadAheadStatus& ahead, const Style& style) {
+  if (!ahead.on) return {style.warning("off")};
+  const std::string hits = ahead.hit_rate ? fmt::format("{:.0f}% of {} warm in time", *ahead.hit_rate * 100,
+                                                        counted(ahead.hits + ahead.misses, "page"))
+                                          : "on; no page has been read yet";
+  Lines lines{hits, fmt::format("{} warmed, {} of it in vain; {} unread, of a budget of {}",
+                                human_bytes(ahead.warmed_bytes), human_bytes(ahead.wasted_bytes),
+                                human_bytes(ahead.unread_bytes), human_bytes(ahead.budget_bytes))};
+  if (ahead.in_flight + ahead.queue > 0) {
+    lines.push_back(fmt::format("{} under way, {} queued", counted(ahead.in_flight, "read"), ahead.queue));
+  }
+  return lines;
+}
+
+Lines reader_lines(const api::Status& status, const Style& style) {
+  Lines lines;
+  for (const api::ReaderStatus& reader : status.readers) {
+    const std::string place = reader.pages > 1 ? fmt::format("page {} of {}, ", reader.page, reader.pages) : "";
+    const std::string_view who = reader.source == "watch" ? "a neighbour's, " : "";
+    lines.push_back(fmt::format("{}: {}{} warm ahead {}", printable(reader.chapter), place,
+                                human_bytes(reader.lead_bytes),
+                                style.dim(fmt::format("({}{} ago)", who, span_of(reader.idle_s)))));
+  }
+  return lines.empty() ? Lines{"none"} : lines;
+}
+
+Lines neighbour_lines(const api::WatchStatus& watch, const Style& style) {
+  Lines lines;
+  if (!watch.on) {
+    lines = {"not watched for"};
+  } else if (!watch.last_seen) {
+    lines = {style.warning("no other program has ever been seen reading the library"),
+             "if one should have been, pagewarm doctor --wait finds out why"};
+  } else {
+    lines = {fmt::format("{} seen, last {} ({} ago)", counted(watch.seen, "read"), printable(*watch.last_seen),
+                         span_of(watch.last_seen_s.value_or(0)))};
+  }
+  if (watch.sweeps > 0) lines.push_back(counted(watch.sweeps, "scan or backup", "scans or backups") + " left alone");
+  if (watch.problem) lines.push_back(style.warning(printable(*watch.problem)));
+  return lines;
+}
+
+Lines trace_lines(const api::TraceStatus& trace, const Style& style) {
+  if (!trace.on) return {"off"};
+  std::string line = fmt::format("on{}, {} in {}", trace.forced ? " (PERF_TRACE)" : "", counted(trace.lines, "line"),
+                                 printable(trace.folder));
+  if (trace.dropped > 0) line += style.warning(fmt::format(", {} dropped", trace.dropped));
+  return {line};
+}
+
+}  // namespace
+
+std::string status_text(const api::Status& status, const Style& style) {
+  terminal::Table table;
+  const auto add = [&](std::string_view topic, const Lines& lines) {
+    for (const std::string& line : lines) table.add({style.bold(std::exchange(topic, "")), line});
+  };
+  add("Daemon", {fmt::format("pagewarmd {}, up {}{}", printable(status.version), span_of(status.uptime_s),
+                             status.ready ? "" : style.warning(", not ready"))});
+  add("Library", library_lines(status, style));
+  add("Storage", storage_lines(status, style));
+  add("Read-ahead", read_ahead_lines(status.read_ahead, style));
+  add("Readers", reader_lines(status, style));
+  add("Neighbours", neighbour_lines(status.watch, style));
+  add("Trace", trace_lines(status.trace, style));
+  return table.text();
+}
+
+}  // namespace pagewarm::cli

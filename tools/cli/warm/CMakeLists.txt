@@ -1,0 +1,1 @@
+pagewarm_library(cli_warm client storage terminal)

@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+usage() {
+  cat <<'END'
+Installs what is missing for building the programs, on Debian 12 and 13 and Ubuntu 24.04. Elsewhere it lists it.
+
+  tools/install-deps.sh [--tests] [--lint] [--package] [--deploy] [--dry-run]
+
+  --tests     also for tools/test.sh
+  --lint      also for tools/lint.sh
+  --package   also for building and checking the Debian package
+  --deploy    also for tests/e2e/deploy/run.sh
+  --dry-run   only print the missing packages
+END
+}
+
+# Each entry is PACKAGE:PROOF: a command, a header or a file. Proof counts wherever it came from, so another build of
+# Node.js or libcurl is not replaced.
+programs=(
+  g++:c++ cmake:cmake ninja-build:ninja pkgconf:pkg-config
+  libarchive-dev:archive.h libboost-dev:boost/url.hpp libcli11-dev:CLI/CLI.hpp libcrypt-dev:crypt.h
+  libcurl4-openssl-dev:curl/curl.h libexpected-dev:tl/expected.hpp libfmt-dev:fmt/core.h libsimdjson-dev:simdjson.h
+  libsodium-dev:sodium.h libspdlog-dev:spdlog/spdlog.h libsqlite3-dev:sqlite3.h libsystemd-dev:systemd/sd-daemon.h
+  libutf8proc-dev:utf8proc.h libuv1-dev:uv.h nlohmann-json3-dev:nlohmann/json.hpp systemtap-sdt-dev:sys/sdt.h
+  zlib1g-dev:zlib.h
+)
+tests=(
+  libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h librapidcheck-dev:rapidcheck.h
+  libbenchmark-dev:benchmark/benchmark.h libfuse3-dev:fuse3/fuse.h fuse3:fusermount3
+  nodejs:node npm:npm chromium:chromium
+)
+lint=(git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck)
+package=(dpkg-dev:dpkg-shlibdeps file:file systemd:systemd-analyze)
+deploy=(
+  buildah:buildah podman:podman runc:runc catatonit:catatonit iptables:iptables iproute2:ip curl:curl jq:jq
+  netavark:/usr/lib/podman/netavark aardvark-dns:/usr/lib/podman/aardvark-dns mmdebstrap:mmdebstrap
+  systemd-container:systemd-nspawn
+)
+
+is_present() {
+  case $1 in
+    /*) [[ -e $1 ]] ;;
+    *.h | *.hpp) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | c++ -x c++ -E - >/dev/null 2>&1 ;;
+    *) PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null ;;
+  esac
+}
+
+is_release() { grep -qsE "$1" /etc/os-release; }
+
+# Prints this system's name for a package, or nothing where it has none.
+local_name() {
+  if [[ $1 == libboost-dev ]] && is_release 'CODENAME=bookworm'; then
+    echo libboost1.81-dev
+  elif [[ $1 == chromium ]] && is_release '^ID=ubuntu'; then
+    echo "Ubuntu has Chromium only as a snap. The browser tests skip until you run: snap install chromium" >&2
+  else
+    echo "$1"
+  fi
+}
+
+apt_get() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 -q "$@")
+  if ((EUID == 0)); then "${command[@]}"; else sudo "${command[@]}"; fi >&2
+}
+
+wanted=("${programs[@]}")
+dry_run=false
+for argument; do
+  case $argument in
+    --tests) wanted+=("${tests[@]}") ;;
+    --lint) wanted+=("${tests[@]}" "${lint[@]}") ;;
+    --package) wanted+=("${package[@]}") ;;
+    --deploy) wanted+=("${tests[@]}" "${package[@]}" "${deploy[@]}") ;;
+    --dry-run) dry_run=true ;;
+    -h | --help) usage && exit 0 ;;
+    *) usage >&2 && exit 2 ;;
+  esac
+done
+
+mapfile -t missing < <(
+  printf '%s\n' "${wanted[@]}" | sort -u | while IFS=: read -r name proof; do
+    is_present "$proof" || local_name "$name"
+  done
+)
+((${#missing[@]} > 0)) || exit 0
+
+if $dry_run; then
+  printf '%s\n' "${missing[@]}"
+elif ! is_present apt-get; then
+  echo "This system has no apt-get. Install its packages for these, as Debian names them (Boost 1.81 or later):" >&2
+  printf '  %s\n' "${missing[@]}" >&2
+  exit 1
+elif ((EUID != 0)) && ! is_present sudo; then
+  printf 'There is no sudo here. As root, run:\n  apt-get update && apt-get install %s\n' "${missing[*]}" >&2
+  exit 1
+else
+  echo "Installing: ${missing[*]}" >&2
+  # One unreachable source should not stop packages that come from another.
+  apt_get update || true
+  apt_get install -y --no-install-recommends "${missing[@]}"
+fi
