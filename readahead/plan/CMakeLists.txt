@@ -1,1 +1,2 @@
-pagewarm_library(plan base PkgConfig::libutf8proc)
+add_subdirectory(order)
+pagewarm_library(plan base order)

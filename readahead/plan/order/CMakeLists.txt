@@ -1,0 +1,1 @@
+pagewarm_library(order base PkgConfig::libutf8proc)

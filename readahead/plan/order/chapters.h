@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "readahead/plan/order/label.h"
+
+namespace pagewarm::plan::order {
+
+/// What each name says, when read beside the others.
+[[nodiscard]] std::vector<Label> label_chapters(std::span<const std::string_view> names);
+
+[[nodiscard]] std::vector<std::size_t> order_chapters(std::span<const std::string_view> names);
+
+}  // namespace pagewarm::plan::order

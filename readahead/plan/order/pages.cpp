@@ -1,0 +1,115 @@
+#include "readahead/plan/order/pages.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "readahead/plan/order/chapters.h"
+#include "readahead/plan/order/dialect.h"
+#include "readahead/plan/order/sort_key.h"
+
+namespace pagewarm::plan::order {
+namespace {
+
+Rank page_rank(const Tokens& tokens, std::size_t at) {
+  const Token& token = tokens[at];
+  const bool front_matter = at == 0 && (token.kind == Token::Kind::roman || token.gap.starts_with('!'));
+  if (front_matter || token.meaning == Meaning::cover) return Rank::front;
+  return token.meaning == Meaning::credits ? Rank::back : rank_of(tokens, at);
+}
+
+/// Notices pages that are numbered without a gap although the words around the numbers change.
+class OneCount {
+ public:
+  void observe(const Tokens& tokens, std::size_t position) {
+    const auto is_number = [](const Token& token) { return token.is_number(); };
+    const auto numbers = std::ranges::count_if(tokens, is_number);
+    if (broken_ || numbers == 0 || std::ranges::any_of(tokens, &Token::is_place)) return;
+    const auto number = std::ranges::find_if(tokens, is_number);
+    const std::string start = natural_key({tokens.begin(), number});
+    if (pages_.empty()) first_start_ = start;
+    starts_differ_ |= start != first_start_;
+    broken_ = numbers > 1 || !pages_.try_emplace(number_of(*number), position).second;
+  }
+
+  /// If so, puts the number at the front of those pages' keys.
+  void apply(std::span<std::string> keys) const {
+    if (broken_ || !starts_differ_) return;
+    const double span = pages_.rbegin()->first.value - pages_.begin()->first.value;
+    if (span >= static_cast<double>(pages_.size())) return;
+    for (const auto& [number, position] : pages_) {
+      keys[position].insert(0, static_cast<char>(Rank::number) + number.key + static_cast<char>(Rank::end));
+    }
+  }
+
+ private:
+  std::map<Number, std::size_t> pages_;
+  std::string first_start_;
+  bool starts_differ_ = false, broken_ = false;
+};
+
+std::vector<std::string> page_keys(std::span<const std::string_view> names) {
+  const Dialect dialect(names);
+  OneCount count;
+  std::vector<std::string> keys(names.size());
+  for (std::size_t position = 0; position < names.size(); ++position) {
+    const Tokens tokens = dialect.read(names[position]);
+    for (std::size_t at = 0; at < tokens.size(); ++at) append_token(keys[position], page_rank(tokens, at), tokens[at]);
+    count.observe(tokens, position);
+  }
+  count.apply(keys);
+  return keys;
+}
+
+/// Pages, by what is left of their paths and their positions in the caller's list.
+struct Pages {
+  std::vector<std::string_view> names;
+  std::vector<std::size_t> positions;
+
+  void add(std::string_view name, std::size_t position) {
+    names.push_back(name);
+    positions.push_back(position);
+  }
+};
+
+void append_in_order(const Pages& pages, std::size_t depth, std::vector<std::size_t>& ordered) {
+  constexpr std::size_t deepest = 64;
+  Pages loose;
+  std::map<std::string_view, Pages> folders;
+  for (std::size_t at = 0; at < pages.names.size(); ++at) {
+    const std::string_view path = pages.names[at];
+    const std::size_t slash = depth < deepest ? path.find('/') : std::string_view::npos;
+    if (slash == std::string_view::npos) {
+      loose.add(path, pages.positions[at]);
+    } else {
+      folders[path.substr(0, slash)].add(path.substr(slash + 1), pages.positions[at]);
+    }
+  }
+  std::vector<std::string_view> folder_names;
+  folder_names.reserve(folders.size());
+  for (const auto& [name, inside] : folders) folder_names.push_back(name);
+
+  // Loose pages go between the folders, where their names fall.
+  const std::vector<std::string> keys = page_keys(loose.names);
+  const std::vector<std::string> folder_keys = page_keys(keys.empty() ? std::span<std::string_view>() : folder_names);
+  const std::vector<std::size_t> loose_order = sorted_positions(keys, loose.names);
+  auto next = loose_order.begin();
+  for (const std::size_t folder : order_chapters(folder_names)) {
+    while (next != loose_order.end() && keys[*next] <= folder_keys[folder]) ordered.push_back(loose.positions[*next++]);
+    append_in_order(folders.at(folder_names[folder]), depth + 1, ordered);
+  }
+  while (next != loose_order.end()) ordered.push_back(loose.positions[*next++]);
+}
+
+}  // namespace
+
+std::vector<std::size_t> order_pages(std::span<const std::string_view> paths) {
+  Pages pages;
+  for (std::size_t position = 0; position < paths.size(); ++position) pages.add(paths[position], position);
+  std::vector<std::size_t> ordered;
+  ordered.reserve(paths.size());
+  append_in_order(pages, 0, ordered);
+  return ordered;
+}
+
+}  // namespace pagewarm::plan::order
