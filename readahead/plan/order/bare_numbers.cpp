@@ -21,10 +21,11 @@ bool starts_word(const Tokens& tokens, const Mark& mark) {
   return next.kind == Token::Kind::word && next.gap.empty() && next.text.size() > 1 && !next.is_keyword();
 }
 
-/// As in "0001 Chapter 1" or "1 - Chapter 1", but not "7 Seas Chapter 1".
+/// As in "0001 Chapter 1" or "1 - Chapter 1", but not "7 Seas Chapter 1" or "Team 7_Chapter 1".
 bool is_written_as_index(const Tokens& tokens, const Mark& mark) {
   const Token& number = tokens[mark.number];
-  return !number.is_year() && (number.text.starts_with('0') || !tokens[mark.end].continues_phrase());
+  const bool set_apart = (mark.first == 0 || number.gap != " ") && !tokens[mark.end].continues_phrase();
+  return !number.is_year() && (number.text.starts_with('0') || set_apart);
 }
 
 }  // namespace

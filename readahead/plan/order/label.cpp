@@ -27,6 +27,15 @@ Section section_named_in(std::span<const Token> tokens) {
   return found == tokens.rend() ? Section::body : section_of(*found);
 }
 
+/// "Side Story 2" is an extra and "The Special Bee 2" is not. In "Prologue - Room 7" the number is only the subtitle's.
+Section section_of_title(std::span<const Token> title, bool before_bare_number) {
+  for (std::size_t at = title.size(); at-- > 0;) {
+    const bool ends_phrase = at + 1 == title.size() || (before_bare_number && !title[at + 1].continues_phrase());
+    if (ends_phrase && title[at].is_place()) return section_of(title[at]);
+  }
+  return Section::body;
+}
+
 /// Where the chapter's own name starts in "Group_Chapter 9", as Mihon and Suwayomi write it; else `marks.size()`. In
 /// "Some_Title_c09" underscores only stand for spaces.
 std::size_t first_after_group(const Tokens& tokens, std::span<const Mark> marks) {
@@ -81,7 +90,9 @@ std::size_t read_numbers(Label& label, const Tokens& tokens, std::span<const Mar
 
 void read_trailing_holder(Holder& holder, const Tokens& tokens, const Mark& mark) {
   if (holder.number) return;
-  const bool in_subtitle = mark.end < tokens.size() && tokens[mark.end].continues_phrase();
+  const bool after_words = !tokens[mark.first - 1].is_number() && tokens[mark.first].continues_phrase() &&
+                           !tokens[mark.first - 1].is_keyword();
+  const bool in_subtitle = after_words || (mark.end < tokens.size() && tokens[mark.end].continues_phrase());
   holder.number = number_of(tokens[mark.number]);
   holder.trust = mark.could_be_revision || in_subtitle ? Holder::Trust::doubtful : Holder::Trust::trailing;
 }
@@ -101,12 +112,19 @@ void read_trailing_marks(Label& label, const Tokens& tokens, std::span<const Mar
   }
 }
 
+/// The b of "12b" or "12 (b)", and the x of "12x1".
+bool is_part_letter(const Tokens& tokens, std::size_t at) {
+  const bool alone = at + 1 == tokens.size() || !tokens[at + 1].continues_phrase();
+  return rank_of(tokens, at) == Rank::suffix ||
+         (tokens[at].kind == Token::Kind::word && tokens[at].text.size() == 1 && alone);
+}
+
 void read_subtitle(Label& label, const Tokens& tokens, std::size_t first, std::span<const Mark> marks) {
   for (std::size_t at = first; at < tokens.size(); ++at) {
     const auto starts_here = [&](const Mark& mark) { return mark.first == at && mark.counts == Meaning::volume; };
     if (const auto volume = std::ranges::find_if(marks, starts_here); volume != marks.end()) {
       at = volume->end - 1;
-    } else if (at == first && rank_of(tokens, at) == Rank::suffix) {
+    } else if (at == first && is_part_letter(tokens, at)) {
       label.letter = tokens[at].text;
     } else if (!tokens[at].bracketed) {
       append_token(label.subtitle, rank_of(tokens, at), tokens[at]);
@@ -134,7 +152,7 @@ Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNu
   if (after_group < marks.size()) first = after_group;
   marks = marks.subspan(first);
   const std::span title = std::span(tokens).first(marks.front().first);
-  if (!title.empty()) label.section = section_of(title.back());
+  label.section = section_of_title(title, bare);
   read_title(label, title, first == after_group && label.section == Section::body);
 
   const std::size_t taken = read_numbers(label, tokens, marks);

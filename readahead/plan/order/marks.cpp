@@ -68,8 +68,8 @@ class MarkReader {
 
   /// In "1 том 5 глава" each keyword follows its number; in "0001 Chapter 5" one number is left over.
   bool take_keyword_after(Mark& mark) const {
-    const bool ordinal = at(mark.end).meaning == Meaning::ordinal;
-    const std::size_t keyword = mark.end + (ordinal ? 1 : 0);
+    const std::size_t keyword = mark.end + (at(mark.end).meaning == Meaning::ordinal ? 1 : 0);
+    const bool ordinal = keyword > mark.end || at(mark.number).meaning == Meaning::nth;
     std::size_t position = keyword;
     while (!ordinal && is_trailing_keyword(position) && at(position + 1).is_number()) position += 2;
     if (!is_trailing_keyword(position)) return false;

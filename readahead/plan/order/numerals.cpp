@@ -75,6 +75,9 @@ std::optional<Spelled> spelled_at(const Tokens& tokens, std::size_t at) {
   const Token& token = tokens[at];
   if (token.meaning == Meaning::numeral && follows_keyword(tokens, at)) return read_words(tokens, at);
 
+  const bool before_keyword = at + 1 < tokens.size() && tokens[at + 1].is_keyword();
+  if (token.meaning == Meaning::nth && before_keyword) return Spelled{token.value, at + 1};
+
   const Spelled number = token.meaning == Meaning::half ? Spelled{token.value, at + 1} : read_han(tokens, at);
   if (number.end == at) return std::nullopt;
   if (at > 0 && tokens[at - 1].meaning == Meaning::number_sign && token.meaning != Meaning::half) return number;
@@ -114,7 +117,7 @@ void make_number(Token& token, Token::Kind kind, std::uint64_t value) {
   token.kind = kind;
   token.text = std::to_string(value);
   token.stance = Stance::word;
-  if (token.meaning != Meaning::half) token.meaning = Meaning::none;
+  if (token.meaning != Meaning::half && token.meaning != Meaning::nth) token.meaning = Meaning::none;
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 #include "readahead/plan/order/pages.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "readahead/plan/order/chapters.h"
 #include "readahead/plan/order/dialect.h"
@@ -18,34 +21,33 @@ Rank page_rank(const Tokens& tokens, std::size_t at) {
   return token.meaning == Meaning::credits ? Rank::back : rank_of(tokens, at);
 }
 
-/// Notices pages that are numbered without a gap although the words around the numbers change.
+/// Notices one count that goes on while the words before it change, as in "scan1, img2, 3" and "Ch.1 p9, Chapter 2 p1".
+/// In "a1, a2, b1" those words matter.
 class OneCount {
  public:
   void observe(const Tokens& tokens, std::size_t position) {
-    const auto is_number = [](const Token& token) { return token.is_number(); };
-    const auto numbers = std::ranges::count_if(tokens, is_number);
-    if (broken_ || numbers == 0 || std::ranges::any_of(tokens, &Token::is_place)) return;
-    const auto number = std::ranges::find_if(tokens, is_number);
+    const auto number = std::ranges::find_if(tokens, &Token::is_number);
+    if (broken_ || number == tokens.end() || std::any_of(tokens.begin(), number, std::mem_fn(&Token::is_place))) return;
     const std::string start = natural_key({tokens.begin(), number});
-    if (pages_.empty()) first_start_ = start;
-    starts_differ_ |= start != first_start_;
-    broken_ = numbers > 1 || !pages_.try_emplace(number_of(*number), position).second;
+    broken_ = start_of_.try_emplace(number_of(*number), start).first->second != start;
+    counts_chapters_ &= number != tokens.begin() && std::prev(number)->meaning == Meaning::chapter;
+    starts_.emplace_back(position, start.size());
   }
 
-  /// If so, puts the number at the front of those pages' keys.
+  /// If there is one, takes those words off the keys.
   void apply(std::span<std::string> keys) const {
-    if (broken_ || !starts_differ_) return;
-    const double span = pages_.rbegin()->first.value - pages_.begin()->first.value;
-    if (span >= static_cast<double>(pages_.size())) return;
-    for (const auto& [number, position] : pages_) {
-      keys[position].insert(0, static_cast<char>(Rank::number) + number.key + static_cast<char>(Rank::end));
-    }
+    const auto differ = [](const auto& a, const auto& b) { return a.second != b.second; };
+    if (broken_ || std::ranges::adjacent_find(start_of_, differ) == start_of_.end()) return;
+    const double span = start_of_.rbegin()->first.value - start_of_.begin()->first.value;
+    const bool gapless = start_of_.size() == starts_.size() && span < static_cast<double>(starts_.size());
+    if (!gapless && !counts_chapters_) return;
+    for (const auto& [position, length] : starts_) keys[position].erase(0, length);
   }
 
  private:
-  std::map<Number, std::size_t> pages_;
-  std::string first_start_;
-  bool starts_differ_ = false, broken_ = false;
+  std::map<Number, std::string> start_of_;
+  std::vector<std::pair<std::size_t, std::size_t>> starts_;  ///< Each key's position, and the length of its start.
+  bool counts_chapters_ = true, broken_ = false;
 };
 
 std::vector<std::string> page_keys(std::span<const std::string_view> names) {

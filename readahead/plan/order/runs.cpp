@@ -26,7 +26,11 @@ std::string numbers_key(const Label& label) {
 /// The run that most of a folder belongs to.
 class MainRun {
  public:
-  explicit MainRun(const Titled& titled) : first_(*titled.front()) { add(titled); }
+  explicit MainRun(const Titled& titled) : first_(*titled.front()) {
+    // Extras are beside something; with nothing else there, the word is the end of a title.
+    if (first_.section == Section::extras) titled.front()->section = Section::body;
+    add(titled);
+  }
 
   void add(const Titled& titled) {
     for (Label* label : titled) {
@@ -47,6 +51,9 @@ class MainRun {
     // A chapter that lacks the title is a copy and not a spin-off, even if its number is taken.
     if (says_chapter && (label.title.empty() || first_.title.empty()) && titled.size() == 1) return true;
     if (repeated * 2 >= titled.size()) return false;
+    // Volumes are reprinted in any year, but a magazine numbers each year's issues anew.
+    const bool other_year = !label.edition.empty() && !first_.edition.empty() && label.edition != first_.edition;
+    if (other_year && label.chapter && titled.size() > 1) return false;
     if (says_chapter || label.title == first_.title || titled.size() > 1) return true;
     const double value = label.innermost().value;
     const auto near = values_.lower_bound(value - 1);

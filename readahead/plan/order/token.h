@@ -21,6 +21,7 @@ enum class Meaning : std::uint8_t {
   ordinal,      ///< The end of "2nd".
   // Words for numbers.
   numeral,
+  nth,   ///< "Second".
   half,  ///< "前編", "下".
   month,
   // Places that have a name and need no number, in reading order.
@@ -50,7 +51,7 @@ struct Token {
   Kind kind = Kind::word;
   Meaning meaning = Meaning::none;
   Stance stance = Stance::word;
-  std::uint8_t value = 0;  ///< Of a numeral, half or month.
+  std::uint8_t value = 0;  ///< Of a word for a number.
   bool bracketed = false;
   bool opens_bracket = false;
   bool fraction_counts = false;  ///< So .10 follows .9.

@@ -28,7 +28,7 @@ void expect_cases_in_order(const std::string& file, std::size_t at_least) {
 
 TEST(ReadingOrder, OrdersCommonNames) { expect_cases_in_order("common.json", 78); }
 
-TEST(ReadingOrder, OrdersVariedNames) { expect_cases_in_order("varied.json", 120); }
+TEST(ReadingOrder, OrdersVariedNames) { expect_cases_in_order("varied.json", 200); }
 
 TEST(ReadingOrder, OtherFilesDoNotMoveTheChapters) {
   const NameList expected{"cover.jpg", "Zed_Chapter 1.cbz", "Alder_Chapter 2.cbz", "ComicInfo.xml", "series.json"};
