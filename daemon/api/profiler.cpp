@@ -98,6 +98,7 @@ Result<Shape> Wire<Shape>::read(std::string_view json) {
 
 template struct Wire<SessionOptions>;
 template struct Wire<ProfilerState>;
+template struct Wire<Sample>;
 template struct Wire<Samples>;
 template struct Wire<Hotspots>;
 template struct Wire<Capabilities>;

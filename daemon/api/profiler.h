@@ -86,7 +86,7 @@ struct TraceSwitch {
   std::optional<bool> on;
 };
 
-/// For each struct above but `Sample` and `Hotspot`, which only travel inside another.
+/// For each struct above but `Hotspot`, which only travels inside another.
 template <class Shape>
 struct Wire {
   [[nodiscard]] static std::string write(const Shape& shape);

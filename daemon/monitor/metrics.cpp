@@ -55,8 +55,8 @@ void expose_requests(Exposition& out, const Requests::Totals& requests) {
   out.family("pagewarm_page_seconds", "histogram", "Page loads, from arrival to the last byte.");
   out.buckets(requests.pages);
   out.family("pagewarm_page_phase_seconds", "histogram", "Each phase of a page load by itself.");
-  for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
-    out.buckets(requests.phases[phase], fmt::format("phase=\"{}\"", phase_names[phase].text()));
+  for (std::size_t phase = 0; phase < trace::phase_names.size(); ++phase) {
+    out.buckets(requests.phases[phase], fmt::format("phase=\"{}\"", trace::phase_names[phase].text()));
   }
   out.family("pagewarm_pages_total", "counter", "Files served, by whether the page cache held them.");
   out.value(requests.by_cache.warm, "cache=\"warm\"");

@@ -70,7 +70,7 @@ void Requests::count_page(const http::Summary& summary) {
   for (std::size_t phase = 0; phase < times.size(); ++phase) {
     if (!times[phase]) continue;
     totals_.phases[phase].add(*times[phase]);
-    trace::timed(category, phase_names[phase], *times[phase]);
+    trace::timed(category, trace::phase_names[phase], *times[phase]);
   }
   totals_.pages.add(summary.total);
   page_times_.add(summary.total);

@@ -7,15 +7,12 @@
 #include "daemon/http/summary.h"
 #include "daemon/monitor/buckets.h"
 #include "trace/histogram.h"
-#include "trace/point.h"
+#include "trace/phases.h"
 #include "trace/tracer.h"
 
 namespace pagewarm::monitor {
 
-/// A page load's phases, named as perf-report names them.
-inline constexpr std::array<trace::Name, 7> phase_names{"access",   "stat",    "open",    "firstRead",
-                                                        "readRest", "netWait", "upstream"};
-using PhaseTimes = std::array<std::optional<Duration>, phase_names.size()>;
+using PhaseTimes = std::array<std::optional<Duration>, trace::phase_names.size()>;
 
 /// How long each phase took by itself. One that the request never finished is empty.
 [[nodiscard]] PhaseTimes phase_times(const http::Summary& summary);
@@ -28,7 +25,7 @@ struct CacheCounts {
 class Requests {
  public:
   struct Totals {
-    std::array<Buckets, phase_names.size()> phases;
+    std::array<Buckets, trace::phase_names.size()> phases;
     Buckets pages;
     CacheCounts by_cache;
     std::array<std::uint64_t, 5> by_status_class{};  ///< 1xx to 5xx.

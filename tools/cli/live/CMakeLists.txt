@@ -1,0 +1,1 @@
+pagewarm_library(cli_live api client terminal)
