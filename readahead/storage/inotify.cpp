@@ -53,7 +53,7 @@ class RepeatedReads {
   std::array<Inotify::Event, 64> slots_;
 };
 
-std::size_t number_in(const char* file, std::size_t otherwise) {
+std::size_t sysctl_value(const char* file, std::size_t otherwise) {
   std::size_t number = 0;
   return std::ifstream(file) >> number ? number : otherwise;
 }
@@ -113,9 +113,9 @@ std::string WatchLimit::command_to_fit(std::size_t folders) const {
 }
 
 WatchLimit read_watch_limit() {
-  const WatchLimit machine{number_in("/proc/sys/fs/inotify/max_user_watches", 8192), "fs.inotify.max_user_watches"};
+  const WatchLimit machine{sysctl_value("/proc/sys/fs/inotify/max_user_watches", 8192), "fs.inotify.max_user_watches"};
   // A user namespace, as in a rootless container, can have a lower limit of its own.
-  const WatchLimit own{number_in("/proc/sys/user/max_inotify_watches", machine.watches), "user.max_inotify_watches"};
+  const WatchLimit own{sysctl_value("/proc/sys/user/max_inotify_watches", machine.watches), "user.max_inotify_watches"};
   return own.watches < machine.watches ? own : machine;
 }
 
