@@ -16,7 +16,7 @@ constexpr std::size_t most_steps_per_job = 32;
 WalkRunner::WalkRunner(loop::Loop& loop, loop::StoragePools& pools, std::shared_ptr<library::Walk> walk,
                        const std::vector<storage::Path>& starts, std::function<void()> finished)
     : pools_(pools), walk_(std::move(walk)), finished_(std::move(finished)), resume_(loop, [this] { advance(); }) {
-  for (const storage::Path& start : starts) add({{start, true}});
+  for (const storage::Path& start : starts) add({library::Walk::Step{start}});
   resume_.after(0ms);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "readahead/library/rar_headers.h"
+
 namespace pagewarm::library {
 namespace {
 
@@ -62,18 +64,34 @@ Directory::Extract extract_as_runs(const Headers& headers) {
   };
 }
 
+std::optional<std::uint32_t> stated_checksum(Format format, std::string_view blocks) {
+  if (format == Format::rar4) return rar4_checksum(blocks);
+  return format == Format::rar5 ? rar5_checksum(blocks) : std::nullopt;
+}
+
 /// Shows libarchive the archive's opening with the wanted entry straight after it, which spares a seek to each header
 /// on the way.
+Result<Unpacked> unpack_singly(storage::File& file, Format format, const std::string& opening, const Member& member,
+                               const PageMemory& memory) {
+  constexpr std::uint64_t decoder_peeks_bytes = 64;
+  const std::uint64_t start = std::max<std::uint64_t>(member.stored.offset, opening.size());
+  const std::uint64_t left = file.attributes().size - start;
+  const auto block = read_extent(
+      file, {start, std::min({left, member.stored.length + decoder_peeks_bytes, FileStream::most_block_bytes})});
+  if (!block) return fail(block.error());
+  const storage::Extent onward{start + block->size(), left - block->size()};
+  Decoder decoder(format, FileStream(opening + *block, onward, member.stored.length));
+  if (const Result<> moved = decoder.advance(file); !moved) return fail(moved.error());
+  Result<Unpacked> page = decoder.unpack(file, memory, member.size);
+  // libarchive lets some of RAR's checksums pass, among them those of stored entries, as images often are.
+  const std::optional<std::uint32_t> checksum = stated_checksum(format, *block);
+  return checksum ? checked(std::move(page), *checksum) : page;
+}
+
 Directory::Extract extract_singly(Format format, std::string opening, PageMemory memory) {
-  return [format, opening = std::move(opening), memory = std::move(memory)](const Archive& archive, std::size_t index,
-                                                                            const SharedFile& file) -> Result<Content> {
-    constexpr std::uint64_t decoder_peeks_bytes = 64;
-    const Member& member = archive.members()[index];
-    const std::uint64_t start = std::max<std::uint64_t>(member.stored.offset, opening.size());
-    const storage::Extent onward{start, file->attributes().size - start};
-    Decoder decoder(format, FileStream(opening, onward, member.stored.length + decoder_peeks_bytes));
-    if (const Result<> moved = decoder.advance(*file); !moved) return fail(moved.error());
-    return in_memory(decoder.unpack(*file, memory, member.size));
+  return [format, opening = std::move(opening), memory = std::move(memory)](const Archive& archive, std::size_t member,
+                                                                            const SharedFile& file) {
+    return in_memory(unpack_singly(*file, format, opening, archive.members()[member], memory));
   };
 }
 

@@ -1,6 +1,7 @@
 #include "readahead/library/page_memory.h"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 
@@ -36,6 +37,13 @@ Result<Unpacked> PageMemory::unpack(std::uint64_t size, const Produce& produce) 
   if (filled != size) return refuse_damaged("an entry does not unpack to its stated size");
   page->resize(size);
   measured.add_bytes(size);
+  return page;
+}
+
+Result<Unpacked> checked(Result<Unpacked> page, std::uint32_t checksum) {
+  if (page && crc32_z(0, reinterpret_cast<const Bytef*>((*page)->data()), (*page)->size()) != checksum) {
+    return refuse_damaged("it fails its checksum");
+  }
   return page;
 }
 

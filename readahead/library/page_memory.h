@@ -31,4 +31,7 @@ class PageMemory {
   std::shared_ptr<std::atomic<std::uint64_t>> used_bytes_ = std::make_shared<std::atomic<std::uint64_t>>(0);
 };
 
+/// `page`, or a refusal if that is not its CRC-32.
+Result<Unpacked> checked(Result<Unpacked> page, std::uint32_t checksum);
+
 }  // namespace pagewarm::library

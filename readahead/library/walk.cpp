@@ -1,5 +1,6 @@
 #include "readahead/library/walk.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "readahead/library/census.h"
@@ -30,14 +31,14 @@ Walk::Walk(storage::Storage& storage, Index& index, storage::Path root, Reach re
 std::vector<Walk::Step> Walk::visit(const Step& step) {
   // Looking at an automount that has expired would mount it again, and so on for ever.
   if (storage_.mount_of(step.folder)->type == "autofs" && index_.has_content(step.folder)) return {};
-  if (step.is_start) note_ancestors(step.folder);
-  const Result<bool> go_below = read(step);
+  Identities lineage = step.above ? *step.above : identities_above(step.folder);
+  const Result<bool> go_below = read(step, lineage);
   {
     const std::lock_guard lock(mutex_);
     outcome_.last_progress = Clock::now();
   }
   if (!go_below) return after_failure(step, go_below.error());
-  return *go_below ? steps_below(step.folder) : std::vector<Step>();
+  return *go_below ? steps_below(step.folder, std::move(lineage)) : std::vector<Step>();
 }
 
 Walk::Outcome Walk::outcome() const {
@@ -45,24 +46,29 @@ Walk::Outcome Walk::outcome() const {
   return outcome_;
 }
 
-/// Whether to go on to the folders in it.
-Result<bool> Walk::read(const Step& step) {
+/// Adds the folder to `lineage`, and tells whether to go on to the folders in it.
+Result<bool> Walk::read(const Step& step, Identities& lineage) {
   const storage::Path& folder = step.folder;
   const auto attributes = storage_.stat(folder);
   if (!attributes) return fail(attributes.error());
   if (attributes->type != storage::Type::folder) return fail(Fault::missing, "it is not a folder");
 
-  // A link to a folder that is indexed under another name, its own parent above all, is taken to be empty.
-  const bool is_alias = !is_first_sight(*attributes) && !step.is_start;
-  const std::optional<Index::Folder> known = step.is_start ? std::nullopt : index_.find(folder);
-  if (known && known->modified_ns == attributes->modified_ns) {
-    if (is_alias) return false;
-    if (known->kind == Index::Kind::chapter) return true;
+  const std::uint64_t identity = identity_of(*attributes);
+  const bool has_inodes = attributes->inode != 0;
+  if (has_inodes && std::ranges::count(lineage, identity) > 0) {
+    index_.record(folder, 0, {});  // A link back to a folder above it.
+    return false;
   }
-  const auto entries = is_alias ? std::vector<storage::Entry>() : storage_.list(folder);
+  lineage.push_back(identity);
+  const std::optional<Index::Folder> known = step.above ? index_.find(folder) : std::nullopt;
+  if (known && known->kind == Index::Kind::chapter && known->modified_ns == attributes->modified_ns) return true;
+
+  const auto entries = storage_.list(folder);
   if (!entries) return fail(entries.error());
+  Census census = census_of(*entries);
+  if (has_inodes && !census.folders.empty() && !may_branch_again(identity)) census.folders.clear();
   const bool is_empty_root = folder == root_ && entries->empty();
-  const bool changed = !is_empty_root && index_.record(folder, attributes->modified_ns, census_of(*entries));
+  const bool changed = !is_empty_root && index_.record(folder, attributes->modified_ns, std::move(census));
 
   const std::lock_guard lock(mutex_);
   if (folder == root_) outcome_.root = is_empty_root ? Root::empty : Root::present;
@@ -70,10 +76,11 @@ Result<bool> Walk::read(const Step& step) {
   return !entries->empty();
 }
 
-std::vector<Walk::Step> Walk::steps_below(const storage::Path& folder) {
+std::vector<Walk::Step> Walk::steps_below(const storage::Path& folder, Identities lineage) {
+  const auto above = std::make_shared<const Identities>(std::move(lineage));
   std::vector<Step> steps;
   for (Index::Folder& child : index_.children(folder)) {
-    if (reaches(reach_, child.kind)) steps.push_back({std::move(child.path)});
+    if (reaches(reach_, child.kind)) steps.push_back({std::move(child.path), above});
   }
   if (folder.depth() < storage::max_depth) return steps;
   for (const Step& step : steps) index_.record(step.folder, 0, {});
@@ -91,24 +98,27 @@ std::vector<Walk::Step> Walk::after_failure(const Step& step, const Error& error
     ++outcome_.failed;
     if (!outcome_.error) outcome_.error = error;
     outcome_.worth_retrying = outcome_.worth_retrying || !is_out_of_reach(error);
-  } else if (step.is_start) {
+  } else if (!step.above) {
     // Only its parent's listing tells a folder that was removed from a share that has gone.
-    return {{step.folder.parent(), true}};
+    return {Step{step.folder.parent()}};
   }
   return {};
 }
 
-bool Walk::is_first_sight(const storage::Attributes& attributes) {
-  if (attributes.inode == 0) return true;
-  const std::lock_guard lock(mutex_);
-  return seen_.insert(identity_of(attributes)).second;
-}
-
-void Walk::note_ancestors(const storage::Path& start) {
+Walk::Identities Walk::identities_above(const storage::Path& start) {
+  Identities identities;
   for (storage::Path above = start; above != root_ && !above.is_top();) {
     above = above.parent();
-    if (const auto attributes = storage_.stat(above)) std::ignore = is_first_sight(*attributes);
+    if (const auto attributes = storage_.stat(above)) identities.push_back(identity_of(*attributes));
   }
+  return identities;
+}
+
+// Links need no loop to make a walk endless: two from each folder to the next double it at every level.
+bool Walk::may_branch_again(std::uint64_t identity) {
+  constexpr int most_names = 16;
+  const std::lock_guard lock(mutex_);
+  return ++times_branched_[identity] <= most_names;
 }
 
 }  // namespace pagewarm::library

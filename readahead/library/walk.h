@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "base/time.h"
@@ -34,10 +35,11 @@ class Walk {
 
   Walk(storage::Storage& storage, Index& index, storage::Path root, Reach reach);
 
-  /// A folder that the walk starts from, or one that it has found.
+  /// What tells folders apart whatever links lead to them.
+  using Identities = std::vector<std::uint64_t>;
   struct Step {
     storage::Path folder;
-    bool is_start = false;
+    std::shared_ptr<const Identities> above;  ///< Null for a folder that the walk starts from.
   };
   /// Returns the steps that this one leads to. Blocks; any thread.
   [[nodiscard]] std::vector<Step> visit(const Step& step);
@@ -46,11 +48,11 @@ class Walk {
   [[nodiscard]] Outcome outcome() const;
 
  private:
-  [[nodiscard]] Result<bool> read(const Step& step);
-  [[nodiscard]] std::vector<Step> steps_below(const storage::Path& folder);
+  [[nodiscard]] Result<bool> read(const Step& step, Identities& lineage);
+  [[nodiscard]] std::vector<Step> steps_below(const storage::Path& folder, Identities lineage);
   [[nodiscard]] std::vector<Step> after_failure(const Step& step, const Error& error);
-  [[nodiscard]] bool is_first_sight(const storage::Attributes& attributes);
-  void note_ancestors(const storage::Path& start);
+  [[nodiscard]] Identities identities_above(const storage::Path& start);
+  [[nodiscard]] bool may_branch_again(std::uint64_t identity);
 
   storage::Storage& storage_;
   Index& index_;
@@ -58,7 +60,7 @@ class Walk {
   const Reach reach_;
 
   mutable std::mutex mutex_;
-  std::unordered_set<std::uint64_t> seen_;
+  std::unordered_map<std::uint64_t, int> times_branched_;
   Outcome outcome_;
 };
 

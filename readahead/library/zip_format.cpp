@@ -119,11 +119,8 @@ class ZipExtractor {
     Result<FileStream> packed = packed_data(member, packing, file, {});
     if (!packed) return fail(packed.error());
     Inflater inflater(file, *packed);
-    Result<Unpacked> page = memory_.unpack(member.size, [&](std::span<char> out) { return inflater.produce(out); });
-    if (page && crc32_z(0, reinterpret_cast<const Bytef*>((*page)->data()), member.size) != packing.crc) {
-      return refuse_damaged("it fails its checksum");
-    }
-    return page;
+    return checked(memory_.unpack(member.size, [&](std::span<char> out) { return inflater.produce(out); }),
+                   packing.crc);
   }
 
   Result<Unpacked> unpack_rare_method(const Member& member, const ZipPacking& packing, storage::File& file) const {
