@@ -1,0 +1,1 @@
+pagewarm_test(scan_test scan support)

@@ -1,0 +1,1 @@
+pagewarm_test(library_test library support)

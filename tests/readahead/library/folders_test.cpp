@@ -1,0 +1,192 @@
+#include <cerrno>
+#include <future>
+#include <set>
+
+#include "readahead/storage/system_storage.h"
+#include "tests/readahead/library/library_fixture.h"
+#include "tests/support/wait.h"
+
+namespace pagewarm::library {
+namespace {
+
+using FolderChapters = LibraryTest;
+using testing::FieldsAre;
+using Type = Listing::Type;
+
+TEST_F(FolderChapters, AChapterListsItsPagesInOrderThenOtherFilesAndNamesTheNext) {
+  nas.put("A/9/10.jpg", "ten");
+  nas.put("A/9/2.PNG", "2");
+  put_all({"A/9/ComicInfo.xml", "A/10/1.jpg"});
+  const Listing listing = library.list(path_of("A/9")).value();
+  EXPECT_THAT(listing.entries, ElementsAre(FieldsAre("2.PNG", Type::page, 1), FieldsAre("10.jpg", Type::page, 3),
+                                           FieldsAre("ComicInfo.xml", Type::file, 4)));
+  EXPECT_EQ(listing.next, path_of("A/10"));
+}
+
+TEST_F(FolderChapters, ASeriesListsTheSameBeforeAndAfterAScan) {
+  put_all({"A/Chapter 1/1.jpg", "A/Chapter 2.cbz", "A/Chapter 3.pdf", "A/Chapter 4/notes.txt", "A/art.jpg"});
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT(library.list(path_of("A")).value().entries,
+                ElementsAre(FieldsAre("Chapter 1", Type::chapter, std::nullopt),
+                            FieldsAre("Chapter 2.cbz", Type::chapter, 4), FieldsAre("Chapter 3.pdf", Type::chapter, 4),
+                            FieldsAre("Chapter 4", Type::folder, std::nullopt), FieldsAre("art.jpg", Type::file, 4)));
+    walk_from(nas, library.index());
+  }
+}
+
+TEST_F(FolderChapters, SeriesAreListedByTitleWhateverNumbersTheyHold) {
+  put_all({"Zinc 1/1/1.jpg", "Amber 30/1/1.jpg", "Moss 2/1/1.jpg"});
+  EXPECT_THAT(names(""), ElementsAre("Amber 30", "Moss 2", "Zinc 1"));
+}
+
+TEST_F(FolderChapters, ImagesBesideChaptersAreArtwork) {
+  put_all({"A/art.jpg", "A/1/1.jpg", "B/art.jpg", "B/1.cbz", "C/art.jpg", "C/Vol 1/1/1.jpg", "D/Cover.JPG"});
+  for (const char* path : {"A/art.jpg", "B/art.jpg", "C/art.jpg", "D/Cover.JPG", "A", "C/Vol 1", ""}) {
+    EXPECT_THAT(chapter_of(path), StartsWith("missing")) << path;
+  }
+  EXPECT_EQ(fetch("A/art.jpg"), "page");
+}
+
+TEST_F(FolderChapters, ASubfolderWithoutPagesLeavesAChapterOne) {
+  put_all({"A/1/1.jpg", "A/1/text/1.txt"});
+  EXPECT_EQ(chapter_of("A/1/1.jpg"), "A/1");
+  nas.put("A/1/text/1.jpg");
+  EXPECT_THAT(chapter_of("A/1/1.jpg"), StartsWith("missing"));
+}
+
+TEST_F(FolderChapters, AFolderMayBeNamedLikeAFile) {
+  put_all({"A/1.cbz/1.jpg", "A/2.jpg/1.jpg"});
+  EXPECT_EQ(fetch("A/1.cbz/1.jpg"), "page");
+  EXPECT_EQ(chapter_of("A/1.cbz/1.jpg"), "A/1.cbz");
+  EXPECT_EQ(chapter_of("A/2.jpg"), "A/2.jpg");
+}
+
+TEST_F(FolderChapters, FilesAndFoldersAreNotMistakenForEachOther) {
+  put_all({"A/1/1.jpg", "A/1/notes.txt"});
+  EXPECT_EQ(fetch("A/1"), "missing: A/1 is not a file");
+  EXPECT_THAT(names("A/1/1.jpg"), ElementsAre(StartsWith("missing")));
+  EXPECT_THAT(chapter_of("A/1/notes.txt"), StartsWith("missing"));
+  EXPECT_THAT(chapter_of("A/1/2.jpg"), StartsWith("missing"));
+}
+
+TEST_F(FolderChapters, FindingAFileOrAKnownChapterIsOneLookup) {
+  put_all({"A/1/1.jpg", "A/1/2.jpg"});
+  ASSERT_TRUE(library.find(path_of("A/1/1.jpg")));
+  EXPECT_THAT(nas.calls(), SizeIs(1));
+  EXPECT_EQ(chapter_of("A/1/1.jpg"), "A/1");
+  EXPECT_THAT(nas.calls(), SizeIs(3));
+  EXPECT_EQ(chapter_of("A/1/2.jpg"), "A/1");
+  EXPECT_THAT(nas.calls(), SizeIs(4));
+}
+
+TEST_F(FolderChapters, ThreadsThatWantOneFolderShareOneListing) {
+  put_all({"A/1/1.jpg", "A/1/sub/a.txt", "B/1/1.jpg"});
+  nas.hang_below("A/1/sub");
+  std::vector<std::future<std::string>> answers(4);
+  for (auto& answer : answers) answer = std::async(std::launch::async, [&] { return chapter_of("A/1"); });
+  EXPECT_TRUE(eventually([&] { return nas.calls("stat").size() == 4 && nas.calls("list").size() == 2; }));
+  EXPECT_EQ(chapter_of("B/1"), "B/1");
+  EXPECT_THAT(nas.calls("list"), SizeIs(3));
+  nas.resume();
+  for (auto& answer : answers) EXPECT_EQ(answer.get(), "A/1");
+}
+
+TEST_F(FolderChapters, AStorageErrorIsPassedOnAndNotRemembered) {
+  nas.put("A/1/1.jpg");
+  nas.fail_below("A", EIO);
+  EXPECT_THAT(chapter_of("A/1"), StartsWith("system"));
+  nas.fail_below("A", 0);
+  EXPECT_EQ(chapter_of("A/1"), "A/1");
+}
+
+TEST_F(FolderChapters, AHugeFolderIsListedWholeWhenThereIsNoTimeForSizes) {
+  for (int page = 0; page < 2000; ++page) nas.put("A/1/" + std::to_string(page) + ".jpg");
+  const Listing listing = Library(nas, {.listing_patience = 0s}).list(path_of("A/1")).value();
+  ASSERT_THAT(listing.entries, SizeIs(2000));
+  EXPECT_EQ(listing.entries.front().size, 4);
+  EXPECT_EQ(listing.entries.back().size, std::nullopt);
+  EXPECT_LT(nas.calls().size(), 50);
+}
+
+TEST_F(FolderChapters, AScannedSeriesIsListedWithoutLookingIntoItsChapters) {
+  for (int chapter = 0; chapter < 50; ++chapter) nas.put("A/" + std::to_string(chapter) + "/1.jpg");
+  walk_from(nas, library.index());
+  nas.forget_calls();
+  EXPECT_THAT(names("A"), SizeIs(50));
+  EXPECT_THAT(nas.calls(), SizeIs(2));
+}
+
+TEST_F(FolderChapters, AnotherShareIsNotLookedIntoForAListing) {
+  put_all({"A/1/1.jpg", "Remote/B/1/1.jpg", "art.jpg"});
+  nas.mount("Remote");
+  EXPECT_THAT(names(""), ElementsAre("A", "Remote", "art.jpg"));
+  for (const auto& call : nas.calls()) EXPECT_THAT(call.path, testing::Not(StartsWith("Remote")));
+}
+
+TEST_F(FolderChapters, AVanishedLibraryIsNotAPlainMissingFile) {
+  EXPECT_THAT(names(""), IsEmpty());
+  EXPECT_THAT(fetch("A/1/1.jpg"), StartsWith("missing: the library folder is empty"));
+  nas.put("A/1/1.jpg");
+  walk_from(nas, library.index());
+  EXPECT_THAT(fetch("A/1/2.jpg"), StartsWith("missing: cannot open"));
+  nas.remove("A");
+  EXPECT_EQ(fetch("A/1/1.jpg"), "system: the library folder is empty: check that its share is mounted");
+  EXPECT_THAT(names(""), ElementsAre(StartsWith("system")));
+}
+
+TEST(SeveralRoots, AreListedWithoutBeingTouchedAndFailAlone) {
+  FakeStorage nas({"Comics", "Manga"});
+  Library library(nas);
+  nas.put("Manga/Vol 1/1/1.jpg");
+  EXPECT_THAT(library.list({}).value().entries, SizeIs(2));
+  for (const auto& call : nas.calls()) EXPECT_EQ(call.path, "");
+  EXPECT_THAT(described(library.list(path_of("Comics")).error()), HasSubstr("folder Comics is missing"));
+  EXPECT_EQ(library.chapter_at(path_of("Manga/Vol 1/1")).value()->series, path_of("Manga"));
+}
+
+TEST(RealFolders, AChangeWithinOneTickOfAFoldersTimeIsNoticed) {
+  const Scratch scratch;
+  storage::SystemStorage disk({.folders = {scratch.path()}});
+  Library library(disk);
+  write_file(scratch / "A/1/1.jpg", "page");
+  const auto tick = std::filesystem::file_time_type::clock::now() + 2s;
+  for (const std::size_t pages : {2, 3}) {
+    write_file(scratch / "A/1" / (std::to_string(pages) + ".jpg"), "page");
+    std::filesystem::last_write_time(scratch / "A/1", tick);
+    EXPECT_THAT(library.chapter_at(path_of("A/1")).value()->pages, SizeIs(pages));
+  }
+}
+
+TEST_F(FolderChapters, ADocumentIsSlicesWithBothEndsFirst) {
+  constexpr std::uint64_t size = 3'000'000;
+  nas.put("A/1.pdf", std::string(size, 'x'));
+  nas.put("A/2.EPUB");
+  const auto chapter = library.chapter_at(path_of("A/1.pdf")).value();
+  std::uint64_t covered = 0;
+  for (const Page& slice : chapter->pages) covered = slice.stored.offset == covered ? slice.stored.end() : 0;
+  EXPECT_EQ(covered, size);
+  ASSERT_THAT(chapter->preamble, SizeIs(2));
+  EXPECT_EQ(chapter->preamble[0].offset, 0);
+  EXPECT_EQ(chapter->preamble[1].end(), size);
+  EXPECT_THAT(nas.calls("open"), IsEmpty());
+  EXPECT_EQ(library.list(path_of("A/1.pdf")).value().next, path_of("A/2.EPUB"));
+}
+
+TEST_F(FolderChapters, SamplesComeFromEveryAllowedChapterAndReadNothing) {
+  put_all({"A/1/1.jpg", "A/2/1.jpg", "A/cover.jpg", "B/1.pdf"});
+  nas.put("B/2.cbz", std::string(4 << 20, 'x'));
+  const auto allowed = [](const storage::Path& chapter) { return chapter != path_of("A/2"); };
+  EXPECT_EQ(library.sample(1, allowed).error().fault, Fault::missing);
+  walk_from(nas, library.index());
+  std::set<std::string> files;
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const Sample sample = library.sample(seed, allowed).value();
+    files.insert(sample.file.text());
+    EXPECT_LE(sample.extent.value_or(storage::Extent{}).length, 1 << 20);
+  }
+  EXPECT_THAT(files, ElementsAre("A/1/1.jpg", "B/1.pdf", "B/2.cbz"));
+  EXPECT_THAT(nas.calls("open"), IsEmpty());
+}
+
+}  // namespace
+}  // namespace pagewarm::library
