@@ -7,6 +7,7 @@
 namespace pagewarm::plan {
 
 std::vector<std::size_t> reading_order(std::span<const std::string_view> names, Names kind) {
+  if (kind == Names::titles) return order::order_titles(names);
   return kind == Names::pages ? order::order_pages(names) : order::order_chapters(names);
 }
 

@@ -10,6 +10,7 @@ namespace pagewarm::plan {
 enum class Names {
   pages,     ///< One chapter's pages. Those from an archive may hold slashes.
   chapters,  ///< What a series or volume holds: folders, archives and documents.
+  titles,    ///< Different series: alphabetical, and a number in one counts for no more than a word.
 };
 
 /// The positions in `names`, in reading order. The result does not depend on the order that they are given in.

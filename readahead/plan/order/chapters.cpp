@@ -55,4 +55,12 @@ std::vector<std::size_t> order_chapters(std::span<const std::string_view> names)
   return sorted_positions(keys, names);
 }
 
+std::vector<std::size_t> order_titles(std::span<const std::string_view> names) {
+  const Dialect dialect(names);
+  std::vector<std::string> keys;
+  keys.reserve(names.size());
+  for (const std::string_view name : names) keys.push_back(natural_key(dialect.read(name)));
+  return sorted_positions(keys, names);
+}
+
 }  // namespace pagewarm::plan::order

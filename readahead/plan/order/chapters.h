@@ -13,5 +13,6 @@ namespace pagewarm::plan::order {
 [[nodiscard]] std::vector<Label> label_chapters(std::span<const std::string_view> names);
 
 [[nodiscard]] std::vector<std::size_t> order_chapters(std::span<const std::string_view> names);
+[[nodiscard]] std::vector<std::size_t> order_titles(std::span<const std::string_view> names);
 
 }  // namespace pagewarm::plan::order

@@ -37,7 +37,8 @@ class OneCount {
   /// If there is one, takes those words off the keys.
   void apply(std::span<std::string> keys) const {
     const auto differ = [](const auto& a, const auto& b) { return a.second != b.second; };
-    if (broken_ || std::ranges::adjacent_find(start_of_, differ) == start_of_.end()) return;
+    if (broken_ || starts_.size() * 2 <= keys.size()) return;
+    if (std::ranges::adjacent_find(start_of_, differ) == start_of_.end()) return;
     const double span = start_of_.rbegin()->first.value - start_of_.begin()->first.value;
     const bool gapless = start_of_.size() == starts_.size() && span < static_cast<double>(starts_.size());
     if (!gapless && !counts_chapters_) return;

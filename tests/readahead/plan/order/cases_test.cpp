@@ -35,6 +35,11 @@ TEST(ReadingOrder, OtherFilesDoNotMoveTheChapters) {
   EXPECT_EQ(in_order({expected.rbegin(), expected.rend()}, Names::chapters), expected);
 }
 
+TEST(ReadingOrder, TitlesAreAlphabeticalWhateverNumbersTheyHold) {
+  const NameList expected{"alder 3", "Alder 10", "Birch 2", "Cover Girl", "Élan 1", "Elm Chapter 4", "Prologue"};
+  EXPECT_EQ(in_order({expected.rbegin(), expected.rend()}, Names::titles), expected);
+}
+
 TEST(ReadingOrder, NumbersCountInNamesThatAreNotUtf8) {
   const NameList expected{"Caf\xe9 2.cbz", "Caf\xe9 9.cbz", "Caf\xe9 10.cbz"};
   EXPECT_EQ(in_order({expected.rbegin(), expected.rend()}, Names::chapters), expected);

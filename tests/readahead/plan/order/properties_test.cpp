@@ -42,7 +42,7 @@ TEST(ReadingOrderProperty, EveryNameGetsOnePlaceWhateverOrderItIsListedIn) {
     const NameList names = *any_names();
     NameList shuffled = names;
     std::ranges::shuffle(shuffled, std::mt19937(*rc::gen::arbitrary<unsigned>()));
-    for (const Names kind : {Names::pages, Names::chapters}) {
+    for (const Names kind : {Names::pages, Names::chapters, Names::titles}) {
       const NameList ordered = in_order(names, kind);
       RC_ASSERT(std::ranges::is_permutation(ordered, names));
       RC_ASSERT(in_order(shuffled, kind) == ordered);
