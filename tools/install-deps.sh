@@ -28,7 +28,7 @@ programs=(
 tests=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h librapidcheck-dev:rapidcheck.h
   libbenchmark-dev:benchmark/benchmark.h libfuse3-dev:fuse3/fuse.h fuse3:fusermount3
-  nodejs:node npm:npm chromium:chromium
+  nodejs:node npm:npm chromium:chromium prometheus:promtool
 )
 lint=(git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck)
 package=(dpkg-dev:dpkg-shlibdeps file:file systemd:systemd-analyze)
@@ -52,6 +52,8 @@ is_release() { grep -qsE "$1" /etc/os-release; }
 local_name() {
   if [[ $1 == libboost-dev ]] && is_release 'CODENAME=bookworm'; then
     echo libboost1.81-dev
+  elif [[ $1 == prometheus ]] && is_release 'CODENAME=trixie'; then
+    echo promtool
   elif [[ $1 == chromium ]] && is_release '^ID=ubuntu'; then
     echo "Ubuntu has Chromium only as a snap. The browser tests skip until you run: snap install chromium" >&2
   else
@@ -59,9 +61,15 @@ local_name() {
   fi
 }
 
-apt_get() {
-  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 -q "$@")
-  if ((EUID == 0)); then "${command[@]}"; else sudo "${command[@]}"; fi >&2
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi >&2; }
+
+apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 -q "$@"; }
+
+# Debian starts a server that it installs, and the tests want only a program from it.
+stop_new_servers() {
+  if [[ -d /run/systemd/system && " ${missing[*]} " == *" prometheus "* ]]; then
+    as_root systemctl disable --now prometheus
+  fi
 }
 
 wanted=("${programs[@]}")
@@ -99,4 +107,5 @@ else
   # One unreachable source should not stop packages that come from another.
   apt_get update || true
   apt_get install -y --no-install-recommends "${missing[@]}"
+  stop_new_servers
 fi

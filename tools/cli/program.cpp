@@ -3,6 +3,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/demo.h"
 #include "tools/cli/health.h"
+#include "tools/cli/profiling.h"
 #include "tools/cli/status.h"
 #include "tools/cli/trace.h"
 #include "tools/cli/warm.h"
@@ -22,6 +23,7 @@ pagewarm COMMAND --help          more about one command)");
   add_status(commands);
   add_trace(commands);
   add_warm(commands);
+  add_profiling(commands);
   add_demo(commands);
   add_health(commands);
   return terminal::run(program, argc, argv, [&] { return commands.run(); });

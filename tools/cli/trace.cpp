@@ -25,9 +25,6 @@ Result<api::TraceStatus> switch_trace(client::Client& daemon, bool on) {
     const Result<api::Status> status = daemon.status();
     if (!status) return fail(status.error());
     if (status->trace.on == on) return status->trace;
-    if (status->trace.forced) {
-      return fail(Fault::forbidden, "the trace stays on: the daemon was started with --trace or PERF_TRACE");
-    }
   }
   return fail(Fault::timeout, "the trace did not follow within 10 s. See the daemon's log.");
 }

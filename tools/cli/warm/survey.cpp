@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/escape.h"
@@ -42,13 +41,11 @@ Result<Entry> look_up(client::Client& daemon, const std::string& path) {
   if (path.empty()) return Entry{.type = "folder"};
   const std::filesystem::path parts(path);
   const Result<api::Listing> parent = list(daemon, parts.parent_path());
-  if (!parent && parent.error().fault != Fault::missing) return fail(parent.error());
-  for (const Entry& entry : parent ? parent->entries : std::vector<Entry>{}) {
+  if (!parent) return fail(parent.error());
+  for (const Entry& entry : parent->entries) {
     if (name_of(entry) == parts.filename()) return entry;
   }
-  return fail(Fault::missing, fmt::format("{} is not in the library. Give a path as the library has it, such as "
-                                          "\"Series/Chapter 1\", or its full path on the daemon's machine.",
-                                          printable(path)));
+  return fail(Fault::missing, "");
 }
 
 struct Walk {
@@ -87,27 +84,34 @@ struct Walk {
 
 bool ends_the_run(const Error& error) { return client::not_running(error) || error.fault == Fault::timeout; }
 
-std::string library_path(std::string_view typed, const std::vector<api::RootStatus>& roots) {
+std::vector<std::string> meanings_of(std::string_view typed, const std::vector<api::RootStatus>& roots) {
   // By text alone: looking at the library from here could hang.
   std::error_code no_working_folder;
   const std::string location = std::filesystem::absolute(typed, no_working_folder).lexically_normal();
+  std::vector<std::string> paths;
   for (const api::RootStatus& root : roots) {
     const std::string folder = "/" + without_outer_slashes(root.folder);
     if (!storage::is_within(location, folder)) continue;
     const std::string top = roots.size() > 1 ? folder.substr(folder.rfind('/') + 1) : "";
-    return joined(top, without_outer_slashes(location.substr(folder.size())));
+    paths.push_back(joined(top, without_outer_slashes(location.substr(folder.size()))));
   }
-  const std::string path = without_outer_slashes(std::filesystem::path(typed).lexically_normal());
-  return path == "." ? std::string(typed) : path;
+  paths.push_back(without_outer_slashes(std::filesystem::path(typed).lexically_normal()));
+  return paths;
 }
 
-Result<Survey> survey(client::Client& daemon, const std::string& path,
+Result<Survey> survey(client::Client& daemon, const std::vector<std::string>& paths,
                       const std::function<void(std::size_t)>& progress) {
-  const Result<Entry> top = look_up(daemon, path);
-  if (!top) return fail(top.error());
-  Walk walk{daemon, progress, {}};
-  if (const Result<> walked = walk.visit(path, *top); !walked) return fail(walked.error());
-  return std::move(walk.found);
+  for (const std::string& path : paths) {
+    const Result<Entry> top = look_up(daemon, path);
+    if (!top && top.error().fault == Fault::missing) continue;
+    if (!top) return fail(top.error());
+    Walk walk{daemon, progress, {}};
+    if (const Result<> walked = walk.visit(path, *top); !walked) return fail(walked.error());
+    return std::move(walk.found);
+  }
+  return fail(Fault::missing, fmt::format("{} is not in the library. Give a path as the library has it, such as "
+                                          "\"Series/Chapter 1\", or in full as the daemon sees it.",
+                                          printable(paths.back())));
 }
 
 }  // namespace pagewarm::cli::warm

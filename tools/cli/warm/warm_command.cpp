@@ -27,9 +27,9 @@ Result<std::vector<client::Client>> connect(const Options& options) {
   return connections;
 }
 
-Result<Survey> survey_with_bar(client::Client& daemon, const std::string& path) {
+Result<Survey> survey_with_bar(client::Client& daemon, const std::vector<std::string>& paths) {
   terminal::ProgressBar bar("Listing");
-  return survey(daemon, path, [&](std::size_t files) { bar.update(0, counted(files, "file")); });
+  return survey(daemon, paths, [&](std::size_t files) { bar.update(0, counted(files, "file")); });
 }
 
 Fetched fetch_with_bar(std::span<client::Client> connections, std::span<const File> files) {
@@ -83,7 +83,7 @@ Result<> run(const Options& options) {
   if (!connections) return fail(connections.error());
   const Result<api::Status> status = connections->front().status();
   if (!status) return fail(status.error());
-  const Result<Survey> found = survey_with_bar(connections->front(), library_path(options.path, status->roots));
+  const Result<Survey> found = survey_with_bar(connections->front(), meanings_of(options.path, status->roots));
   if (!found) return fail(found.error());
 
   warn_if_it_will_not_last(*status, found->files);

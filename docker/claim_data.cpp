@@ -1,0 +1,28 @@
+// Gives /data to whoever runs this, if it is empty and belongs to root.
+//
+// Docker makes a missing bind mount's folder in that state, and the container, which never runs as root, could not
+// write there. This is the image's only set-uid program. It takes no input, and leaves any other folder alone.
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <string_view>
+
+namespace {
+
+bool is_empty(DIR* folder) {
+  while (const dirent* entry = readdir(folder)) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+int main() {
+  DIR* folder = opendir("/data");
+  struct stat status{};
+  if (folder == nullptr || fstat(dirfd(folder), &status) != 0 || status.st_uid != 0 || !is_empty(folder)) return 1;
+  return fchown(dirfd(folder), getuid(), getgid()) == 0 ? 0 : 1;
+}

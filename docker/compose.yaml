@@ -1,0 +1,32 @@
+# pagewarm beside Komga. In this folder:
+#
+#   echo COMICS=/mnt/nas/comics > .env      # and PUID and PGID, if user 1000 may not read it
+#   docker compose up -d
+#
+# Both bind the one mount on the host: that is how they share a page cache, and how pagewarm sees Komga's reads.
+# rslave lets the NAS be mounted after they have started.
+services:
+  komga:
+    image: gotson/komga
+    restart: unless-stopped
+    ports: ["25600:25600"]
+    volumes:
+      - komga:/config
+      - ${COMICS:?name the library, as in COMICS=/mnt/nas/comics}:/comics:ro,rslave
+
+  pagewarm:
+    image: pagewarm
+    build: {context: .., dockerfile: docker/Dockerfile}
+    pull_policy: never
+    restart: unless-stopped
+    user: ${PUID:-1000}:${PGID:-1000}
+    read_only: true
+    cap_drop: [ALL]
+    cap_add: [CHOWN] # only to take over a new ./data
+    mem_limit: 1g # warmed pages count against it
+    volumes:
+      - ${COMICS}:/library:ro,rslave
+      - ./data:/data
+
+volumes:
+  komga:

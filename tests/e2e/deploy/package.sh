@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Boots the root in which run.sh installed the package, and uses it. run.sh starts this in namespaces of its own.
+set -euo pipefail
+source tests/e2e/deploy/steps.sh
+
+root=$WORK/root
+page="Amber Road/Chapter 1/001.png"
+
+inside() { nsenter --target "$(pgrep --parent "$machine")" --all env -i PATH=/usr/sbin:/usr/bin "$@"; }
+unit_has() { says "$2" inside systemctl show --value --property "$1" pagewarmd; }
+serves() { inside curl -fsS "http://localhost:8484/files/$1/${page// /%20}" | cmp - "$2/$page"; }
+
+boot() {
+  systemd-nspawn --quiet --register=no --keep-unit --private-network --console=passive --boot -D "$root" &
+  machine=$!
+  trap 'kill $machine && wait $machine' EXIT
+  check "systemd boots" eventually inside systemctl is-active multi-user.target
+}
+
+start_service() {
+  for place in mnt/nas srv/comics home/ana/manga; do build/bin/pagewarm demo "$root/$place" --chapters 1 >/dev/null; done
+  check "without LIBRARY, the service does not start" refuses 'failed' inside systemctl start pagewarmd
+  check "and the journal says why" eventually says LIBRARY inside journalctl --unit pagewarmd --output cat
+  echo LIBRARY=/mnt/nas:/srv/comics:/home/ana/manga >>"$root/etc/default/pagewarm"
+  check "with LIBRARY, it starts" inside systemctl enable --now pagewarmd
+}
+
+use_service() {
+  check "it serves a page from /mnt" serves nas "$root/mnt/nas"
+  check "from /srv" serves comics "$root/srv/comics"
+  check "and from /home" serves manga "$root/home/ana/manga"
+  check "its status line counts the chapters" eventually unit_has StatusText '^12 chapters'
+  local fed
+  fed=$(inside systemctl show --value --property WatchdogTimestampMonotonic pagewarmd)
+  check "it feeds the watchdog" eventually refuses '' unit_has WatchdogTimestampMonotonic "^$fed\$"
+  check "pagewarm finds it with no flags" inside pagewarm trace on
+  show inside pagewarm status
+  inside systemd-analyze security pagewarmd | show tail -n 1
+}
+
+lose_library() {
+  echo LIBRARY=/mnt/not-yet >>"$root/etc/default/pagewarm"
+  check "it starts while the NAS is not mounted" inside systemctl restart pagewarmd
+  check "and warns of that, at a warning's priority" \
+    eventually says not-yet inside journalctl --unit pagewarmd --priority warning --output cat
+  check "which hides its ordinary lines" refuses '' says listening inside journalctl --unit pagewarmd --priority warning
+}
+
+remove_package() {
+  check "the package can be purged" inside dpkg --purge pagewarm
+  check "which stops the service" unit_has ActiveState '^inactive$'
+  check "and keeps DATA" test -e "$root/var/lib/pagewarm/perf/trace.on"
+}
+
+boot
+start_service
+use_service
+lose_library
+remove_package

@@ -1,0 +1,1 @@
+pagewarm_test(demo_test cli_demo support)

@@ -1,0 +1,1 @@
+pagewarm_test(status_text_test cli_status)

@@ -1,0 +1,1 @@
+pagewarm_test(client_test client support)

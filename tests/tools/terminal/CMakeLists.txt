@@ -1,0 +1,1 @@
+pagewarm_test(terminal_test terminal)
