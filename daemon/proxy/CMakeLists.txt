@@ -1,0 +1,1 @@
+pagewarm_library(proxy http signin trace web)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace pagewarm::proxy {
+
+/// A service's path with "{key}" for whatever may be a secret: OPDS feeds and Kobo sync put keys in paths. In doubt it
+/// masks. Words, numbers and short ids stay, so that routes and pages can still be told apart.
+[[nodiscard]] std::string mask_keys(std::string_view path);
+
+}  // namespace pagewarm::proxy

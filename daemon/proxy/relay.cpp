@@ -1,0 +1,209 @@
+#include "daemon/proxy/relay.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "daemon/proxy/forwarding.h"
+#include "daemon/proxy/injection.h"
+
+namespace pagewarm::proxy {
+namespace {
+
+/// Sending it twice does no harm, and there is no body that would be gone by then.
+bool is_safe_to_repeat(const http::Request& request) {
+  return request.body_length == 0U &&
+         (request.method == "GET" || request.method == "HEAD" || request.method == "OPTIONS");
+}
+
+http::Message reply_to(const http::Request& request) {
+  return request.method == "HEAD" ? http::Message::reply_to_head : http::Message::reply;
+}
+
+}  // namespace
+
+Relay::Relay(Upstream& upstream, http::ExchangePtr exchange, bool adds_script)
+    : upstream_(upstream), exchange_(std::move(exchange)), adds_script_(adds_script) {}
+
+void Relay::start() {
+  http::Request& request = exchange_->request();
+  exchange_->phases().upstream = Duration{};
+  exchange_->phases().image = false;
+  exchange_->on_gone([self = shared_from_this()] { self->stop(); });
+  if (goes_in_circles(request)) return give_up({Fault::system, "the upstream leads back to this proxy"});
+  if (adds_script_) ask_for_plain_page(request);
+  waiting_since_ = Clock::now();
+  // The service may close a pooled connection just as a request sets out, so only one that can be repeated takes it.
+  LinkPtr pooled = is_safe_to_repeat(request) ? upstream_.pool.take() : nullptr;
+  if (!pooled) return dial();
+  may_retry_ = true;
+  attach(std::move(pooled));
+}
+
+void Relay::dial() {
+  may_retry_ = false;
+  link_.reset();
+  upstream_.dialer.dial([weak = weak_from_this()](Result<LinkPtr> link) {
+    const auto self = weak.lock();
+    if (!self || self->download_ == Download::done) return;
+    if (!link) return self->give_up(link.error());
+    self->attach(std::move(*link));
+  });
+}
+
+void Relay::attach(LinkPtr link) {
+  const http::Request& request = exchange_->request();
+  link_ = std::move(link);
+  link_->socket.hand_to([this] { turn(); });
+  link_->socket.wake();
+  link_->reader.expect(reply_to(request));
+  link_->writer.reset();
+  link_->writer.text() = forwarded_head(request, upstream_.dialer.endpoint());
+  upload_ = request.body_length == 0U ? Upload::sending_last : Upload::sending;
+}
+
+void Relay::turn() {
+  if (download_ == Download::done) return;
+  const auto self = shared_from_this();
+  upload();
+  if (download_ == Download::awaiting_head) read_head();
+  if (download_ == Download::awaiting_body) read_body();
+  if (download_ != Download::done && link_) keep_time();
+}
+
+void Relay::upload() {
+  if (upload_ != Upload::sending && upload_ != Upload::sending_last) return;
+  const std::uint64_t before = link_->writer.body_bytes();
+  const bool is_sent = link_->writer.flush();
+  if (link_->writer.body_bytes() != before) stop_clock();
+  if (!is_sent) {
+    // A service that stops reading has often said why first, so its reply is still read.
+    if (link_->socket.error() != 0) upload_ = Upload::refused;
+  } else if (upload_ == Upload::sending_last) {
+    upload_ = Upload::done;
+    if (is_tunnel_) link_->socket.stop_sending();
+  } else {
+    upload_ = Upload::awaiting_client;
+    exchange_->read(std::bind_front(&Relay::take_from_client, shared_from_this()));
+  }
+}
+
+void Relay::take_from_client(std::string_view piece, bool last) {
+  using Framing = http::MessageWriter::Framing;
+  const bool is_chunked = !exchange_->request().body_length;
+  link_->writer.add({.bytes = piece}, is_chunked ? Framing::chunked : Framing::plain);
+  if (last && is_chunked) link_->writer.add_last_chunk();
+  upload_ = last ? Upload::sending_last : Upload::sending;
+  link_->socket.wake();
+}
+
+void Relay::read_head() {
+  const auto head = link_->reader.read_head();
+  if (link_->reader.holds_input() || (head && *head)) may_retry_ = false;
+  if (!head) return may_retry_ ? dial() : read_failed(head.error());
+  if (!*head) return;
+
+  const int status = (*head)->status;
+  if (status < 100 || (status == 101 && !asks_for_websocket(exchange_->request()))) {
+    return read_failed({502, fmt::format("the status {} makes no sense here", status)});
+  }
+  if (status >= 200 || status == 101) return begin_reply(**head);
+  link_->reader.expect(reply_to(exchange_->request()));  // The real reply follows.
+  link_->socket.wake();
+}
+
+void Relay::begin_reply(const http::MessageHead& head) {
+  stop_clock();
+  const std::string type = lower_ascii(http::find_header(head.headers, "Content-Type").value_or(""));
+  exchange_->phases().image = type.starts_with("image/");
+  is_tunnel_ = head.status == 101;
+  is_stream_ = is_tunnel_ || type.starts_with("text/event-stream");
+  may_reuse_ = head.keep_alive && !is_tunnel_;
+  download_ = Download::awaiting_body;
+  if (is_tunnel_) {
+    link_->reader.become_tunnel();
+    upload_ = Upload::sending;
+  }
+  const http::Request& request = exchange_->request();
+  http::Head reply = returned_head(head.status, head.headers, request, upstream_.dialer.endpoint());
+  if (adds_script_ && may_take_script(request, reply)) {
+    held_ = {std::move(reply), head.length};
+  } else {
+    exchange_->begin(std::move(reply), is_tunnel_ ? std::nullopt : head.length);
+  }
+}
+
+void Relay::read_body() {
+  const auto piece = link_->reader.read_body();
+  if (!piece) return read_failed(piece.error());
+  // A stream's client needs the head now. For any other, a failure before the first byte can still be a 502.
+  if (piece->is_nothing() && (has_sent_head_ || !is_stream_)) return;
+  stop_clock();
+  if (held_) return hold_page(*piece);
+  pass_on(piece->bytes, piece->is_last);
+}
+
+void Relay::hold_page(http::MessageReader::Piece piece) {
+  constexpr std::size_t max_before_head = 16 << 10;
+  page_start_ += piece.bytes;
+  const Placement place = place_script(std::string_view{page_start_}.substr(0, max_before_head));
+  if (place.needs_more && !piece.is_last && page_start_.size() < max_before_head) return link_->socket.wake();
+  if (place.offset) {
+    page_start_.insert(*place.offset, script_tag);
+    if (held_->length) *held_->length += script_tag.size();
+    mark_as_changed(held_->head);
+  }
+  exchange_->begin(std::move(held_->head), held_->length);
+  held_.reset();
+  pass_on(page_start_, piece.is_last);
+}
+
+void Relay::pass_on(std::string_view bytes, bool last) {
+  const auto self = shared_from_this();
+  has_sent_head_ = true;
+  download_ = last ? Download::done : Download::awaiting_client;
+  exchange_->write({self, bytes}, [self] {
+    if (self->download_ == Download::done) return self->release_link();
+    self->download_ = Download::awaiting_body;
+    self->link_->socket.wake();
+  });
+  if (last) exchange_->finish();
+}
+
+void Relay::release_link() {
+  if (may_reuse_ && upload_ == Upload::done && link_->reader.is_body_read()) upstream_.pool.keep(std::move(link_));
+}
+
+/// Only waits for the service count, against its time-out and in the trace. A slow client's are its own.
+void Relay::keep_time() {
+  const bool awaits_client = download_ == Download::awaiting_client || upload_ == Upload::awaiting_client;
+  if (awaits_client || is_stream_) return stop_clock();
+  if (!waiting_since_) waiting_since_ = Clock::now();
+  if (link_->socket.wait_until(*waiting_since_ + upstream_.timeout)) return;
+  give_up({Fault::timeout, fmt::format("the upstream {} did not answer for {:g} s", upstream_.dialer.endpoint().text(),
+                                       to_seconds(upstream_.timeout))});
+}
+
+void Relay::stop_clock() {
+  if (const auto since = std::exchange(waiting_since_, std::nullopt))
+    *exchange_->phases().upstream += Clock::now() - *since;
+}
+
+void Relay::read_failed(const http::Refusal& refusal) {
+  const std::string_view what =
+      refusal.status == http::MessageReader::cut_off ? "gave no whole reply" : "gave a bad reply";
+  give_up({Fault::system,
+           fmt::format("the upstream {} {}: {}", upstream_.dialer.endpoint().text(), what, refusal.message)});
+}
+
+void Relay::give_up(const Error& error) {
+  stop();
+  exchange_->reply_error(error);
+}
+
+void Relay::stop() {
+  stop_clock();
+  download_ = Download::done;
+  may_reuse_ = false;
+}
+
+}  // namespace pagewarm::proxy
