@@ -13,6 +13,7 @@ include(cmake/targets.cmake)
 foreach(folder
     base
     trace
+    trace/reader
     readahead/plan
     readahead/storage
     readahead/library

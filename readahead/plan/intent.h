@@ -17,6 +17,8 @@ class Intent {
 
   /// `follows`: the chapter is next to the one that the client was in.
   void asked_for(std::string_view chapter, std::string_view page, bool follows, TimePoint now);
+  /// The client has said that it is reading this chapter.
+  void confirm() { has_read_on_ = true; }
   /// The page has been delivered. Time spent waiting for it is no sign of looking at it.
   void received(TimePoint now) { quiet_since_ = now; }
 

@@ -38,7 +38,7 @@ void Ledger::started(const Read& read, TimePoint now) {
   set_unread(page, page.unread + cost(read));
   page.is_busy = true;
   ++chapter.reads;
-  if (chapter.kept.insert(read.page.page).second) ++totals_.kept_pages;
+  if (chapter.kept.insert(read.page.page).second && !chapter.is_one_file) ++totals_.kept_files;
   if (read.step == Step::check) return;
   if (read.step == Step::touch || page.state != Page::State::partial) page.done = 0;
   page.state = Page::State::partial;
@@ -123,7 +123,7 @@ void Ledger::release(PageId id) {
   notices_.wasted_bytes += wasted;
   set_unread(page, 0);
   if (page.state != Page::State::taken) page.state = Page::State::cold;
-  totals_.kept_pages -= chapter.kept.erase(id.page);
+  if (chapter.kept.erase(id.page) > 0 && !chapter.is_one_file) --totals_.kept_files;
   notices_.released.push_back(id);
 }
 

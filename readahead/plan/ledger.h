@@ -73,7 +73,7 @@ struct Totals {
   std::uint64_t hits = 0, misses = 0;
   std::uint64_t warmed_bytes = 0, wasted_bytes = 0;
   std::uint64_t unread_bytes = 0;  ///< Warmed, or being warmed, and not yet read: what the budget limits.
-  std::size_t kept_pages = 0;
+  std::size_t kept_files = 0;      ///< Kept pages that are files of their own.
 };
 
 /// What is known of every page in the chapters that readers are near. It keeps the books, and decides nothing.

@@ -23,8 +23,15 @@ void Route::aim(Reach reach, std::optional<ChapterId> next) {
   next_ = next;
 }
 
+// In a folder each page may hold a descriptor. In one file the window must span a volume, or a service that reads all
+// of it at once would never get the next one warmed.
+std::size_t Route::most_pages(const Ledger& ledger) const {
+  return ledger.chapter(position_.page.chapter).is_one_file ? 1024 : 192;
+}
+
 std::optional<PageId> Route::ahead(const Ledger& ledger, std::size_t steps) const {
-  if (reach_ == Reach::none || steps >= (reach_ == Reach::glance ? glance_pages : most_pages)) return std::nullopt;
+  if (reach_ == Reach::none || steps >= (reach_ == Reach::glance ? glance_pages : most_pages(ledger)))
+    return std::nullopt;
   const std::size_t page = position_.page.page + steps + (position_.kind == Position::Kind::reading ? 1 : 0);
   const std::size_t pages = ledger.chapter(position_.page.chapter).pages.size();
   if (page < pages) return PageId{position_.page.chapter, page};
@@ -51,15 +58,17 @@ std::vector<Want> Route::wants(const Ledger& ledger, std::uint64_t share_bytes, 
   }
   const auto [chapter, at] = position_.page;
   if (reach_ != Reach::onward) return wants;
-  for (std::size_t back = 1; back <= std::min(pages_behind, at); ++back) add({chapter, at - back}, most_pages + back);
+  for (std::size_t back = 1; back <= std::min(pages_behind, at); ++back)
+    add({chapter, at - back}, most_pages(ledger) + back);
   return wants;
 }
 
 bool Route::is_refilling(const Ledger& ledger, std::uint64_t share_bytes) {
   const Lead now = lead(ledger);
   const std::optional<PageId> gap = ahead(ledger, now.pages);
-  const bool is_full = now.pages >= most_pages || (gap && now.bytes + ledger.expected_bytes(*gap) > share_bytes);
-  const bool is_low = now.pages <= most_pages / 2 && now.bytes <= share_bytes / 2;
+  const bool is_full =
+      now.pages >= most_pages(ledger) || (gap && now.unread_bytes + ledger.expected_bytes(*gap) > share_bytes);
+  const bool is_low = now.pages <= most_pages(ledger) / 2 && now.unread_bytes <= share_bytes / 2;
   // A short lead cannot afford to be halved.
   is_resting_ = now.pages > 4 * glance_pages && !is_low && (is_resting_ || is_full);
   return !is_resting_;
@@ -71,15 +80,16 @@ Route::Lead Route::lead(const Ledger& ledger) const {
     const Ledger::Page& page = ledger.page(*id);
     if (page.state != Ledger::Page::State::warm && page.state != Ledger::Page::State::taken) break;
     lead.bytes += page.bytes;
+    lead.unread_bytes += page.unread;
   }
   return lead;
 }
 
-bool Route::is_near(PageId page) const {
+bool Route::is_near(const Ledger& ledger, PageId page) const {
   if (page.chapter != position_.page.chapter) return page.chapter == next_;
   // Preloads arrive out of order, so a little more is kept behind than is wanted.
   const std::size_t at = position_.page.page;
-  return page.page + 3 * pages_behind >= at && page.page <= at + most_pages + 3 * pages_behind;
+  return page.page + 3 * pages_behind >= at && page.page <= at + most_pages(ledger) + 3 * pages_behind;
 }
 
 }  // namespace pagewarm::plan

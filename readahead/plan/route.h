@@ -31,11 +31,11 @@ struct Want {
 /// Where one reader is, how fast it goes, and so which pages it wants when.
 class Route {
  public:
-  static constexpr std::size_t most_pages = 192, glance_pages = 3, pages_behind = 2;
+  static constexpr std::size_t glance_pages = 3, pages_behind = 2;
 
   struct Lead {
     std::size_t pages = 0;
-    std::uint64_t bytes = 0;
+    std::uint64_t bytes = 0, unread_bytes = 0;
   };
 
   Route(Position position, TimePoint now) : position_(position), moved_at_(now) {}
@@ -53,13 +53,14 @@ class Route {
 
   [[nodiscard]] bool includes(ChapterId chapter) const { return chapter == position_.page.chapter || chapter == next_; }
   /// Whether the reader may still come to `page` soon.
-  [[nodiscard]] bool is_near(PageId page) const;
+  [[nodiscard]] bool is_near(const Ledger& ledger, PageId page) const;
 
   [[nodiscard]] const Position& position() const { return position_; }
   [[nodiscard]] TimePoint moved_at() const { return moved_at_; }
   [[nodiscard]] Duration pace() const { return pace_; }
 
  private:
+  [[nodiscard]] std::size_t most_pages(const Ledger& ledger) const;
   /// The page `steps` after the first one that the reader has yet to fetch.
   [[nodiscard]] std::optional<PageId> ahead(const Ledger& ledger, std::size_t steps) const;
 

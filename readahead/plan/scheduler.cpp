@@ -131,13 +131,14 @@ std::optional<Read> Scheduler::step_for(const Want& want, const Route& route, bo
 
 bool Scheduler::has_room_for(const Read& read, TimePoint now) {
   const Totals& totals = ledger_.totals();
-  const bool is_kept = ledger_.chapter(read.page.chapter).kept.contains(read.page.page);
+  const Ledger::Chapter& chapter = ledger_.chapter(read.page.chapter);
+  const bool opens_a_file = !chapter.is_one_file && !chapter.kept.contains(read.page.page);
   const std::uint64_t cost = ledger_.cost(read);
   // A touch is only worth it if the fills can follow.
   const std::uint64_t needed = read.step == Step::touch ? std::max(cost, ledger_.expected_bytes(read.page)) : cost;
   if (needed > budget_.bytes()) return false;
   const bool fits = needed == 0 || totals.unread_bytes + needed <= budget_.bytes();
-  if (fits && (is_kept || totals.kept_pages < most_kept_pages)) return true;
+  if (fits && (!opens_a_file || totals.kept_files < most_kept_files)) return true;
   drop_idlest_reader(now);
   return false;
 }
@@ -173,7 +174,7 @@ void Scheduler::tidy(TimePoint now) {
     chapter.last_wanted = now;
     for (auto kept = chapter.kept.begin(); kept != chapter.kept.end();) {
       const PageId page{id, *kept++};
-      const auto is_near = [&](const Route* route) { return route->is_near(page); };
+      const auto is_near = [&](const Route* route) { return route->is_near(ledger_, page); };
       if (!ledger_.page(page).is_busy && std::ranges::none_of(routes, is_near)) ledger_.release(page);
     }
   }

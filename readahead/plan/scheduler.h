@@ -21,8 +21,8 @@ using ReaderId = std::uint64_t;
 class Scheduler {
  public:
   static constexpr std::uint64_t touch_bytes = 32 << 10, slice_bytes = 256 << 10;
-  /// Each kept page may hold a descriptor.
-  static constexpr std::size_t most_kept_pages = 512;
+  /// Each may hold a descriptor.
+  static constexpr std::size_t most_kept_files = 512;
 
   struct Options {
     std::uint64_t budget_bytes = 256 << 20;

@@ -1,0 +1,136 @@
+#include "daemon/daemon.h"
+
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+#include <thread>
+
+#include "base/escape.h"
+#include "base/version.h"
+#include "daemon/api/data_folder.h"
+#include "daemon/http/listen.h"
+#include "daemon/serve/library_routes.h"
+#include "daemon/storage_status.h"
+
+namespace pagewarm::daemon {
+namespace {
+
+/// How long replies under way get to finish, then the trace to reach the disk, and when the process goes regardless.
+constexpr Duration drain_limit = 2s, flush_limit = 1s, exit_limit = 4s;
+
+warm::Warmer::Options warmer_options(const Settings& settings) {
+  return {.on = settings.read_ahead,
+          .budget_bytes = settings.ahead_mb ? std::optional(*settings.ahead_mb << 20) : std::nullopt,
+          .fixed_width = settings.ahead_parallel};
+}
+
+}  // namespace
+
+Daemon::Daemon(const Settings& settings)
+    : settings_(settings),
+      storage_({.folders = settings.library,
+                .follow_symlinks = settings.follow_symlinks,
+                .dispose = std::bind_front(&Daemon::close_elsewhere, this)}),
+      pools_(loop_, storage_),
+      library_(storage_),
+      server_(std::in_place, loop_),
+      monitor_(loop_, router_, *server_, pools_, storage_, library_, tracer_,
+               {.data = settings.data,
+                .trace_forced = settings.trace,
+                .trace_days = static_cast<int>(settings.trace_days),
+                .trace_max_bytes = settings.trace_max_mb << 20,
+                .probe_interval = from_seconds(settings.probe_seconds),
+                .storage_timeout = from_seconds(settings.storage_timeout),
+                .status = [this] { return status(); },
+                .is_near_a_reader = [this](const storage::Path& path) { return warmer_.is_near_a_reader(path); }}),
+      warmer_(loop_, pools_, storage_, library_, tracer_, warmer_options(settings)),
+      scanner_(loop_, pools_, storage_, library_, tracer_,
+               {.check_interval = from_seconds(settings.scan_interval),
+                .series_being_read = [this](Duration window) { return warmer_.series_read_within(window); }}),
+      watcher_(loop_, pools_, storage_, library_, scanner_, warmer_, tracer_, {.on = settings.watch}),
+      services_{pools_, storage_, library_, scanner_, warmer_, {loop_, pools_, from_seconds(settings.storage_timeout)}},
+      mount_watch_(loop_, storage_, [this] { mounts_changed(); }),
+      systemd_(loop_, [this] { return status(); }),
+      terminate_(loop_, SIGTERM, [this] { begin_stopping(); }),
+      interrupt_(loop_, SIGINT, [this] { begin_stopping(); }) {
+  serve::add_library_routes(router_, services_);
+}
+
+Result<> Daemon::listen() {
+  auto sign_in = signin::SignIn::start(loop_, router_, {settings_.users, settings_.data, settings_.no_auth});
+  if (!sign_in) return fail(sign_in.error());
+  sign_in_ = std::move(*sign_in);
+  listen_for_commands();
+  return listen_for_readers();
+}
+
+Result<> Daemon::listen_for_readers() {
+  Result<http::Listening> tcp = http::listen_on(settings_.listen);
+  if (!tcp) return fail(tcp.error().fault, "--listen (LISTEN): " + tcp.error().message);
+  if (!tcp->is_loopback && settings_.users.empty() && !settings_.no_auth) {
+    return fail(Fault::invalid, fmt::format("--listen (LISTEN) is {}, where other machines can read the library.\n"
+                                            "Give --users FILE to ask for a password, or --no-auth to let anyone in.",
+                                            printable(settings_.listen)));
+  }
+  for (Descriptor& socket : tcp->sockets) server_->serve(std::move(socket), {.router = &router_});
+  spdlog::info("pagewarmd {} is listening on http://{}", version(), tcp->address);
+  return {};
+}
+
+void Daemon::listen_for_commands() {
+  Result<Descriptor> socket = http::listen_on_path(fmt::format("{}/{}", settings_.data, api::socket_name));
+  if (!socket) return spdlog::warn("{}; the pagewarm command will need --url", printable(socket.error().message));
+  server_->serve(std::move(*socket), {.router = &router_, .trusted = true});
+}
+
+void Daemon::run() {
+  systemd_.ready();
+  loop_.run();
+  // A thread stuck in FUSE outlives the process and keeps its descriptors, so the sockets are closed by hand.
+  server_.reset();
+  if (!monitor_.flush(flush_limit)) spdlog::warn("the end of the trace could not be written in time");
+}
+
+void Daemon::begin_stopping() {
+  if (draining_) return loop_.stop();
+  spdlog::info("stopping");
+  std::thread([] {
+    std::this_thread::sleep_for(exit_limit);
+    _exit(0);
+  }).detach();
+  systemd_.stopping();
+  server_->stop_listening();
+  monitor_.end_streams();
+  draining_.emplace(loop_, [this, deadline = Clock::now() + drain_limit] {
+    if (server_->counts().requests == 0 || Clock::now() >= deadline) loop_.stop();
+  });
+  draining_->every(5ms);
+}
+
+// In an outage even `close` can hang.
+void Daemon::close_elsewhere(const storage::Path& path, Descriptor file) {
+  if (!loop_.on_its_thread()) return;
+  std::ignore = pools_.at(path, loop::Lane::closing).run([file = std::move(file)]() mutable { file.reset(); }, [] {});
+}
+
+void Daemon::mounts_changed() {
+  warmer_.mounts_changed();
+  scanner_.mounts_changed();
+  watcher_.mounts_changed();
+}
+
+api::Status Daemon::status() const {
+  return {.version = std::string(version()),
+          .uptime_s = to_seconds(Clock::now() - started_),
+          .ready = scanner_.ready() && watcher_.ready(),
+          .connections = server_->counts().connections,
+          .read_calls = storage_.read_calls(),
+          .read_bytes = storage_.read_bytes(),
+          .readers = warmer_.readers(),
+          .read_ahead = warmer_.status(),
+          .roots = located(scanner_.status(), storage_),
+          .storage = mount_statuses(storage_, pools_),
+          .watch = watcher_.status()};
+}
+
+}  // namespace pagewarm::daemon

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "daemon/http/server.h"
+#include "daemon/loop/mount_watch.h"
+#include "daemon/monitor/monitor.h"
+#include "daemon/serve/services.h"
+#include "daemon/settings.h"
+#include "daemon/signin/sign_in.h"
+#include "daemon/systemd.h"
+#include "daemon/watch/watcher.h"
+
+namespace pagewarm::daemon {
+
+/// All the parts, wired together. Never destroy one that has run: a worker stuck in the storage may still be using any
+/// of them. Leave with `_exit`.
+class Daemon {
+ public:
+  explicit Daemon(const Settings& settings);
+
+  /// Opens the listeners. Blocks.
+  Result<> listen();
+  /// Returns after SIGTERM or SIGINT, with the sockets closed and the trace on disk.
+  void run();
+
+ private:
+  Result<> listen_for_readers();
+  void listen_for_commands();
+  void close_elsewhere(const storage::Path& path, Descriptor file);
+  void mounts_changed();
+  void begin_stopping();
+  [[nodiscard]] api::Status status() const;
+
+  const Settings settings_;
+  const TimePoint started_ = Clock::now();
+  loop::Loop loop_;
+  trace::Tracer tracer_;
+  storage::SystemStorage storage_;
+  loop::StoragePools pools_;
+  library::Library library_;
+  http::Router router_;
+  std::optional<http::Server> server_;
+  monitor::Monitor monitor_;
+  warm::Warmer warmer_;
+  scan::Scanner scanner_;
+  watch::Watcher watcher_;
+  serve::Services services_;
+  loop::MountWatch mount_watch_;
+  std::unique_ptr<signin::SignIn> sign_in_;
+  Systemd systemd_;
+  loop::Signal terminate_, interrupt_;
+  std::optional<loop::Timer> draining_;
+};
+
+}  // namespace pagewarm::daemon

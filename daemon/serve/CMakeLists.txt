@@ -1,0 +1,1 @@
+pagewarm_library(serve api http scan warm web)

@@ -1,0 +1,92 @@
+#include "daemon/serve/library_routes.h"
+
+#include <array>
+
+#include "base/escape.h"
+#include "daemon/api/listing.h"
+#include "daemon/serve/transfer.h"
+
+namespace pagewarm::serve {
+namespace {
+
+constexpr std::string_view files_route = "/files/";
+constexpr std::string_view list_route = "/api/list/";
+
+std::string url_of(const storage::Path& path, library::Listing::Type type) {
+  using Type = library::Listing::Type;
+  const bool is_document = library::is_chapter_file_name(path.name()) && !library::is_archive_name(path.name());
+  const bool has_entries = type == Type::folder || (type == Type::chapter && !is_document);
+  return std::string(has_entries ? list_route : files_route) + url_encoded(path.text());
+}
+
+/// Blocks.
+Result<std::string> listing_json(library::Library& library, const storage::Path& path) {
+  constexpr std::array type_names{"folder", "chapter", "page", "file"};
+  const Result<library::Listing> found = library.list(path);
+  if (!found) return fail(found.error());
+  api::Listing listing{.path = path.text()};
+  for (const auto& [name, type, size] : found->entries) {
+    listing.entries.push_back({name, url_of(path.child(name), type), type_names[static_cast<std::size_t>(type)], size});
+  }
+  if (found->next) {
+    listing.next = found->next->text();
+    listing.next_url = url_of(*found->next, library::Listing::Type::chapter);
+  }
+  return api::to_json(listing);
+}
+
+void send_listing(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
+  services.errands.run(
+      exchange, path, [&library = services.library, path] { return listing_json(library, path); },
+      [&services, exchange, path](Result<std::string> json) {
+        if (!json) return services.refuse(*exchange, path, json.error());
+        exchange->reply_json(std::move(*json));
+      });
+}
+
+Result<storage::Path> path_in(const api::Position& position) {
+  if (!position.url) return storage::Path::parse(*position.path);
+  const std::string url = url_decoded(*position.url).value_or("");
+  for (const std::string_view route : {files_route, list_route}) {
+    if (url.starts_with(route)) return storage::Path::parse(std::string_view(url).substr(route.size()));
+  }
+  return fail(Fault::invalid, "url must be as a listing gives it, and begin with /files/ or /api/list/");
+}
+
+void announce(warm::Warmer& warmer, http::Exchange& exchange) {
+  const http::Request& request = exchange.request();
+  const Result<api::Position> position = api::parse_position(request.body);
+  if (!position) return exchange.reply_error(position.error());
+  Result<storage::Path> path = path_in(*position);
+  if (!path) return exchange.reply_error(path.error());
+  if (request.header("X-Read-Ahead") != "0") {
+    warmer.moved({.reader = position->reader ? request.user + "\n\n\n" + position->reader->substr(0, 256)
+                                             : warm::reader_of(request),
+                  .source = "api",
+                  .path = std::move(*path),
+                  .reach = plan::Reach::onward});
+  }
+  exchange.reply_json("{}", 202);
+}
+
+/// A handler for a route whose rest is a path in the library.
+template <class Send>
+http::Handler with_path(Services& services, Send send) {
+  return [&services, send](const http::ExchangePtr& exchange) {
+    const http::Request& request = exchange->request();
+    Result<storage::Path> path = storage::Path::parse(std::string_view(request.path).substr(request.route.size()));
+    if (!path) return exchange->reply_error(path.error());
+    send(services, exchange, std::move(*path));
+  };
+}
+
+}  // namespace
+
+void add_library_routes(http::Router& router, Services& services) {
+  router.add_prefix("GET", std::string(files_route), with_path(services, send_file));
+  router.add_prefix("GET", std::string(list_route), with_path(services, send_listing));
+  router.add("GET", "/api/list", with_path(services, send_listing));
+  router.add("POST", "/api/ahead", [&services](const http::ExchangePtr& each) { announce(services.warmer, *each); });
+}
+
+}  // namespace pagewarm::serve

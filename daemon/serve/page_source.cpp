@@ -1,0 +1,135 @@
+#include "daemon/serve/page_source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "daemon/serve/pipes.h"
+
+namespace pagewarm::serve {
+namespace {
+
+/// Small for a cold file, so that `first` times the seek and not the transfer.
+constexpr std::uint64_t cold_first_bytes = 64 << 10;
+/// Without a pipe each client costs this much memory.
+constexpr std::uint64_t copied_bytes = 128 << 10;
+
+std::string_view name_of(storage::Residency residency) {
+  if (residency == storage::Residency::unknown) return "unknown";
+  return residency == storage::Residency::warm ? "warm" : "cold";
+}
+
+}  // namespace
+
+Result<http::Chunk> PageSource::start(int pipe) {
+  const Result<library::Item> item = library_.find(path_);
+  stat_ = elapsed();
+  if (!item) return fail(item.error());
+  select(item->attributes, item->size);
+  if (request_.method == "HEAD" || selection_.length == 0) {
+    open_ = first_ = read_end_ = stat_.load();
+    return http::Chunk{};
+  }
+  if (const Result<> opened = open(*item); !opened) return fail(opened.error());
+
+  Result<http::Chunk> chunk = read(pipe, residency_ == storage::Residency::warm ? Pipe::capacity : cold_first_bytes);
+  first_ = read_end_ = elapsed();
+  disk_ = first_.load() - open_.load();
+  return chunk;
+}
+
+Result<http::Chunk> PageSource::next(int pipe, TimePoint asked) {
+  Result<http::Chunk> chunk = read(pipe, Pipe::capacity);
+  const TimePoint now = Clock::now();
+  read_end_ = now - request_.arrived;
+  disk_ = disk_.load() + (now - asked);
+  return chunk;
+}
+
+void PageSource::select(const storage::Attributes& attributes, std::uint64_t size) {
+  etag_ = fmt::format("\"{:x}-{:x}\"", attributes.size, attributes.modified_ns);
+  representation_ = {size, etag_, attributes.modified_ns / 1'000'000'000};
+  selection_ = http::select(request_, representation_);
+}
+
+Result<> PageSource::open(const library::Item& item) {
+  // Opening a page in an archive reads from it, so the archive is opened, and asked about its cache, before that.
+  std::shared_ptr<storage::File> archive = item.opened;
+  if (item.archive) {
+    if (!archive) archive = storage_.open(item.file).value_or(nullptr);
+    open_ = elapsed();
+    if (archive) residency_ = archive->residency(item.stored);
+  }
+  Result<library::Content> content = library_.open(item);
+  if (!item.archive) open_ = elapsed();
+  if (!content) return fail(content.error());
+  content_ = std::move(*content);
+
+  if (!item.archive && content_.file->attributes() != item.attributes) {
+    select(content_.file->attributes(), content_.extent.length);
+  }
+  remaining_ = {(content_.unpacked ? 0 : content_.extent.offset) + selection_.offset, selection_.length};
+  if (!item.archive) residency_ = content_.file->residency(remaining_);
+  return {};
+}
+
+Result<http::Chunk> PageSource::read(int pipe, std::uint64_t most) {
+  if (!has_more()) return http::Chunk{};
+  if (content_.unpacked) {
+    const storage::Extent all = std::exchange(remaining_, {});
+    return http::Chunk{content_.unpacked, std::string_view(*content_.unpacked).substr(all.offset, all.length)};
+  }
+
+  const storage::Extent extent{remaining_.offset, std::min(most, remaining_.length)};
+  Result<http::Chunk> chunk = pipe >= 0 ? splice(extent, pipe) : copy(extent);
+  if (!chunk) return chunk;
+
+  const std::uint64_t got = chunk->piped + chunk->bytes.size();
+  if (got == 0) return fail(Fault::system, path_.text() + " was cut short while it was being sent; try again");
+  remaining_ = {remaining_.offset + got, remaining_.length - got};
+  return chunk;
+}
+
+Result<http::Chunk> PageSource::splice(storage::Extent extent, int pipe) {
+  // Left to itself the kernel would fetch a cold extent one small window, and one round trip, at a time.
+  if (residency_ != storage::Residency::warm) {
+    if (const Result<> warmed = content_.file->warm(extent); !warmed) return fail(warmed.error());
+  }
+  const Result<std::size_t> piped = content_.file->splice(extent, pipe);
+  if (piped) return http::Chunk{.pipe = pipe, .piped = *piped};
+  // Some file systems cannot splice.
+  return piped.error().code == EINVAL ? copy(extent) : fail(piped.error());
+}
+
+Result<http::Chunk> PageSource::copy(storage::Extent extent) {
+  const auto bytes = std::make_shared<std::string>(std::min(extent.length, copied_bytes), '\0');
+  const Result<std::size_t> got = content_.file->read(extent.offset, *bytes);
+  if (!got) return fail(got.error());
+  return http::Chunk{bytes, std::string_view(*bytes).substr(0, *got)};
+}
+
+http::Head PageSource::head() const {
+  http::Head head = http::head_for(selection_, representation_);
+  const std::string_view type = library::media_type(path_.name());
+  head.headers.emplace_back("Content-Type", type);
+  head.headers.emplace_back("Cache-Control", "private, max-age=300");
+  head.headers.emplace_back("Server-Timing", fmt::format("stat;dur={:.2f}", to_ms(stat_)));
+  // A library file must never run as a page of this origin. Browsers show a PDF in a sandbox of their own, and refuse
+  // to show one at all inside this one.
+  head.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  if (type != "application/pdf") head.headers.emplace_back("Content-Security-Policy", "sandbox");
+  return head;
+}
+
+void PageSource::report(http::Phases& phases) const {
+  const auto known = [](Duration time) { return time == Duration::zero() ? std::nullopt : std::optional(time); };
+  phases.stat = known(stat_);
+  phases.open = known(open_);
+  phases.first = known(first_);
+  phases.read_end = known(read_end_);
+  phases.disk = disk_;
+  phases.cache = name_of(residency_);
+}
+
+}  // namespace pagewarm::serve

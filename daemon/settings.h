@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/result.h"
+
+namespace pagewarm::daemon {
+
+/// docs/configuration.md describes each.
+struct Settings {
+  std::vector<std::string> library;
+  std::string data;
+  std::string listen = "127.0.0.1:8484";
+  bool trace = false;
+  std::uint64_t trace_days = 14, trace_max_mb = 256;
+  double probe_seconds = 60, scan_interval = 300, storage_timeout = 60;
+  bool read_ahead = true;
+  std::optional<std::uint64_t> ahead_mb, ahead_parallel;
+  bool watch = true;
+  bool follow_symlinks = false;
+  std::string users;
+  bool no_auth = false;
+  std::string upstream, proxy_listen;
+  bool verbose = false;
+};
+
+/// What --help or --version asks to have printed, in place of running.
+struct Answer {
+  std::string text;
+};
+
+/// Gives a variable's value, or null.
+using Environment = std::function<const char*(const char* name)>;
+
+/// A flag beats the environment. Any error is `invalid`, and names its setting.
+Result<std::variant<Settings, Answer>> read_settings(std::span<const char* const> arguments,
+                                                     const Environment& environment);
+
+}  // namespace pagewarm::daemon

@@ -1,0 +1,1 @@
+pagewarm_library(warm api http library loop plan trace spdlog::spdlog)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace pagewarm::storage {
+
+/// How much page cache this process can fill. What it warms counts against its own cgroup.
+struct MemoryRoom {
+  std::uint64_t available_bytes = 0;         ///< On the whole machine.
+  std::optional<std::uint64_t> limit_bytes;  ///< The tightest of this cgroup's and those above it.
+  std::uint64_t anonymous_bytes = 0;         ///< What the cgroup holds that is not cache.
+};
+
+/// Reads /proc and /sys, version 1 or 2 of cgroups; a test gives another `root` for those.
+[[nodiscard]] MemoryRoom read_memory_room(const std::string& root = "");
+
+/// How many bytes to keep warmed and unread: `wanted` or a share of free memory, and always well below the limit.
+[[nodiscard]] std::uint64_t warming_budget(const MemoryRoom& room, std::optional<std::uint64_t> wanted);
+
+}  // namespace pagewarm::storage
