@@ -1,0 +1,1 @@
+pagewarm_library(cli_user api PkgConfig::libcrypt)
