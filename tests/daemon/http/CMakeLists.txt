@@ -1,0 +1,1 @@
+pagewarm_test(http_test http support)
