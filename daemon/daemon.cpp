@@ -60,8 +60,23 @@ Result<> Daemon::listen() {
   auto sign_in = signin::SignIn::start(loop_, router_, {settings_.users, settings_.data, settings_.no_auth});
   if (!sign_in) return fail(sign_in.error());
   sign_in_ = std::move(*sign_in);
+  if (Result<> proxying = listen_for_the_service(); !proxying) return proxying;
   listen_for_commands();
   return listen_for_readers();
+}
+
+Result<> Daemon::listen_for_the_service() {
+  if (settings_.upstream.empty()) return {};
+  const Result<http::Endpoint> upstream = proxy::parse_upstream(settings_.upstream);
+  if (!upstream) return fail(Fault::invalid, "--upstream (UPSTREAM): " + upstream.error().message);
+  Result<http::Listening> tcp = http::listen_on(settings_.proxy_listen);
+  if (!tcp) return fail(tcp.error().fault, "--proxy-listen (PROXY_LISTEN): " + tcp.error().message);
+  proxy_.emplace(loop_, *server_, tracer_,
+                 proxy::Proxy::Options{*upstream, monitor_.client_events(proxy::mask_keys),
+                                       from_seconds(settings_.storage_timeout)});
+  for (Descriptor& socket : tcp->sockets) server_->serve(std::move(socket), proxy_->site());
+  spdlog::info("proxying on http://{} to {}", tcp->address, printable(upstream->text()));
+  return {};
 }
 
 Result<> Daemon::listen_for_readers() {

@@ -6,6 +6,7 @@
 #include "daemon/http/server.h"
 #include "daemon/loop/mount_watch.h"
 #include "daemon/monitor/monitor.h"
+#include "daemon/proxy/proxy.h"
 #include "daemon/serve/services.h"
 #include "daemon/settings.h"
 #include "daemon/signin/sign_in.h"
@@ -27,6 +28,7 @@ class Daemon {
 
  private:
   Result<> listen_for_readers();
+  Result<> listen_for_the_service();
   void listen_for_commands();
   void close_elsewhere(const storage::Path& path, Descriptor file);
   void mounts_changed();
@@ -49,6 +51,7 @@ class Daemon {
   serve::Services services_;
   loop::MountWatch mount_watch_;
   std::unique_ptr<signin::SignIn> sign_in_;
+  std::optional<proxy::Proxy> proxy_;
   Systemd systemd_;
   loop::Signal terminate_, interrupt_;
   std::optional<loop::Timer> draining_;
