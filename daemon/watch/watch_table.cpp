@@ -76,8 +76,8 @@ WatchTable::Watch* WatchTable::find(const storage::Path& folder) {
 }
 
 bool WatchTable::is_caught_up() const {
-  return std::ranges::all_of(queues_,
-                             [](const auto& each) { return each.second.jobs == 0 || each.second.pool->load().stuck > 0; });
+  return std::ranges::all_of(
+      queues_, [](const auto& each) { return each.second.jobs == 0 || each.second.pool->load().stuck > 0; });
 }
 
 WatchTable::Queue& WatchTable::queue_for(const storage::Path& folder) {
@@ -131,31 +131,35 @@ void WatchTable::record(Addition addition) {
   const int number = addition.number.value_or(-1);
   if (addition.wants_pin && !addition.pin) --pins_;
   const auto watch = watches_.find(addition.folder);
-  if (watch == watches_.end() || number < 0 || ended_unseen_.contains(number)) {
-    release(addition.folder, by_number_.contains(number) ? -1 : number, std::move(addition.pin));
-    if (watch == watches_.end()) return;
-    if (number >= 0) return queue_for(addition.folder).waiting.push_front(addition.folder);
-    if (watch->second.number < 0) erase(watch);
-    if (!addition.number && addition.number.error().fault == Fault::overloaded) {
-      for (auto& [point, queue] : queues_) queue.waiting.clear();
-      std::erase_if(watches_, [](const auto& each) { return each.second.number < 0; });
-      listeners_.ran_out();
-    }
-    return;
+  if (watch != watches_.end() && number >= 0 && !ended_unseen_.contains(number)) {
+    return put_in_force(watch, number, std::move(addition.pin));
   }
+  release(addition.folder, by_number_.contains(number) ? -1 : number, std::move(addition.pin));
+  if (watch == watches_.end()) return;
+  if (number >= 0) return queue_for(addition.folder).waiting.push_front(addition.folder);
+  if (watch->second.number < 0) erase(watch);
+  if (!addition.number && addition.number.error().fault == Fault::overloaded) give_up();
+}
 
+void WatchTable::put_in_force(Watches::iterator watch, int number, Descriptor pin) {
   // The same number under another name is a folder that was renamed, perhaps by another machine.
   if (const auto renamed = by_number_.find(number); renamed != by_number_.end() && renamed->second != watch) {
     renamed->second->second.number = -1;
     erase(renamed->second);
   }
   const int before = std::exchange(watch->second.number, number);
-  if (before != number) by_number_.erase(before);
-  if (addition.pin) std::swap(addition.pin, watch->second.pin);
-  release(addition.folder, before == number ? -1 : before, std::move(addition.pin));
+  by_number_.erase(before);
   by_number_.insert_or_assign(number, watch);
+  if (pin) std::swap(pin, watch->second.pin);
+  release(watch->first, before == number ? -1 : before, std::move(pin));
   watch->second.added = Clock::now();
-  if (before != number) listeners_.added(addition.folder);
+  if (before != number) listeners_.added(watch->first);
+}
+
+void WatchTable::give_up() {
+  for (auto& [point, queue] : queues_) queue.waiting.clear();
+  std::erase_if(watches_, [](const auto& each) { return each.second.number < 0; });
+  listeners_.ran_out();
 }
 
 WatchTable::Watches::iterator WatchTable::erase(Watches::iterator watch) {

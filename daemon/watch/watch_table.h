@@ -72,6 +72,8 @@ class WatchTable {
   void start_jobs(Queue& queue);
   void start_job(Queue& queue, std::vector<storage::Path> folders, std::size_t most_pins);
   void record(Addition addition);
+  void put_in_force(Watches::iterator watch, int number, Descriptor pin);
+  void give_up();
   Watches::iterator erase(Watches::iterator watch);
   void release(const storage::Path& folder, int number, Descriptor pin);
 

@@ -1,0 +1,2 @@
+pagewarm_test(watch_test support api)
+add_dependencies(watch_test pagewarm pagewarmd)

@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "tests/e2e/watch/neighbour.h"
+
+namespace pagewarm::support {
+namespace {
+
+using testing::HasSubstr;
+
+class Beside : public testing::Test {
+ protected:
+  void SetUp() override {
+    NEEDS_FUSE();
+    nas_.emplace(Knobs{.seek = 2ms});
+  }
+  SlowNas& nas() { return *nas_; }
+  [[nodiscard]] bool warms(const std::string& path) {
+    return eventually([&] { return nas().fully_read(path); });
+  }
+  /// But for the headers between an archive's pages, which nobody needs warm.
+  [[nodiscard]] bool warms_archive(const std::string& path) {
+    return eventually([&] { return nas().bytes_read(path) >= file_size(nas().source() / path) * 95 / 100; });
+  }
+
+ private:
+  std::optional<SlowNas> nas_;
+};
+
+TEST_F(Beside, AFileForEachPage) {
+  make_library(nas().source(), {.chapters = 4, .pages = 8});
+  const Daemon daemon({.library = nas().path(), .flags = {"--trace"}});
+  std::ignore = read_file(nas().path() / "A/1/001.jpg");
+  ASSERT_TRUE(warms("A/1") && warms("A/2") && comes_to_rest(daemon));
+  EXPECT_EQ(nas().bytes_read("A/3"), 0);
+
+  std::ignore = read_file(nas().path() / "A/2/001.jpg");
+  ASSERT_TRUE(warms("A/3"));
+  const api::Status status = status_of(daemon);
+  EXPECT_EQ(status.readers.size(), 1);
+  EXPECT_EQ(status.watch.seen, 2);
+  EXPECT_EQ(status.watch.last_seen, "A/2/001.jpg");
+  EXPECT_EQ(status.read_ahead.hit_rate, 0.5);
+  ASSERT_TRUE(eventually([&] { return daemon.trace_lines("seen").size() == 2; }));
+  EXPECT_THAT(daemon.trace_lines("seen"), testing::ElementsAre(HasSubstr(R"("A/1/001.jpg","warmed":false)"),
+                                                               HasSubstr(R"("A/2/001.jpg","warmed":true)")));
+}
+
+TEST_F(Beside, AnArchiveReopenedForEachPageIsWarmedInAWindow) {
+  make_archives(nas().source() / "A", 1, 300);
+  const Daemon daemon({.library = nas().path(), .flags = {"--ahead-mb", "2"}});
+  const auto turn_to = [&](std::uint64_t page) {
+    return eventually([&] {
+      read_a_little(open_file(nas().path() / "A/1.cbz"));
+      const std::vector<api::ReaderStatus> readers = status_of(daemon).readers;
+      return !readers.empty() && readers[0].page >= page;
+    });
+  };
+  const auto has_lead = [&] { return eventually([&] { return status_of(daemon).readers.at(0).lead_pages >= 5; }); };
+  ASSERT_TRUE(turn_to(1) && has_lead() && comes_to_rest(daemon));
+  EXPECT_LT(nas().bytes_read(), 6 << 20);
+  ASSERT_TRUE(turn_to(100) && has_lead());
+  EXPECT_FALSE(nas().fully_read("A/1.cbz"));
+}
+
+TEST_F(Beside, AnArchiveHeldOpen) {
+  make_archives(nas().source() / "A", 3, 40);
+  const Descriptor archive = open_file(nas().path() / "A/1.cbz");
+  const Daemon daemon({.library = nas().path()});
+  ASSERT_TRUE(eventually([&] {
+    read_a_little(archive);
+    std::this_thread::sleep_for(300ms);  // The reader looks at the page.
+    const std::vector<api::ReaderStatus> readers = status_of(daemon).readers;
+    return !readers.empty() && readers[0].page >= 3;
+  }));
+  EXPECT_TRUE(warms_archive("A/1.cbz") && warms_archive("A/2.cbz"));
+  EXPECT_EQ(nas().bytes_read("A/3.cbz"), 0);
+}
+
+TEST_F(Beside, KavitaOpensFiveThenFourAndNeedsSix) {
+  make_archives(nas().source() / "A", 8);
+  const Daemon daemon({.library = nas().path()});
+  for (const char* archive : {"A/5.cbz", "A/4.cbz"}) {
+    read_a_little(open_file(nas().path() / archive));
+    std::ignore = read_file(nas().path() / archive);
+  }
+  ASSERT_TRUE(warms_archive("A/6.cbz"));
+  EXPECT_EQ(nas().bytes_read("A/7.cbz") + nas().bytes_read("A/3.cbz"), 0);
+  std::ignore = read_file(nas().path() / "A/6.cbz");
+  EXPECT_TRUE(warms_archive("A/7.cbz"));
+}
+
+TEST_F(Beside, ADocumentReadOnceAndWhole) {
+  for (const char* name : {"A/1.pdf", "A/2.epub"}) write_file(nas().source() / name, page_bytes(name, 1 << 20));
+  const Daemon daemon({.library = nas().path()});
+  std::ignore = read_file(nas().path() / "A/1.pdf");
+  EXPECT_TRUE(warms("A/2.epub"));
+}
+
+TEST_F(Beside, FourReadersAtOnce) {
+  make_library(nas().source(), {.series = 3, .chapters = 6});
+  const Daemon daemon({.library = nas().path()});
+  for (const char* page : {"001.jpg", "002.jpg", "003.jpg"}) {
+    for (const char* chapter : {"A/1", "A/4", "B/2", "C/5"}) std::ignore = read_file(nas().path() / chapter / page);
+    std::this_thread::sleep_for(250ms);  // The readers look at their pages.
+  }
+  EXPECT_TRUE(warms("A/2") && warms("A/5") && warms("B/3") && warms("C/6"));
+  EXPECT_EQ(status_of(daemon).readers.size(), 4);
+}
+
+TEST_F(Beside, AScanOfCoversIsTracedAndNotChased) {
+  make_library(nas().source(), {.series = 10, .chapters = 10, .pages = 10, .page_size = 4096});
+  const Daemon daemon({.library = nas().path(), .flags = {"--trace"}});
+  for (int each = 0; each < 100; ++each) {
+    std::ignore = read_file(nas().path() / fmt::format("{:c}/{}/001.jpg", 'A' + each / 10, each % 10 + 1));
+  }
+  ASSERT_TRUE(eventually(
+      [&] { return std::ranges::any_of(daemon.trace_lines("scan"), testing::Matches(HasSubstr("foreign"))); }));
+  const api::Status status = status_of(daemon);
+  EXPECT_LE(status.read_ahead.warmed_bytes, 100 * 4096);
+  EXPECT_EQ(status.watch.sweeps, 1);
+}
+
+TEST_F(Beside, GrepIsNotChasedAndAReaderAfterItIsFollowed) {
+  make_library(nas().source(), {.series = 5, .chapters = 8, .pages = 5, .page_size = 4096});
+  const Daemon daemon({.library = nas().path()});
+  EXPECT_EQ(run({"grep", "-r", "no page holds this", nas().path()}).status, 1);
+  ASSERT_TRUE(eventually([&] { return status_of(daemon).watch.sweeps == 1; }));
+  EXPECT_LE(status_of(daemon).read_ahead.warmed_bytes, 50 * 4096);
+  EXPECT_TRUE(follows_reader(daemon, nas().path(), "C/3"));
+}
+
+TEST_F(Beside, TheDaemonsOwnReadsAreNoNeighbours) {
+  make_library(nas().source(), {.chapters = 4});
+  make_archives(nas().source() / "B", 4);
+  make_chapter(nas().source() / "Last/1", 2);
+  const Daemon daemon({.library = nas().path(), .flags = {"--trace", "--probe-seconds", "1"}});
+  for (int page = 1; page <= 5; ++page) {
+    ASSERT_EQ(daemon.get(fmt::format("/files/A/1/00{}.jpg", page)).status, 200);
+    ASSERT_EQ(daemon.get(fmt::format("/files/B/1.cbz/{}.jpg", page), {{"User-Agent", "another"}}).status, 200);
+  }
+  ASSERT_TRUE(warms("A/2") && warms_archive("B/2.cbz") && comes_to_rest(daemon));
+
+  // Events come in order, so once this one is in, all of the daemon's own are.
+  std::ignore = read_file(nas().path() / "Last/1/001.jpg");
+  ASSERT_TRUE(eventually([&] { return status_of(daemon).watch.last_seen == "Last/1/001.jpg"; }));
+  EXPECT_EQ(status_of(daemon).watch.seen, 1);
+}
+
+TEST_F(Beside, TwoDaemonsDoNotSetEachOtherOff) {
+  make_library(nas().source(), {.chapters = 5});
+  make_chapter(nas().source() / "Last/1", 2);
+  const Daemon one({.library = nas().path()}), other({.library = nas().path()});
+  std::ignore = read_file(nas().path() / "A/1/001.jpg");
+  ASSERT_TRUE(warms("A/2") && comes_to_rest(one) && comes_to_rest(other));
+
+  std::ignore = read_file(nas().path() / "Last/1/001.jpg");
+  for (const Daemon* daemon : {&one, &other}) {
+    ASSERT_TRUE(eventually([&] { return status_of(*daemon).watch.last_seen == "Last/1/001.jpg"; }));
+    EXPECT_EQ(status_of(*daemon).watch.seen, 2);
+  }
+  EXPECT_EQ(nas().bytes_read("A/3"), 0);
+}
+
+TEST(Watching, CanBeTurnedOff) {
+  const Scratch library;
+  const Daemon daemon({.library = make_library(library.path()), .flags = {"--no-watch"}});
+  EXPECT_FALSE(status_of(daemon).watch.on);
+  EXPECT_EQ(status_of(daemon).watch.watches, 0);
+}
+
+}  // namespace
+}  // namespace pagewarm::support
