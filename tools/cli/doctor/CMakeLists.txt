@@ -1,0 +1,1 @@
+pagewarm_library(cli_doctor client library storage terminal)

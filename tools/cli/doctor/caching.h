@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "readahead/storage/mount.h"
+#include "readahead/storage/path.h"
+#include "tools/cli/doctor/finding.h"
+
+namespace pagewarm::cli::doctor {
+
+/// Times `file`, which lies below `folder` on `mount`, cold and warm, and finds whether its cache survives another open
+/// and the last close. Blocks.
+void check_caching(const std::string& folder, const storage::Path& file, const storage::Mount& mount, const Say& say);
+
+}  // namespace pagewarm::cli::doctor
