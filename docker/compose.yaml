@@ -27,6 +27,9 @@ services:
     volumes:
       - ${COMICS}:/library:ro,rslave
       - ./data:/data
+    # To trace Komga's own requests too, browse it through port 8485: see docs/proxy.md.
+    # environment: {UPSTREAM: "http://komga:25600", PROXY_LISTEN: "0.0.0.0:8485"}
+    # ports: ["8485:8485"]
 
 volumes:
   komga:

@@ -6,6 +6,7 @@
 #include "tools/cli/profiling.h"
 #include "tools/cli/status.h"
 #include "tools/cli/trace.h"
+#include "tools/cli/user.h"
 #include "tools/cli/warm.h"
 #include "tools/terminal/command_line.h"
 
@@ -24,6 +25,7 @@ pagewarm COMMAND --help          more about one command)");
   add_trace(commands);
   add_warm(commands);
   add_profiling(commands);
+  add_user(commands);
   add_demo(commands);
   add_health(commands);
   return terminal::run(program, argc, argv, [&] { return commands.run(); });

@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Checks the systemd unit, then builds the Debian package from build/ and checks what it holds. Needs no root.
+# BUILD names another folder, which is already built.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 source tests/e2e/deploy/steps.sh
 
 tools/install-deps.sh --package
-tools/build.sh >&2
-rm -f build/pagewarm_*.deb
-cpack --config build/CPackConfig.cmake -G DEB >&2
-deb=$(echo build/pagewarm_*.deb)
+[[ -n ${BUILD:-} ]] || tools/build.sh >&2
+build=${BUILD:-build}
+rm -f "$build"/pagewarm_*.deb
+cpack --config "$build/CPackConfig.cmake" -G DEB >&2
+deb=$(echo "$build"/pagewarm_*.deb)
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
 dpkg-deb --extract "$deb" "$root"

@@ -32,8 +32,8 @@ set_up() {
   mount -t tmpfs -o mode=755 tmpfs /run
   mount --make-rshared /
   ip link set lo up
-  mkdir -p $nas
-  build/bin/pagewarm demo $here/source >/dev/null
+  mkdir -p $nas $here/source
+  in_a_new_container --user 0 -v $here/source:/demo pagewarm pagewarm demo /demo >/dev/null
   sed 's|gotson/komga|localhost/nginx|' docker/compose.yaml >$here/compose.yaml
   podman system service --time 0 "$DOCKER_HOST" 2>$here/podman.log &
   trap 'podman rm --all --force --time 0 --volumes >/dev/null; podman pod rm --all --force >/dev/null' EXIT
@@ -64,7 +64,7 @@ beside_nginx() {
   check "the health check passes" eventually podman healthcheck run comics-pagewarm-1
   check "the root file system is read-only" says ' ro,' inside grep ' / ' /proc/mounts
   check "no port is published" says '^$' podman port comics-pagewarm-1
-  build/test-bin/slownas $here/source $nas $here/nas.log 150
+  build/dev/test-bin/slownas $here/source $nas $here/nas.log 150
   check "the library appears when the NAS is mounted" eventually status_has '.ready and .roots[0].chapters == 12' inside
   nginx=$(address_of comics-komga-1)
   read_three_pages "Amber Road/Chapter 1"

@@ -18,7 +18,7 @@ boot() {
 }
 
 start_service() {
-  for place in mnt/nas srv/comics home/ana/manga; do build/bin/pagewarm demo "$root/$place" --chapters 1 >/dev/null; done
+  for place in mnt/nas srv/comics home/ana/manga; do inside pagewarm demo "/$place" --chapters 1 >/dev/null; done
   check "without LIBRARY, the service does not start" refuses 'failed' inside systemctl start pagewarmd
   check "and the journal says why" eventually says LIBRARY inside journalctl --unit pagewarmd --output cat
   echo LIBRARY=/mnt/nas:/srv/comics:/home/ana/manga >>"$root/etc/default/pagewarm"

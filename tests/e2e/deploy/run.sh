@@ -50,7 +50,8 @@ isolated() { unshare --net --mount --pid --fork --kill-child --mount-proc "$@"; 
 
 test_image() {
   command -v docker-compose >/dev/null || { echo "docker-compose is not on PATH" >&2 && exit 1; }
-  tools/build.sh release -DPAGEWARM_TESTS=ON >&2
+  cmake --preset dev >&2
+  cmake --build build/dev --target slownas >&2
   configure_podman
   # As in Debian's slim image, no manuals or translations.
   make_root base --dpkgopt='path-exclude=/usr/share/'{doc,info,locale,man}'/*'
@@ -64,7 +65,7 @@ test_package() {
   tests/e2e/deploy/check-package.sh
   make_root system --include=systemd,systemd-sysv,dbus,curl
   rm -rf "$WORK/root" && mkdir "$WORK/root" && tar -xf "$WORK/system.tar" -C "$WORK/root"
-  cp build/pagewarm_*.deb "$WORK/root/root/pagewarm.deb"
+  cp "${BUILD:-build}"/pagewarm_*.deb "$WORK/root/root/pagewarm.deb"
   systemd-nspawn --quiet --pipe --register=no --keep-unit -D "$WORK/root" -E DEBIAN_FRONTEND=noninteractive \
     sh -c 'apt-get update && apt-get install -y --no-install-recommends /root/pagewarm.deb' >&2
   isolated tests/e2e/deploy/package.sh

@@ -1,0 +1,2 @@
+pagewarm_test(systemd_e2e_test support)
+add_dependencies(systemd_e2e_test pagewarmd)
