@@ -2,6 +2,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/demo.h"
+#include "tools/cli/doctor.h"
 #include "tools/cli/health.h"
 #include "tools/cli/profiling.h"
 #include "tools/cli/status.h"
@@ -22,6 +23,7 @@ pagewarm COMMAND --help          more about one command)");
 
   Commands commands(program);
   add_status(commands);
+  add_doctor(commands);
   add_trace(commands);
   add_warm(commands);
   add_profiling(commands);
