@@ -1,0 +1,59 @@
+#include "tools/bench/folder_catalogue.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/escape.h"
+#include "readahead/library/ordering.h"
+
+namespace pagewarm::bench {
+
+FolderCatalogue::FolderCatalogue(const std::string& folder)
+    : folder_(folder), storage_({.folders = {folder}, .follow_symlinks = true}), library_(storage_) {}
+
+Result<Catalogue::Place> FolderCatalogue::look(const std::string& key) {
+  const auto refuse = [&](Error error) {
+    error.message = printable(key.empty() ? fmt::format("{}: {}", folder_, error.message) : error.message);
+    return fail(error);
+  };
+  const Result<storage::Path> path = storage::Path::parse(key);
+  if (!path) return refuse(path.error());
+  const auto chapter = library_.chapter_at(*path);
+  if (chapter) return Place{.pages = pages_of(**chapter)};
+  if (chapter.error().fault != Fault::missing) return refuse(chapter.error());
+  Result<Place> parts = parts_of(*path);
+  if (!parts) return refuse(parts.error());
+  return parts;
+}
+
+Chapter FolderCatalogue::pages_of(const library::Chapter& chapter) const {
+  const std::string location = storage_.location_of(chapter.path).value_or("");
+  Chapter pages;
+  for (const library::Page& page : chapter.pages) {
+    if (chapter.kind == library::Chapter::Kind::folder) {
+      pages.push_back({location + '/' + page.name});
+    } else {
+      // As Komga does, which opens the archive anew for each page.
+      pages.push_back({location, chapter.preamble});
+      pages.back().extents.push_back(page.stored);
+    }
+  }
+  return pages;
+}
+
+// `Library::list` would look into every subfolder, and this needs only their names.
+Result<Catalogue::Place> FolderCatalogue::parts_of(const storage::Path& folder) {
+  Result<std::vector<storage::Entry>> entries = storage_.list(folder);
+  if (!entries) return fail(entries.error());
+  std::erase_if(*entries, [](const storage::Entry& entry) {
+    return entry.type != storage::Type::folder && !library::is_chapter_file_name(entry.name);
+  });
+  library::put_in_reading_order(*entries, plan::Names::chapters, &storage::Entry::name);
+  Place place;
+  for (const storage::Entry& entry : *entries) place.inside.push_back(folder.child(entry.name).text());
+  return place;
+}
+
+}  // namespace pagewarm::bench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "daemon/api/status.h"
+#include "tools/bench/fetcher.h"
+#include "tools/bench/machine.h"
+#include "tools/bench/settings.h"
+#include "tools/bench/tally.h"
+
+namespace pagewarm::bench {
+
+/// One pass of all the readers. A round has one, or with --ab two.
+struct Leg {
+  bool read_ahead = true;
+  bool finished = false;
+  Counts counts;
+  std::optional<Spread> wait, first_page, ttfb, total;
+  std::optional<Spread> floor;                           ///< `total`, for warm pages fetched one at a time.
+  std::optional<double> reads_per_page, bytes_per_page;  ///< By the daemon's own counters.
+};
+
+struct Round {
+  std::vector<Leg> legs;  ///< In the order that they ran.
+  Load load;
+  bool finished = false;
+  bool rereads = false;   ///< The library had run out.
+  std::string set_aside;  ///< Why; empty if the round counts.
+};
+
+struct Surroundings {
+  /// Nothing if there is no daemon to ask, or it does not answer.
+  std::function<std::optional<api::Status>()> daemon_status;
+  /// Called at least ten times a second, with the share of the pages that is done. False ends the run.
+  std::function<bool(double done, std::size_t round, const Counts& so_far)> goes_on;
+};
+
+/// Reads `chapters` in order, and from the start again if they run out. It stops early if told to, or if not one page
+/// of the first leg arrives.
+[[nodiscard]] std::vector<Round> run_rounds(const Settings& settings, std::span<const SharedChapter> chapters,
+                                            Fetcher& fetcher, const Surroundings& surroundings);
+
+[[nodiscard]] Counts counts_of(std::span<const Round> rounds);
+
+}  // namespace pagewarm::bench
