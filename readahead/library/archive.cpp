@@ -74,4 +74,9 @@ tl::unexpected<Error> refuse_huge_directory() {
                                          human_bytes(max_directory_bytes)));
 }
 
+tl::unexpected<Error> refuse_huge_page(std::uint64_t size) {
+  return fail(Fault::broken, fmt::format("an entry unpacks to {}, past the limit of {} MiB for one page",
+                                         human_bytes(size), max_page_bytes >> 20));
+}
+
 }  // namespace pagewarm::library

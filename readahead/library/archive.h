@@ -70,5 +70,6 @@ class Archive {
 [[nodiscard]] tl::unexpected<Error> refuse_damaged(std::string_view detail);
 [[nodiscard]] tl::unexpected<Error> refuse_too_many_entries();
 [[nodiscard]] tl::unexpected<Error> refuse_huge_directory();
+[[nodiscard]] tl::unexpected<Error> refuse_huge_page(std::uint64_t size);
 
 }  // namespace pagewarm::library

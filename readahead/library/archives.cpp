@@ -51,10 +51,7 @@ Result<Item> Archives::find(const storage::Path& path, const storage::Path& arch
   const std::optional<std::size_t> index = found->archive->member_named(archive.rest_of(path));
   if (!index) return fail(Fault::missing, fmt::format("{} holds no {}", archive.text(), archive.rest_of(path)));
   const Member& member = found->archive->members()[*index];
-  if (member.size > max_page_bytes) {
-    return naming(path, {Fault::broken, fmt::format("it unpacks to {}, past the limit of {} MiB for a page",
-                                                    human_bytes(member.size), max_page_bytes >> 20)});
-  }
+  if (member.size > max_page_bytes) return naming(path, refuse_huge_page(member.size).value());
   const storage::Attributes& as_read = found->archive->chapter()->attributes;
   return Item{path, archive, as_read, member.size, member.stored, found->archive, std::move(found->opened)};
 }

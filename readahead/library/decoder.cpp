@@ -133,7 +133,9 @@ tl::unexpected<Error> Decoder::failure() const {
   const char* text = archive_error_string(archive_);
   const std::string_view said = text != nullptr ? trimmed(text) : "libarchive gives no reason";
   const auto mentions = [lower = lower_ascii(said)](const char* word) { return lower.find(word) != std::string::npos; };
-  if (mentions("encrypt") || archive_read_has_encrypted_entries(archive_) > 0) return refuse_encrypted();
+  // The text is all there is to go by: after a failed open, archive_read_has_encrypted_entries reads out of bounds.
+  if (mentions("encrypt")) return refuse_encrypted();
+  if (mentions("unrecognized archive")) return refuse_damaged("it is not the kind of archive that it starts as");
   if (mentions("truncated")) return refuse_truncated();
   if (mentions("crc") || mentions("checksum")) return refuse_damaged("it fails its checksum");
   if (mentions("solid") && format_ == Format::rar4) {

@@ -57,7 +57,8 @@ struct Index::Tally {
   static Tally of(const Node& node) { return combine(node, of); }
 
   static Tally visiting(const Node& node, const storage::Path& path, const std::function<void(const Folder&)>& visit) {
-    const Tally tally = combine(node, [&](const Node& child) { return visiting(child, path.child(child.name), visit); });
+    const Tally tally =
+        combine(node, [&](const Node& child) { return visiting(child, path.child(child.name), visit); });
     visit(tally.describe(node, path));
     return tally;
   }

@@ -11,11 +11,12 @@
 namespace pagewarm::library {
 namespace {
 
-// With no chapter or volume among them these are titles, in which a number counts for no more than a word.
-bool are_titles(const std::vector<Listing::Entry>& parts) {
-  return std::ranges::none_of(parts, [](const Listing::Entry& part) {
+// Among titles a number counts for no more than a word. A few one-shots do not make a shelf a series.
+bool are_titles(const std::vector<Listing::Entry>& parts, std::size_t of_unknown_type) {
+  const std::size_t numbered = std::ranges::count_if(parts, [](const Listing::Entry& part) {
     return part.type == Listing::Type::chapter || plan::is_volume_name(part.name);
   });
+  return 2 * numbered < parts.size() - of_unknown_type;
 }
 
 }  // namespace
@@ -42,17 +43,19 @@ std::vector<Listing::Entry> Lister::entries_of(const storage::Path& path, const 
       }
     }
   }
+  std::atomic<std::size_t> of_unknown_type = subfolders.size();
   // Types go first: they matter more than sizes.
   side_by_side(subfolders.size() + files.size(), [&](std::size_t at) {
     if (at < subfolders.size()) {
       subfolders[at]->type = type_by_looking(path.child(subfolders[at]->name));
+      --of_unknown_type;
       return;
     }
     Listing::Entry& file = *files[at - subfolders.size()];
     if (const auto attributes = storage_.stat(path.child(file.name))) file.size = attributes->size;
   });
 
-  if (are_titles(parts)) put_in_reading_order(parts, plan::Names::pages, &Listing::Entry::name);
+  if (are_titles(parts, of_unknown_type)) put_in_reading_order(parts, plan::Names::titles, &Listing::Entry::name);
   pages.insert(pages.end(), parts.begin(), parts.end());
   pages.insert(pages.end(), others.begin(), others.end());
   return pages;

@@ -12,14 +12,16 @@ using Format = Decoder::Format;
 using Headers = std::vector<Decoder::Header>;
 using SharedFile = std::shared_ptr<storage::File>;
 
-Result<Headers> read_headers(storage::File& file, Format format) {
-  Decoder decoder(format, FileStream({}, {0, file.attributes().size}));
+Result<Headers> read_headers(storage::File& file, const Signature& signature) {
+  const bool passing_unpacks = signature.solid && signature.format != Format::seven_zip;
+  Decoder decoder(signature.format, FileStream({}, {0, file.attributes().size}));
   Headers headers;
   for (std::uint64_t name_bytes = 0; name_bytes <= max_directory_bytes;) {
     auto header = decoder.next(file);
     if (!header) return fail(header.error());
     if (!*header) return headers;
     if (headers.size() == max_archive_entries) return refuse_too_many_entries();
+    if (passing_unpacks && (*header)->size > max_page_bytes) return refuse_huge_page((*header)->size);
     name_bytes += (*header)->name.size();
     headers.push_back(std::move(**header));
   }
@@ -110,7 +112,7 @@ Result<Directory> other_contents(storage::File& file, std::string_view head, con
   constexpr std::uint64_t seven_zip_directory_bytes = 64 << 10;
   const Format format = signature.format;
   const std::uint64_t size = file.attributes().size;
-  const Result<Headers> headers = read_headers(file, format);
+  const Result<Headers> headers = read_headers(file, signature);
   if (!headers) return fail(headers.error());
 
   const bool offsets_known = format != Format::seven_zip && format != Format::gzipped_tar;

@@ -23,39 +23,45 @@ class Search {
     const auto folder = folders_.at(parent);
     if (!folder) return fail(folder.error());
     std::vector<storage::Entry> parts = (*folder)->parts;
-    std::vector<std::string_view> names;
-    for (const storage::Entry& part : (*folder)->parts) names.emplace_back(part.name);
 
     // Whatever turns out to be no chapter is struck out, so that copies are always judged against `current`.
-    for (std::size_t tries = 0; tries < most_tries; ++tries) {
-      const std::size_t place = std::ranges::find(names, current.name()) - names.begin();
-      if (place == names.size()) break;
-      const std::size_t next = plan::following_chapter(names, place);
-      if (next >= names.size()) break;
+    for (std::size_t names_read = 0; names_read < most_names_read; names_read += parts.size()) {
+      const std::size_t next = following(parts, current.name());
+      if (next >= parts.size()) break;
       if (MaybeChapter found = first_at(parent, parts[next]); !found || *found) return found;
       parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(next));
-      names.erase(names.begin() + static_cast<std::ptrdiff_t>(next));
+      std::erase_if(parts, [&](const storage::Entry& part) {
+        return part.name != current.name() && is_another_series(parent.child(part.name));
+      });
+      if (looks_ > most_looks) break;
     }
     return std::nullopt;
   }
 
  private:
   // A loose chapter at the top of a library has every series for a neighbour.
-  static constexpr std::size_t most_tries = 64;
+  static constexpr std::size_t most_looks = 64, most_names_read = 50'000;
+
+  static std::size_t following(const std::vector<storage::Entry>& parts, std::string_view current) {
+    std::vector<std::string_view> names;
+    names.reserve(parts.size());
+    for (const storage::Entry& part : parts) names.emplace_back(part.name);
+    const std::size_t place = std::ranges::find(names, current) - names.begin();
+    return place < names.size() ? plan::following_chapter(names, place) : place;
+  }
 
   /// `part` if it is a chapter, or its first chapter if it is a volume.
   MaybeChapter first_at(const storage::Path& parent, const storage::Entry& part) {
     const storage::Path path = parent.child(part.name);
     if (part.type == storage::Type::file) return path;
-    const bool volume = plan::is_volume_name(part.name);
-    if ((!volume && is_another_series(path)) || path.depth() > storage::max_depth || ++looks_ > most_tries) {
+    if (is_another_series(path) || path.depth() > storage::max_depth || ++looks_ > most_looks) {
       return std::nullopt;
     }
     const auto folder = folders_.at(path);
     if (!folder && is_out_of_reach(folder.error())) return std::nullopt;
     if (!folder) return fail(folder.error());
     if ((*folder)->chapter) return path;
-    if (!volume) return std::nullopt;
+    if (!plan::is_volume_name(part.name)) return std::nullopt;
     for (const storage::Entry& inner : (*folder)->parts) {
       if (MaybeChapter found = first_at(path, inner); !found || *found) return found;
     }

@@ -35,8 +35,8 @@ TEST_F(FolderChapters, ASeriesListsTheSameBeforeAndAfterAScan) {
 }
 
 TEST_F(FolderChapters, SeriesAreListedByTitleWhateverNumbersTheyHold) {
-  put_all({"Zinc 1/1/1.jpg", "Amber 30/1/1.jpg", "Moss 2/1/1.jpg"});
-  EXPECT_THAT(names(""), ElementsAre("Amber 30", "Moss 2", "Zinc 1"));
+  put_all({"Zinc 1/1/1.jpg", "Amber 30/1/1.jpg", "Moss 2/1/1.jpg", "Fern Vol 1/1/1.jpg", "Reed 5.cbz"});
+  EXPECT_THAT(names(""), ElementsAre("Amber 30", "Fern Vol 1", "Moss 2", "Reed 5.cbz", "Zinc 1"));
 }
 
 TEST_F(FolderChapters, ImagesBesideChaptersAreArtwork) {

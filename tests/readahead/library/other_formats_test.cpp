@@ -95,6 +95,14 @@ TEST_P(EachFormat, AReadErrorIsTheStoragesFaultAndPasses) {
   expect_page(3);
 }
 
+using Tars = LibraryTest;
+
+TEST_F(Tars, GzipAroundSomethingElseIsRefused) {
+  const std::string gzip_header = make_tar({}, true).substr(0, 10);
+  nas.put("1.cbt", gzip_header + std::string("\1\4\0\xfb\xffpage", 9) + std::string(8, '\0'));
+  EXPECT_THAT(names("1.cbt"), ElementsAre(is_refused_as("damaged")));
+}
+
 using Rars = LibraryTest;
 
 TEST_F(Rars, RefusalsNameTheirCause) {

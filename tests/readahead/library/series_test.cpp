@@ -24,6 +24,12 @@ TEST_F(NextChapter, SkipsWhatIsNoChapterAndOtherSeries) {
   EXPECT_THAT(nas.calls("open"), IsEmpty());
 }
 
+TEST_F(NextChapter, FollowsOneTitlesVolumesOnAShelf) {
+  put_all({"Fern Vol 1/1/1.jpg", "Fern Vol 2/2/1.jpg", "Moss Vol 1/1/1.jpg"});
+  EXPECT_EQ(next_of("Fern Vol 1/1"), "Fern Vol 2/2");
+  EXPECT_EQ(next_of("Fern Vol 2/2"), "none");
+}
+
 TEST_F(NextChapter, PassesOverACopyAndAnOmnibus) {
   put_all({"A/Chapter 1/1.jpg", "A/Chapter 1.cbz", "A/Chapter 1-3.cbz", "A/Chapter 2/1.jpg", "A/Chapter 3.cbz"});
   EXPECT_EQ(next_of("A/Chapter 1"), "A/Chapter 2");
