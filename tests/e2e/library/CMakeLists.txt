@@ -1,0 +1,2 @@
+pagewarm_test(library_e2e_test support)
+add_dependencies(library_e2e_test pagewarmd)
