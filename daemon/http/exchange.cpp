@@ -57,7 +57,10 @@ void Exchange::reply_error(int status, std::string_view message, Headers more) {
 
 void Exchange::begin(Head head, std::optional<std::uint64_t> length) {
   if (is_over()) return;
-  if (head.status == 101) connection_->reader_.become_tunnel();
+  if (head.status == 101) {
+    connection_->reader_.become_tunnel();
+    connection_->answer_->has_read = true;  // What has already come is the handler's, not a body to discard.
+  }
   connection_->answer_->reply.begin(std::move(head), length);
 }
 

@@ -41,7 +41,7 @@ bool MessageReader::receive() {
   return count > 0;
 }
 
-/// Lines that end in a bare LF end a head too, so that the parser refuses them at once.
+/// Lines that end in a bare LF end a head too, so that the parser decides on them at once.
 std::optional<std::size_t> MessageReader::find_head_end() {
   const std::string_view text = input().substr(0, Parser::max_head_bytes);
   for (std::size_t at = text.find('\n', searched_); at != std::string_view::npos; at = text.find('\n', at + 1)) {

@@ -74,6 +74,19 @@ std::optional<Refusal> check_coding(const MessageHead& head) {
   return std::nullopt;
 }
 
+/// Some servers end lines with a bare LF, or send a status with no space after it. Browsers and nginx take both.
+std::string mended_reply(std::string_view head) {
+  constexpr std::size_t end_of_status = std::string_view{"HTTP/1.1 200"}.size();
+  std::string mended;
+  mended.reserve(head.size() + 1);
+  for (const char c : head) {
+    if (mended.size() == end_of_status && (c == '\r' || c == '\n')) mended += ' ';
+    if (c == '\n' && !mended.ends_with('\r')) mended += '\r';
+    mended += c;
+  }
+  return mended;
+}
+
 }  // namespace
 
 struct Parser::State {
@@ -93,6 +106,8 @@ void Parser::expect(Message message) {
 }
 
 Parsed<MessageHead> Parser::parse_head(std::string_view text) {
+  std::string mended;
+  if (std::holds_alternative<Collector<false>>(state_->collector)) text = mended = mended_reply(text);
   const auto parse = [text](auto& collector) -> Parsed<MessageHead> {
     beast::error_code code;
     collector.put(boost::asio::const_buffer(text.data(), text.size()), code);

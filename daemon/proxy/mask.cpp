@@ -72,7 +72,7 @@ std::string mask_keys(std::string_view path) {
   for (std::string_view segment : split(path.substr(0, path.find('?')), '/')) {
     segment = segment.substr(0, segment.find(';'));  // As in ";jsessionid=".
     if (!segment.empty() && is_keys_place(before_last, last, segment)) {
-      out += masked;
+      out += segment = masked;
     } else {
       append_masked(out, segment);
     }
