@@ -1,0 +1,1 @@
+pagewarm_test(proxy_test proxy support)

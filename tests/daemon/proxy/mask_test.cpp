@@ -1,0 +1,44 @@
+#include "daemon/proxy/mask.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace pagewarm::proxy {
+namespace {
+
+TEST(Mask, HidesKeysByTheirPlace) {
+  EXPECT_EQ(mask_keys("/api/opds/mykey/series/4"), "/api/opds/{key}/series/4");
+  EXPECT_EQ(mask_keys("/books/Kobo//short/v1/library/sync"), "/books/Kobo//{key}/v1/library/sync");
+  EXPECT_EQ(mask_keys("/opds/a1b2c3/root"), "/opds/{key}/root");
+  EXPECT_EQ(mask_keys("/login;jsessionid=ab/x?token=1"), "/login/x");
+}
+
+TEST(Mask, HidesKeysByTheirLooks) {
+  EXPECT_EQ(mask_keys("/feed/3f2504e0-4f89-11d3-9a0c-0305e82c3301.xml"), "/feed/{key}.xml");
+  EXPECT_EQ(mask_keys("/s/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTY3In0/1"), "/s/{key}.{key}/1");
+}
+
+TEST(Mask, HidesRandomTokensOfEveryUsualAlphabet) {
+  const std::string digits = "0123456789", lower = "abcdefghijklmnopqrstuvwxyz", upper = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  std::mt19937 random{3};
+  for (const std::string& alphabet :
+       {digits + "abcdef", upper + "234567", digits + lower, digits + lower + upper + "-_"}) {
+    for (int round = 0; round < 500; ++round) {
+      std::string token(22 + random() % 40, ' ');
+      for (char& c : token) c = alphabet[random() % alphabet.size()];
+      ASSERT_EQ(mask_keys("/x/" + token + "/1"), "/x/{key}/1") << token;
+    }
+  }
+}
+
+TEST(Mask, KeepsRoutesIdsAndNames) {
+  for (const char* path :
+       {"", "/", "/api/v1/books/0B79XX3NP97K9/pages/12", "/opds/v1.2/catalog", "/opds/search/",
+        "/api/series/recently-updated-series", "/files/One Piece/Vol01_chapter_0012-003.jpg", "/漫画/\xFF.png"}) {
+    EXPECT_EQ(mask_keys(path), path);
+  }
+}
+
+}  // namespace
+}  // namespace pagewarm::proxy

@@ -1,0 +1,1 @@
+pagewarm_test(signin_test signin support)
