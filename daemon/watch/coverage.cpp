@@ -142,7 +142,8 @@ Coverage::Choice Coverage::choose(const library::Index& index, std::size_t left_
   index.for_each({}, [&](const library::Index::Folder& folder) {
     const bool leaf = folder.kind == IndexKind::chapter || folder.kind == IndexKind::empty;
     const bool above_series = folder.kind == IndexKind::shelf || folder.path.is_top();
-    const Rank rank = above_series ? Rank{false, std::numeric_limits<std::int64_t>::min()} : Rank{leaf, ~folder.modified_ns};
+    const Rank rank =
+        above_series ? Rank{false, std::numeric_limits<std::int64_t>::min()} : Rank{leaf, ~folder.modified_ns};
     all.emplace_back(rank, folder.path);
   });
   std::ranges::sort(all);
@@ -178,7 +179,8 @@ void Coverage::apply(const Choice& choice) {
   for (const storage::Path& folder : choice.chosen) {
     if (WatchTable::Watch* watch = table_.find(folder)) watch->round = round_;
   }
-  table_.remove_if({}, [&](const auto& each) { return each.second.round != round_ && each.second.used == TimePoint{}; });
+  table_.remove_if({},
+                   [&](const auto& each) { return each.second.round != round_ && each.second.used == TimePoint{}; });
   for (const storage::Path& folder : choice.chosen) {
     if (!renew_all_ && table_.find(folder) != nullptr) continue;
     // Looking into a share that the automounter has put away would mount it again.

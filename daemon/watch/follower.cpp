@@ -30,11 +30,9 @@ plan::Neighbours::Touch touch_of(const storage::Path& file) {
 
 Follower::Follower(loop::Loop& loop, loop::StoragePools& pools, warm::Warmer& warmer, trace::Tracer& tracer,
                    std::function<void(const storage::Path&)> settled_in)
-    : pools_(pools),
-      warmer_(warmer),
-      tracer_(tracer),
-      settled_in_(std::move(settled_in)),
-      timer_(loop, [this] { tick(); }) {}
+    : pools_(pools), warmer_(warmer), tracer_(tracer), settled_in_(std::move(settled_in)), timer_(loop, [this] {
+        tick();
+      }) {}
 
 void Follower::opened(const storage::Path& file, TimePoint now) {
   if (opens_.size() >= most_opens) opens_.clear();

@@ -19,7 +19,8 @@ class Watcher::Events {
       : inotify_(std::make_shared<const storage::Inotify>(std::move(inotify))),
         own_calls_(storage.own_calls()),
         coverage_(loop, pools, storage, library, scanner, inotify_),
-        follower_(loop, pools, warmer, tracer, [this](const storage::Path& page) { coverage_.want_next_chapter(page); }),
+        follower_(loop, pools, warmer, tracer,
+                  [this](const storage::Path& page) { coverage_.want_next_chapter(page); }),
         poll_(loop, inotify_->descriptor(), [this](int) { drain(); }),
         rest_(loop, [this] { drain(); }) {
     poll_.wait_for(UV_READABLE);

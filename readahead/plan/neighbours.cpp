@@ -197,7 +197,8 @@ void Neighbours::settle(Visit& visit, TimePoint now, Verdict& verdict) {
 Neighbours::Move Neighbours::move(Visit& visit, Reach reach) {
   if (visit.reader == 0) visit.reader = ++readers_;
   const bool further = reach > std::exchange(visit.reach, reach);
-  return {visit.reader, visit.chapter, visit.bursts.page(), visit.one_file ? visit.bursts.steps() - 1 : 0, reach, further};
+  return {visit.reader, visit.chapter, visit.bursts.page(), visit.one_file ? visit.bursts.steps() - 1 : 0,
+          reach,        further};
 }
 
 // Drops half: those without a reader first, and the oldest first.
