@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 
 // Every trace event, declared once: the writer, the reader and the tables in docs/trace.md all walk `fields()`.
 // Events own nothing: their text lives as long as the call that they are passed to. An empty optional is left out.
@@ -20,10 +21,14 @@ struct Field {
 template <class Event, class Value>
 Field(const char*, Value Event::*, const char*) -> Field<Event, Value>;
 
+template <class Event>
+inline constexpr auto fields_of = Event::fields();
+
 /// Calls `visit(field, value)` for each of the event's fields, in order.
 template <class Event, class Visit>
 constexpr void for_each_field(Event& event, Visit&& visit) {
-  std::apply([&](const auto&... field) { (visit(field, event.*field.member), ...); }, Event::fields());
+  std::apply([&](const auto&... field) { (visit(field, event.*field.member), ...); },
+             fields_of<std::remove_const_t<Event>>);
 }
 
 using Text = std::string_view;
@@ -168,7 +173,7 @@ struct Probe {
 
   static constexpr auto fields() {
     return std::tuple{
-        Field{"statMs", &Probe::stat_ms, "looking the page up and opening it"},
+        Field{"statMs", &Probe::stat_ms, "picking the page, which may list its folder, and opening it"},
         Field{"firstMs", &Probe::first_ms, "reading its first chunk, after that"},
         Field{"ms", &Probe::ms, "the whole probe"},
         Field{"bytes", &Probe::bytes, "bytes read"},

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bitset>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 
-#include "base/escape.h"
 #include "trace/events.h"
 
 // An event as one line of JSON, straight from its schema. Once `out` has grown, nothing here allocates.
@@ -17,26 +19,44 @@ using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
 
 [[nodiscard]] WallTime wall_now();
 
-/// To three decimals, which for milliseconds is a microsecond. JSON has no infinity or NaN: they become 0.
-void append_value(std::string& out, double value);
-void append_value(std::string& out, std::int64_t value);
-inline void append_value(std::string& out, bool value) { out += value ? Text("true") : Text("false"); }
-inline void append_value(std::string& out, Text value) { append_json_string(out, value); }
+/// Gathers a line's many small pieces on the stack, where adding one needs no check, and appends them to `out` in one
+/// go. It has room for any event's names and numbers; text, which has no bound, goes straight to `out`.
+class LineBuilder {
+ public:
+  static constexpr std::size_t capacity = 1024, longest_number = 21;
 
-template <class Value>
-void append_field(std::string& out, Text name, const Value& value) {
-  out += ',';
-  out += '"';
-  out += name;
-  out += '"';
-  out += ':';
-  append_value(out, value);
-}
+  explicit LineBuilder(std::string& out) : out_(out) {}
+  LineBuilder(const LineBuilder&) = delete;
+  ~LineBuilder() { flush(); }
 
-template <class Value>
-void append_field(std::string& out, Text name, const std::optional<Value>& value) {
-  if (value) append_field(out, name, *value);
-}
+  void literal(Text text) { end_ = std::copy_n(text.data(), text.size(), end_); }
+
+  /// To three decimals, which for milliseconds is a microsecond. JSON has no infinity or NaN: they become 0.
+  void value(double number);
+  void value(std::int64_t number);
+  void value(bool truth) { literal(truth ? Text("true") : Text("false")); }
+  void value(Text text);
+
+  template <class Value>
+  void field(Text name, const Value& given) {
+    literal(",\"");
+    literal(name);
+    literal("\":");
+    value(given);
+  }
+
+  template <class Value>
+  void field(Text name, const std::optional<Value>& given) {
+    if (given) field(name, *given);
+  }
+
+ private:
+  void flush();
+
+  std::string& out_;
+  std::array<char, capacity> pieces_;
+  char* end_ = pieces_.data();
+};
 
 /// Some of an event's fields, by their place in `fields()`.
 using FieldSet = std::bitset<32>;
@@ -44,16 +64,23 @@ using FieldSet = std::bitset<32>;
 /// `source` names the other service whose event this is. `left_out` is what its sender did not give.
 template <class Event>
 void append_line(std::string& out, WallTime time, const Event& event, Text source = {}, FieldSet left_out = {}) {
-  out += "{\"t\":";
-  append_value(out, std::int64_t{time.time_since_epoch().count()});
-  append_field(out, "k", Event::kind);
-  if constexpr (requires { Event::subkind; }) append_field(out, "e", Event::subkind);
+  // Each field, and `t`, `k` and the line's end, takes at most a name, its punctuation and a number.
+  static_assert(
+      std::apply([](auto... field) { return (64 + ... + (field.name.size() + 4 + LineBuilder::longest_number)); },
+                 fields_of<Event>) <= LineBuilder::capacity);
+  LineBuilder line(out);
+  line.literal("{\"t\":");
+  line.value(std::int64_t{time.time_since_epoch().count()});
+  line.literal(",\"k\":\"");
+  line.literal(Event::kind);
+  line.literal("\"");
+  if constexpr (requires { Event::subkind; }) line.field("e", Event::subkind);
   std::size_t place = 0;
   for_each_field(event, [&](const auto& field, const auto& value) {
-    if (!left_out[place++]) append_field(out, field.name, value);
+    if (!left_out[place++]) line.field(field.name, value);
   });
-  if (!source.empty()) append_field(out, "src", source);
-  out += "}\n";
+  if (!source.empty()) line.field("src", source);
+  line.literal("}\n");
 }
 
 }  // namespace pagewarm::trace

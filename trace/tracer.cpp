@@ -7,7 +7,7 @@
 namespace pagewarm::trace {
 namespace {
 
-// Small batches are never copied to grow, and the allocator reuses their memory instead of mapping fresh pages.
+// Many small batches, so that a long queue is never copied to grow.
 constexpr std::size_t batch_bytes = 64 << 10;
 constexpr std::size_t usual_longest_line = 2 << 10;
 
@@ -32,8 +32,13 @@ std::string* Tracer::room_for_line(WallTime time) {
   const bool is_full = last_bytes + usual_longest_line > batch_bytes;
   if (batches.empty() || batches.back().day != day || is_full) {
     bytes_before_last_batch_ += last_bytes;
-    batches.push_back({day, {}});
-    if (is_full) batches.back().text.reserve(batch_bytes);
+    std::string& text = batches.emplace_back(Batch{day, {}}).text;
+    if (!spare_.empty()) {
+      text = std::move(spare_.back().text);
+      text.clear();
+      spare_.pop_back();
+    }
+    if (is_full) text.reserve(batch_bytes);
   }
   return &batches.back().text;
 }
@@ -42,6 +47,11 @@ Tracer::Taken Tracer::take() {
   const std::scoped_lock lock(mutex_);
   bytes_before_last_batch_ = 0;
   return std::exchange(queue_, {});
+}
+
+void Tracer::recycle(std::vector<Batch> spent) {
+  const std::scoped_lock lock(mutex_);
+  spare_.swap(spent);
 }
 
 std::vector<std::string> Tracer::take_lines() {

@@ -60,6 +60,8 @@ class Tracer {
   [[nodiscard]] Taken take();
   /// The same, a line at a time, without line ends.
   [[nodiscard]] std::vector<std::string> take_lines();
+  /// Gives back what was taken, for its memory: fresh pages would cost more than formatting the lines on them.
+  void recycle(std::vector<Batch> spent);
   /// Lines that ever found the queue full.
   [[nodiscard]] std::uint64_t dropped() const { return dropped_; }
 
@@ -72,6 +74,7 @@ class Tracer {
   std::atomic<std::uint64_t> dropped_ = 0;
   std::mutex mutex_;
   Taken queue_;
+  std::vector<Batch> spare_;
   std::size_t bytes_before_last_batch_ = 0;
 };
 

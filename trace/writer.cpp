@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/escape.h"
 
@@ -81,13 +82,14 @@ void Writer::remove_old_files() {
 }
 
 void Writer::write_queue() {
-  const Tracer::Taken taken = tracer_.take();
+  Tracer::Taken taken = tracer_.take();
   lost_to_queue_ += taken.dropped;
   for (auto first = taken.batches.begin(); first != taken.batches.end();) {
     const auto end = std::find_if(first, taken.batches.end(), [&](const Batch& one) { return one.day != first->day; });
     write_day({first, end});
     first = end;
   }
+  tracer_.recycle(std::move(taken.batches));
   confess(lost_to_queue_, "queue");
   confess(lost_to_errors_, "error");
 }

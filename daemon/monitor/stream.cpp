@@ -63,12 +63,14 @@ void SampleStream::poll() {
     if (Clock::now() - last_message_ >= keep_alive_period) broadcast(": still here\n\n");
     return;
   }
-  cursor_ = page.cursor;
-  is_encoding_ = encoder_.run([page = std::move(page)] { return stream_message(page); },
-                              [this](const std::string& message) {
-                                is_encoding_ = false;
-                                broadcast(message);
-                              });
+  // The cursor moves only once the message is sent, so that `end_all` meanwhile leaves nothing out.
+  const auto send = [this, from = cursor_, to = page.cursor](const std::string& message) {
+    is_encoding_ = false;
+    if (cursor_ != from) return;
+    cursor_ = to;
+    broadcast(message);
+  };
+  is_encoding_ = encoder_.run([page = std::move(page)] { return stream_message(page); }, send);
 }
 
 void SampleStream::broadcast(const std::string& message) {

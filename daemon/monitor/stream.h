@@ -18,7 +18,7 @@ class SampleStream {
  public:
   static constexpr std::size_t max_listeners = 16;
   /// A listener with this much waiting, beyond what its socket holds, is dropped.
-  static constexpr std::size_t max_backlog_bytes = 1 << 20;
+  static constexpr std::size_t max_backlog_bytes = 512 << 10;
 
   SampleStream(loop::Loop& loop, Profiler& profiler);
 

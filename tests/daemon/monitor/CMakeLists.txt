@@ -1,0 +1,1 @@
+pagewarm_test(monitor_test monitor support)
