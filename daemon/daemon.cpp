@@ -117,6 +117,7 @@ void Daemon::begin_stopping() {
   server_->stop_listening();
   monitor_.end_streams();
   draining_.emplace(loop_, [this, deadline = Clock::now() + drain_limit] {
+    if (Clock::now() >= deadline - drain_limit / 4) services_.errands.give_up();
     if (server_->counts().requests == 0 || Clock::now() >= deadline) loop_.stop();
   });
   draining_->every(5ms);

@@ -27,16 +27,23 @@ void Errands::refuse(Place errand) {
 void Errands::expire() {
   const TimePoint now = Clock::now();
   while (!timely_.empty() && timely_.front().deadline <= now) {
-    late_.splice(late_.end(), timely_, timely_.begin());
-    Errand& errand = late_.back();
-    errand.is_late = true;
-    if (errand.too_late) errand.too_late();
-    errand.exchange->reply_error(
-        {Fault::timeout, fmt::format("the storage did not answer within {:g} s: check the NAS and its mount, or raise "
-                                     "--storage-timeout",
-                                     to_seconds(timeout_))});
+    answer_oldest({Fault::timeout, fmt::format("the storage did not answer within {:g} s: check the NAS and its mount, "
+                                               "or raise --storage-timeout",
+                                               to_seconds(timeout_))});
   }
   if (!timely_.empty()) timer_.after(timely_.front().deadline - now);
+}
+
+void Errands::give_up() {
+  while (!timely_.empty()) answer_oldest({Fault::overloaded, "pagewarmd is stopping; try again later"});
+}
+
+void Errands::answer_oldest(const Error& error) {
+  late_.splice(late_.end(), timely_, timely_.begin());
+  Errand& errand = late_.back();
+  errand.is_late = true;
+  if (errand.too_late) errand.too_late();
+  errand.exchange->reply_error(error);
 }
 
 }  // namespace pagewarm::serve

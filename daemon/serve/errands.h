@@ -20,7 +20,7 @@ class Errands {
       : pools_(pools), timeout_(timeout), timer_(loop, [this] { expire(); }) {}
 
   /// Calls `work()` on a worker, then `done` with its result, unless the exchange is over by then. `done` lives until
-  /// `work` has ended, so `work` may use what `done` owns. `too_late` is called just before a 504.
+  /// `work` has ended, so `work` may use what `done` owns. `too_late` is called just before the wait is given up.
   template <class Work, class Done>
   void run(const http::ExchangePtr& exchange, const storage::Path& path, Work work, Done done,
            std::function<void()> too_late = {}) {
@@ -33,6 +33,9 @@ class Errands {
     };
     if (!pools_.at(path, loop::Lane::foreground).run(unless_late, finish)) refuse(errand);
   }
+
+  /// Answers every request that is still waiting, with a 503.
+  void give_up();
 
  private:
   struct Errand {
@@ -48,6 +51,7 @@ class Errands {
   bool remove(Place errand);
   void refuse(Place errand);
   void expire();
+  void answer_oldest(const Error& error);
 
   loop::StoragePools& pools_;
   const Duration timeout_;

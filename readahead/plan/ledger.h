@@ -105,6 +105,7 @@ class Ledger {
   void retire(ChapterId id);
 
   [[nodiscard]] std::map<ChapterId, Chapter>& chapters() { return chapters_; }
+  [[nodiscard]] const std::map<ChapterId, Chapter>& chapters() const { return chapters_; }
   [[nodiscard]] const Chapter& chapter(ChapterId id) const { return chapters_.at(id); }
   [[nodiscard]] const Page& page(PageId id) const { return chapter(id.chapter).pages[id.page]; }
   /// The page's size, or a guess from its neighbours.

@@ -1,0 +1,1 @@
+pagewarm_test(loop_test loop support)

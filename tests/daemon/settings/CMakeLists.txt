@@ -1,0 +1,1 @@
+pagewarm_test(settings_test daemon)

@@ -1,0 +1,57 @@
+#include "daemon/settings.h"
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+namespace pagewarm::daemon {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Variables = std::map<std::string, std::string>;
+
+Result<Settings> settings_from(std::vector<const char*> flags, Variables variables = {}) {
+  flags.insert(flags.begin(), "pagewarmd");
+  variables.insert({{"LIBRARY", "/a::/b"}, {"DATA", "/data"}});
+  const auto read = read_settings(
+      flags, [&](const char* name) { return variables.contains(name) ? variables[name].c_str() : nullptr; });
+  if (!read) return fail(read.error());
+  return std::get<Settings>(*read);
+}
+
+TEST(Settings, AFlagBeatsItsVariableEvenAWrongOne) {
+  const Result<Settings> settings =
+      settings_from({"--library", "/c:d", "--library", "/e", "--no-read-ahead", "--trace", "--trace-days", "3"},
+                    {{"READ_AHEAD", "1"}, {"PERF_TRACE", "0"}, {"PERF_TRACE_DAYS", "x"}});
+  EXPECT_THAT(settings->library, ElementsAre("/c:d", "/e"));
+  EXPECT_FALSE(settings->read_ahead);
+  EXPECT_TRUE(settings->trace);
+  EXPECT_EQ(settings->trace_days, 3);
+}
+
+TEST(Settings, VariablesAreReadAsPeopleWriteThem) {
+  const Result<Settings> settings =
+      settings_from({}, {{"WATCH", "No"}, {"PERF_TRACE", "ON\r"}, {"READ_AHEAD", ""}, {"READ_AHEAD_MB", " 64 "}});
+  EXPECT_THAT(settings->library, ElementsAre("/a", "/b"));
+  EXPECT_FALSE(settings->watch);
+  EXPECT_TRUE(settings->trace);
+  EXPECT_TRUE(settings->read_ahead);
+  EXPECT_EQ(settings->ahead_mb, 64);
+}
+
+TEST(Settings, AWrongValueIsRefusedByName) {
+  const Variables wrong{
+      {"READ_AHEAD", "maybe"}, {"PERF_TRACE_DAYS", "-1"},    {"SCAN_INTERVAL", "5m"}, {"STORAGE_TIMEOUT", "nan"},
+      {"LISTEN", "8484:nas"},  {"READ_AHEAD_PARALLEL", "0"}, {"LIBRARY", ""},         {"UPSTREAM", "http://komga"}};
+  for (const auto& [name, value] : wrong) {
+    const Result<Settings> settings = settings_from({}, {{name, value}});
+    ASSERT_FALSE(settings) << name;
+    EXPECT_THAT(settings.error().message, HasSubstr(name));
+  }
+  EXPECT_THAT(settings_from({"--ahead-mb", "lots"}).error().message, HasSubstr("--ahead-mb is \"lots\""));
+  EXPECT_THAT(settings_from({"--colour"}).error().message, HasSubstr("--colour"));
+}
+
+}  // namespace
+}  // namespace pagewarm::daemon

@@ -1,0 +1,1 @@
+pagewarm_test(warm_test warm support)

@@ -1,0 +1,2 @@
+pagewarm_test(serve_test support)
+add_dependencies(serve_test pagewarmd)

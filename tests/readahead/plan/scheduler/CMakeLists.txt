@@ -1,0 +1,1 @@
+pagewarm_test(scheduler_test plan)

@@ -1,0 +1,1 @@
+pagewarm_test(storage_test storage support)
