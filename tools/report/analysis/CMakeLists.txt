@@ -1,0 +1,1 @@
+pagewarm_library(report_analysis trace_reader compare)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "tools/report/analysis/findings.h"
+#include "tools/report/analysis/load.h"
+#include "tools/report/analysis/moment.h"
+#include "tools/report/analysis/quiet.h"
+#include "tools/report/analysis/surroundings.h"
+
+namespace pagewarm::report {
+
+/// Takes one origin's moments in the order of start, and sets each load beside what happened around it. A load waits
+/// in a bounded window until its browser's timing and its surroundings have had time to arrive.
+class Correlator {
+ public:
+  /// `settled` is told of each page load.
+  Correlator(float slow_ms, std::function<void(const Load&)> settled);
+
+  void add(const Moment& moment);
+  [[nodiscard]] Findings finish();
+
+ private:
+  struct Waiting {
+    Moment moment;
+    Quiet::Before quiet;
+    std::optional<BrowserTiming> browser;
+    std::uint64_t same_hash = 0;  ///< The number of the next page in its chain.
+  };
+
+  void take(const Moment& moment, const Read& read);
+  void take(const Moment& moment, const BrowserTiming& timing);
+  void take(const Moment& moment, const Opened& opened);
+  void take(const Moment& moment, const Scanning& scan);
+  void take(const Moment& moment, const Lag& lag);
+  void take(const Moment& moment, const TraceStarted& started);
+  void time_batch_by_its_excess(Waiting& batch);
+
+  void settle_oldest();
+  [[nodiscard]] Load load_of(const Waiting& waiting) const;
+  void settle_page(const Waiting& page);
+  void look_behind_proxy(const Moment& request, Load& load);
+
+  float slow_ms_;
+  std::function<void(const Load&)> settled_;
+  Quiet quiet_;
+  Surroundings surroundings_;
+  std::deque<Waiting> window_;
+  std::uint64_t oldest_ = 1;                   ///< Everything that enters the window gets the next number.
+  std::vector<std::uint64_t> latest_by_hash_;  ///< Chains of the pages that have no timing yet, the latest first.
+  float usual_file_ms_ = 0;
+  Findings findings_;
+};
+
+}  // namespace pagewarm::report

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "tools/report/analysis/figures.h"
+#include "tools/report/analysis/moment.h"
+#include "trace/reader/line_parser.h"
+
+namespace pagewarm::report {
+
+/// Takes lines in any order. It counts each in the figures, and makes a moment of those that correlation needs.
+class Digest {
+ public:
+  explicit Digest(float slow_ms) : slow_ms_(slow_ms) {}
+
+  void add(const trace::ParsedLine& line, OriginId origin);
+
+  Figures figures;
+  std::vector<Moment> moments;  ///< The owner takes them away as they pile up.
+
+ private:
+  void take(const trace::Request& request);
+  void take_page(const trace::Request& request, const Read& read);
+  void take_call(const trace::Request& request, Read read);
+  void take(const trace::Resource& resource);
+  void take(const trace::View& view);
+  void take(const trace::Stall& stall);
+  void take(const trace::Frames& frames);
+  void take(const trace::Probe& probe);
+  void take(const trace::LoopLag& loop);
+  void take(const trace::Scan& scan);
+  void take(const trace::Ahead& batch);
+  void take(const trace::Scraper& call);
+  void take(const trace::Switched& switched);
+  void take(const trace::Seen& seen);
+  void take(const trace::Waste& waste);
+  void take(const trace::Drop& drop);
+  /// Any other kind tells the report nothing.
+  void take(const auto& /*event*/) {}
+
+  void record(Series series, std::optional<double> value);
+  void record_hit(bool hit);
+  void add_to(Total total, std::int64_t amount);
+  /// Something that ended at the line's time.
+  void keep(float ms, const decltype(Moment::what)& what);
+
+  float slow_ms_;
+  std::int64_t t_ = 0;
+  OriginId origin_ = 0;
+  std::string_view source_;
+};
+
+}  // namespace pagewarm::report

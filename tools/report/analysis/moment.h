@@ -1,0 +1,95 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+#include <type_traits>
+#include <variant>
+
+#include "tools/report/analysis/phase.h"
+
+// What correlation needs of a line: small, of fixed size, and free of pointers, so that it can be sorted on disk.
+namespace pagewarm::report {
+
+/// One machine and `src`. Nothing is correlated across two of them.
+using OriginId = std::uint16_t;
+using PathHash = std::uint32_t;
+
+enum class Cache : std::uint8_t { unknown, warm, cold };
+
+/// Work that may have waited for the storage.
+struct Read {
+  enum class Kind : std::uint8_t {
+    page,
+    proxied_call,  ///< No image, but a load all the same if the service opened a chapter meanwhile.
+    call,          ///< Any other request, kept only if it was long enough to have woken the disks.
+    probe,
+    batch,  ///< Read-ahead, timed by its first read.
+  };
+
+  ServerTimes times;
+  PathHash path = 0;
+  float idle_s = -1;  ///< Negative when the line does not say.
+  Kind kind = Kind::page;
+  Cache cache = Cache::unknown;
+  bool failed = false;
+  std::uint8_t files = 0;  ///< Of a batch that is timed by its average file instead: how many it read.
+
+  auto operator<=>(const Read&) const = default;
+};
+
+struct BrowserTiming {
+  /// It is sorted this long after its time, and so after its request even if the browser's clock is a little behind.
+  static constexpr std::int64_t delay_ms = 2000;
+
+  PathHash path = 0;
+  float queue = 0, connect = 0, ttfb = 0, total = 0;
+  float server = -1;  ///< Negative when the line does not say.
+
+  auto operator<=>(const BrowserTiming&) const = default;
+};
+
+struct Opened {
+  bool warmed = false, archive = false;
+  auto operator<=>(const Opened&) const = default;
+};
+
+struct Scanning {
+  bool foreign = false;
+  auto operator<=>(const Scanning&) const = default;
+};
+
+/// Sorted by when it was reported, which is up to one period after the loop was blocked.
+struct Lag {
+  static constexpr std::int64_t period_ms = 5000;
+
+  float typical = 0, worst = 0;
+  auto operator<=>(const Lag&) const = default;
+};
+
+struct TraceStarted {
+  auto operator<=>(const TraceStarted&) const = default;
+};
+
+struct Moment {
+  std::int64_t start = 0;
+  float ms = 0;
+  OriginId origin = 0;
+  std::variant<TraceStarted, Read, BrowserTiming, Opened, Scanning, Lag> what;
+
+  [[nodiscard]] std::int64_t end() const { return start + static_cast<std::int64_t>(ms); }
+
+  /// By origin, then time. Ties are broken by content, so that the order of lines never matters.
+  bool operator<(const Moment& other) const {
+    if (origin != other.origin) return origin < other.origin;
+    if (start != other.start) return start < other.start;
+    return ms != other.ms ? ms < other.ms : what < other.what;
+  }
+};
+
+static_assert(std::is_trivially_copyable_v<Moment> && sizeof(Moment) <= 64);
+
+/// A line's number as a duration: none is negative, and none overflows a sum.
+[[nodiscard]] constexpr float sane(double value) { return value > 0 ? static_cast<float>(std::min(value, 1e9)) : 0; }
+
+}  // namespace pagewarm::report

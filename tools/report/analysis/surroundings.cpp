@@ -1,0 +1,122 @@
+#include "tools/report/analysis/surroundings.h"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+namespace pagewarm::report {
+namespace {
+
+constexpr std::size_t max_remembered = 16384;
+
+/// Bounds the work for one load, however crowded the trace.
+constexpr std::ptrdiff_t max_looked_at = 64;
+
+/// Lines are stamped when the daemon gets to them, which is a little after the fact.
+constexpr std::int64_t stamp_slack_ms = 100;
+
+/// How long before a request an open may still be about it: of a page, and of an archive that stays open.
+constexpr std::int64_t page_open_ms = 1000, archive_open_ms = 30'000;
+
+/// A request returns to the loop about this often, and waits out the usual lag each time.
+constexpr float loop_turns_per_load = 5;
+
+template <class Entry>
+void remember(std::deque<Entry>& entries, const Entry& entry) {
+  entries.push_back(entry);
+  if (entries.size() > max_remembered) entries.pop_front();
+}
+
+template <class Entry>
+auto first_from(const std::deque<Entry>& entries, std::int64_t t) {
+  return std::ranges::lower_bound(entries, t, {}, &Entry::start);
+}
+
+/// Those that start from `from` to `to`.
+template <class Entry>
+auto starting_in(const std::deque<Entry>& entries, std::int64_t from, std::int64_t to) {
+  const auto first = first_from(entries, from);
+  auto last = first;
+  while (last != entries.end() && last->start <= to && last - first < max_looked_at) ++last;
+  return std::ranges::subrange(first, last);
+}
+
+}  // namespace
+
+void Surroundings::scanned(const Moment& scan) {
+  if (!scans_.empty() && scan.start <= scans_.back().end) {
+    scans_.back().end = std::max(scans_.back().end, scan.end());
+    return;
+  }
+  // Loads settle within minutes, and every one of them searches this.
+  while (scans_.size() > 1024) scans_.pop_front();
+  scans_.push_back({scan.start, scan.end(), true});
+}
+
+void Surroundings::lagged(std::int64_t t, const Lag& lag) { remember(lags_, {t, t, lag}); }
+
+void Surroundings::opened(std::int64_t t, const Opened& opened) { remember(opens_, {t, t, opened}); }
+
+void Surroundings::sampled(const Moment& read, bool woke_disks) {
+  remember(samples_, {read.start, read.end(), woke_disks});
+}
+
+bool Surroundings::in_scan(const Moment& load) const {
+  const std::int64_t middle = std::midpoint(load.start, load.end());
+  // Most loads are after the start of the latest scan, or of the one before it.
+  const auto latest =
+      std::find_if(scans_.rbegin(), scans_.rend(), [&](const auto& scan) { return scan.start <= middle; });
+  return latest != scans_.rend() && middle <= latest->end;
+}
+
+float Surroundings::lag_during(const Moment& load) const {
+  if (lags_.empty() || lags_.back().start < load.start - stamp_slack_ms) return 0;
+  float worst = 0, typical = 0;
+  for (const auto& lag :
+       starting_in(lags_, load.start - stamp_slack_ms, load.end() + Lag::period_ms + stamp_slack_ms)) {
+    worst = std::max(worst, lag.what.worst);
+    typical = std::max(typical, lag.what.typical);
+  }
+  return worst + typical * loop_turns_per_load;
+}
+
+bool Surroundings::overlaps_an_open(const Moment& request) const {
+  return !starting_in(opens_, request.start - 1, request.end() + 1).empty();
+}
+
+Cache Surroundings::cache_during(const Moment& request) const {
+  const auto cache_of_open = [](const auto& open) { return open.what.warmed ? Cache::warm : Cache::cold; };
+  const auto during = starting_in(opens_, request.start - stamp_slack_ms, request.end() + stamp_slack_ms);
+  if (!during.empty()) {
+    return std::ranges::all_of(during, [](const auto& open) { return open.what.warmed; }) ? Cache::warm : Cache::cold;
+  }
+  if (during.begin() == opens_.begin()) return Cache::unknown;
+  const auto& earlier = during.begin()[-1];
+  const std::int64_t reach = earlier.what.archive ? archive_open_ms : page_open_ms;
+  return request.start - earlier.start <= reach ? cache_of_open(earlier) : Cache::unknown;
+}
+
+std::optional<float> Surroundings::storage_ms_around(const Moment& request) const {
+  constexpr std::ptrdiff_t each_side = 3;
+  const auto next = first_from(samples_, request.start);
+  float sum = 0, count = 0, during = 0;
+  for (const auto& sample : std::ranges::subrange(next - std::min(each_side, next - samples_.begin()),
+                                                  next + std::min(each_side, samples_.end() - next))) {
+    const auto ms = static_cast<float>(sample.end - sample.start);
+    const bool overlaps = sample.start <= request.end() && sample.end >= request.start;
+    if (overlaps) during = std::max(during, ms);
+    if (sample.what && !overlaps) continue;
+    sum += ms;
+    ++count;
+  }
+  if (count == 0) return std::nullopt;
+  return std::max(sum / count, during);
+}
+
+bool Surroundings::storage_answered_during(const Moment& request) const {
+  const std::int64_t middle = std::midpoint(request.start, request.end());
+  return std::ranges::any_of(starting_in(samples_, request.start, middle),
+                             [&](const auto& sample) { return sample.end <= middle; });
+}
+
+}  // namespace pagewarm::report

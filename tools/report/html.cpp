@@ -1,0 +1,155 @@
+#include "tools/report/html.h"
+
+#include <fmt/format.h>
+
+#include "base/escape.h"
+#include "tools/compare/diff_text.h"
+#include "tools/report/chart.h"
+#include "tools/report/times.h"
+#include "tools/report/verdict/words.h"
+
+namespace pagewarm::report {
+namespace {
+
+constexpr std::size_t max_timelines = 8;
+
+constexpr std::string_view page_head = R"(<!doctype html>
+<html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+:root { color-scheme: light dark; --ink: #1d2329; --dim: #5f6b76; --paper: #fff; --card: #f4f6f8; --line: #dde2e7;
+  --fast: #7fa3c4; --slow: #d23f31; --probe: #12805c; --lag: #8e44c9; --scan: #f7e3b0; }
+@media (prefers-color-scheme: dark) {
+  :root { --ink: #e4e8ec; --dim: #98a4af; --paper: #14181c; --card: #1e242a; --line: #323a42;
+    --fast: #5583ab; --slow: #ff7466; --probe: #45d1a0; --lag: #c890f5; --scan: #4d4220; }
+}
+body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--paper); max-width: 64rem;
+  margin: 0 auto; padding: 1.5rem 1rem; overflow-wrap: anywhere; }
+h1 { font-size: 1.7rem; margin: 0; } h2 { font-size: 1.05rem; margin: 1.8rem 0 .4rem; } ul { margin: 0; padding-left: 1.2rem; }
+header { background: var(--card); border-left: 6px solid var(--dim); border-radius: 6px; padding: 1rem 1.3rem; }
+header.found { border-color: var(--slow); } header.none { border-color: var(--probe); }
+header p { font-size: 1.1rem; margin: .4rem 0 0; }
+small, th, footer, .key, .facts { color: var(--dim); font-size: .85rem; font-weight: normal; }
+footer { margin-top: 2rem; } .facts { margin: .3rem 0; } section, pre { overflow-x: auto; }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); column-gap: 2.5rem; }
+.pair .wide { grid-column: 1 / -1; }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+th, td { text-align: right; padding: .15rem 0 .15rem .8rem; border-bottom: 1px solid var(--line); white-space: nowrap; }
+th:first-child, td:first-child { text-align: left; padding-left: 0; white-space: normal; min-width: 7rem; }
+svg { width: 100%; min-width: 40rem; } svg text { fill: var(--dim); font-size: 12px; }
+path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-width: 1.3; }
+.fast { color: var(--fast); stroke-width: 3.5; } .slow { color: var(--slow); stroke-width: 5; }
+.probe { color: var(--probe); } .lag { color: var(--lag); } .grid { color: var(--line); stroke-width: 1; }
+.scan { color: var(--scan); fill: currentColor; stroke: none; shape-rendering: crispEdges; }
+.limit { color: var(--slow); stroke-width: 1; stroke-dasharray: 4 5; }
+.key { display: flex; flex-wrap: wrap; gap: 0 1.3rem; margin: .4rem 0; }
+.bar { display: flex; gap: 2px; height: 2rem; border-radius: 5px; overflow: hidden; } .bar b { background: currentColor; }
+.access { color: #8a94a0; } .stat { color: #e0a52e; } .open { color: #b9791a; } .firstRead { color: #d23f31; }
+.readRest { color: #ee8b6e; } .netWait { color: #2f6fc0; } .upstream { color: #8e44c9; } .queue { color: #12a074; }
+.connect { color: #27b0c4; } .ttfb { color: #5a58d6; } .download { color: #7db4ee; }
+</style>
+)";
+
+std::string name_html(std::string_view name) { return html_escaped(printable(name)); }
+
+std::string row_html(std::string_view tag, const std::vector<std::string>& cells) {
+  std::string html = "<tr>";
+  for (const std::string& cell : cells) html += fmt::format("<{0}>{1}</{0}>", tag, name_html(cell));
+  return html + "</tr>\n";
+}
+
+std::string block_html(std::string_view title, std::string_view body, std::string_view style = "") {
+  return fmt::format("<section class=\"{}\"><h2>{}</h2>\n{}</section>\n", style, html_escaped(title), body);
+}
+
+std::string list_html(std::string_view title, const std::vector<std::string>& sentences) {
+  std::string items;
+  for (const std::string& sentence : sentences) items += fmt::format("<li>{}</li>\n", html_escaped(sentence));
+  return items.empty() ? "" : block_html(title, "<ul>" + items + "</ul>");
+}
+
+std::string verdict_html(const Verdict& verdict) {
+  const std::string sure =
+      verdict.cause == Cause::insufficient_data ? "" : fmt::format(" <small>{} confidence</small>", verdict.confidence);
+  return fmt::format(
+      "<title>pagewarm: {0}</title>\n<header class=\"{1}\"><h1>Verdict: {0}{2}</h1><p>{3}</p></header>\n"
+      "<div class=\"pair\">{4}{5}</div>\n",
+      name_of(verdict.cause), is_real(verdict.cause) ? "found" : name_of(verdict.cause), sure,
+      html_escaped(verdict.summary), list_html("How we know", verdict.evidence),
+      list_html("What to do", verdict.advice));
+}
+
+std::string origins_html(const Verdict& verdict) {
+  if (verdict.origins.empty()) return "";
+  std::string rows = row_html("th", {"", "loads", "slow", "cause"});
+  for (const auto& [name, cause, slow, loads] : verdict.origins) {
+    rows += row_html("td", {name, count_text(loads), count_text(slow), std::string(name_of(cause))});
+  }
+  return block_html("Each machine and source", "<table>" + rows + "</table>");
+}
+
+std::string timelines_html(const Report& report) {
+  constexpr std::string_view key = R"(<p class="key"><span><b class="fast">●</b> load</span>
+<span><b class="slow">●</b> slow load</span><span><b class="probe">◇</b> probe, or read-ahead's first read</span>
+<span><b class="lag">✕</b> event loop lag</span><span><b class="scan">█</b> scan</span></p>)";
+  std::string html;
+  std::size_t drawn = 0;
+  for (const Origin& origin : report.analysis.origins) {
+    if (!origin.timeline || origin.findings.observations() == 0 || ++drawn > max_timelines) continue;
+    const std::string of = report.verdict.origins.empty() ? "" : " of " + name_of(origin, report.analysis);
+    html += block_html("Timeline" + of + " (UTC)",
+                       timeline_svg(*origin.timeline, report.analysis.slow_ms) + std::string(key));
+  }
+  return html;
+}
+
+std::string slow_time_html(const Report& report) {
+  std::string bar, key;
+  for (const auto& [phase, ms, share] : report.slow_time) {
+    const std::string label = fmt::format("{} {} ({})", phase, percent_text(share), time_text(ms));
+    bar += fmt::format(R"(<b class="{}" style="flex: {:.1f}" title="{}"></b>)", phase, 100 * share, label);
+    key += fmt::format(R"(<span><b class="{}">█</b> {}</span>)", phase, label);
+  }
+  if (bar.empty()) return "";
+  return block_html("Where the slow loads' time went",
+                    fmt::format(R"(<div class="bar">{}</div><p class="key">{}</p>)", bar, key));
+}
+
+std::string section_html(const Section& section) {
+  const bool of_calls = !section.lines.empty() && section.lines.front().failed;
+  std::string rows, facts;
+  for (const auto& [row, count, failed] : section.lines) {
+    if (rows.empty()) rows = row_html("th", {"", "count", "p50", "p95", "p99", "max", of_calls ? "failed" : ""});
+    std::vector<std::string> cells{row.phase, count_text(count)};
+    for (const compare::Figure& figure : row.figures) cells.push_back(compare::figure_text(figure.value));
+    cells.push_back(failed ? count_text(*failed) : row.unit);
+    rows += row_html("td", cells);
+  }
+  for (const Fact& fact : section.facts) facts += (facts.empty() ? "" : ", ") + html_escaped(fact.text);
+  return block_html(section.title, fmt::format(R"(<table>{}</table><p class="facts">{}</p>)", rows, facts),
+                    of_calls ? "wide" : "");
+}
+
+std::string slowest_html(const Analysis& analysis) {
+  if (analysis.slowest.empty()) return "";
+  std::string rows = row_html("th", {"page", "when (UTC)", "took", "mostly"});
+  for (const auto& [load, path] : analysis.slowest) {
+    rows += row_html("td", {path, clock_text(load.start), time_text(load.ms), std::string(longest_phase(load).phase)});
+  }
+  return block_html("Slowest loads", "<table>" + rows + "</table>");
+}
+
+}  // namespace
+
+std::string report_html(const Report& report) {
+  std::string html = std::string(page_head) + verdict_html(report.verdict) + origins_html(report.verdict) +
+                     timelines_html(report) + slow_time_html(report) + "<div class=\"pair\">\n";
+  for (const Section& section : report.sections) html += section_html(section);
+  html += "</div>\n" + slowest_html(report.analysis);
+  if (report.diff)
+    html += block_html("Against the baseline", "<pre>" + html_escaped(compare::diff_text(*report.diff, {})) + "</pre>");
+  return html + "<footer>" + coverage_text(report.analysis) + "</footer>\n</html>\n";
+}
+
+}  // namespace pagewarm::report

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/compare/comparison.h"
+#include "tools/compare/measurements.h"
+#include "tools/report/analysis/analysis.h"
+#include "tools/report/verdict/verdict.h"
+
+namespace pagewarm::report {
+
+/// One line of a table of percentiles.
+struct Line {
+  compare::Row row;
+  std::uint64_t count = 0;
+  std::optional<std::uint64_t> failed;
+};
+
+/// A number that is no percentile.
+struct Fact {
+  std::string_view key;  ///< In JSON.
+  double value = 0;
+  std::string text;  ///< For people: "1.2 GB warmed in vain".
+};
+
+struct Section {
+  std::string_view scenario, title;
+  std::vector<Line> lines;
+  std::vector<Fact> facts;
+};
+
+struct PhaseTime {
+  std::string_view phase;
+  double ms = 0, share = 0;
+};
+
+/// Everything that is shown. The text, the JSON and the page are made from this alone, so they agree.
+struct Report {
+  Analysis analysis;
+  Verdict verdict;
+  std::vector<PhaseTime> slow_time;  ///< Of all slow loads, by phase. Those under half a per cent are left out.
+  std::vector<Section> sections;     ///< None is empty.
+  compare::Measurements measurements;
+  std::optional<compare::Diff> diff;
+};
+
+[[nodiscard]] Report report_on(Analysis analysis);
+
+/// The phase that took longest, and how long.
+[[nodiscard]] PhaseTime longest_phase(const Load& load);
+
+/// "624 lines, 2 skipped, from 2026-10-29 00:00:00 to 2026-10-29 01:45:10 UTC".
+[[nodiscard]] std::string coverage_text(const Analysis& analysis);
+
+}  // namespace pagewarm::report

@@ -1,0 +1,1 @@
+pagewarm_library(report_verdict report_analysis terminal)

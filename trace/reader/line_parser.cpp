@@ -1,0 +1,171 @@
+#include "trace/reader/line_parser.h"
+
+#include <simdjson.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/escape.h"
+#include "base/text.h"
+#include "trace/reader/members.h"
+
+namespace pagewarm::trace {
+namespace {
+
+namespace json = simdjson::ondemand;
+
+static_assert(Chunk::padding >= simdjson::SIMDJSON_PADDING);
+
+/// The year 10000. Later times, and earlier ones than 1970, are damage.
+constexpr std::int64_t end_of_time = 253'402'300'800'000;
+
+/// How many events one damaged line may yield. It keeps the work on a line linear.
+constexpr int max_salvages = 4;
+
+/// What every line has, whatever its kind.
+struct Envelope {
+  std::optional<std::int64_t> t;
+  Text kind, subkind, source;
+
+  /// False if `member` belongs to the event itself.
+  bool take(const Member& member) {
+    if (member.is("t")) return member.read(t);
+    if (member.is("k")) return member.read(kind);
+    if (member.is("e")) return member.read(subkind);
+    return member.is("src") && member.read(source);
+  }
+};
+
+template <class Event>
+bool make_if_named(AnyEvent& event, const Envelope& envelope, std::span<const Member> members) {
+  if (envelope.kind != Event::kind) return false;
+  if constexpr (requires { Event::subkind; }) {
+    if (envelope.subkind != Event::subkind) return false;
+  }
+  fill(event.emplace<Event>(), members);
+  return true;
+}
+
+template <class... Events>
+void make_event(std::variant<std::monostate, Events...>& event, const Envelope& envelope,
+                std::span<const Member> members) {
+  if (!(make_if_named<Events>(event, envelope, members) || ...)) event = std::monostate{};
+}
+
+/// False for a value of a type that no field has.
+bool read_value(json::value value, Member& member) {
+  json::json_type type{};
+  if (value.type().get(type) != simdjson::SUCCESS) return false;
+  if (type == json::json_type::number) {
+    member.type = Member::Type::number;
+    return value.get_double().get(member.number) == simdjson::SUCCESS;
+  }
+  if (type == json::json_type::string) {
+    member.type = Member::Type::text;
+    return value.get_string().get(member.text) == simdjson::SUCCESS;
+  }
+  bool truth = false;
+  if (type != json::json_type::boolean || value.get_bool().get(truth) != simdjson::SUCCESS) return false;
+  member.type = Member::Type::boolean;
+  member.number = truth ? 1 : 0;
+  return true;
+}
+
+Text without_decoration(Text line) {
+  constexpr Text byte_order_mark = "\xef\xbb\xbf";
+  while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  return trimmed(line);
+}
+
+}  // namespace
+
+class LineParser::Implementation {
+ public:
+  explicit Implementation(Sink sink) : sink_(std::move(sink)) {}
+
+  LineCounts parse(const Chunk& chunk) {
+    counts_ = {};
+    for (Text rest(chunk.bytes.data(), chunk.size); !rest.empty();) {
+      const Text line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      if (!deliver(line) && !salvage(line)) ++counts_.skipped;
+    }
+    return counts_;
+  }
+
+ private:
+  /// Passes on `text` if it is exactly one event. Padding must follow it.
+  bool deliver(Text text) {
+    Envelope envelope;
+    if (text.size() > max_line_bytes + 1 || !read_object(text, envelope)) return false;
+    if (!envelope.t || *envelope.t < 0 || *envelope.t >= end_of_time || envelope.kind.empty()) return false;
+    line_.t = *envelope.t;
+    line_.source = envelope.source;
+    make_event(line_.event, envelope, members_);
+    ++counts_.read;
+    sink_(line_);
+    return true;
+  }
+
+  bool read_object(Text text, Envelope& envelope) {
+    json::document document;
+    json::object object;
+    if (parser_.iterate(text.data(), text.size(), text.size() + Chunk::padding).get(document) != simdjson::SUCCESS ||
+        document.get_object().get(object) != simdjson::SUCCESS) {
+      return false;
+    }
+    members_.clear();
+    for (auto entry : object) {
+      if (entry.error() != simdjson::SUCCESS) return false;
+      json::field field = std::move(entry).value_unsafe();
+      Member& member = members_.emplace_back();
+      member.key = field.key().raw();
+      if (!read_value(field.value(), member) || envelope.take(member)) members_.pop_back();
+    }
+    return document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+  }
+
+  /// Reads what it can of a line that is not one clean event. True if nothing was lost.
+  bool salvage(Text line) {
+    bool whole = line.find('\0') == Text::npos;
+    while (!line.empty()) {
+      const Text part = line.substr(0, line.find_first_of(Text("\0\r", 2)));
+      line.remove_prefix(std::min(part.size() + 1, line.size()));
+      if (part.size() > max_line_bytes || !salvage_part(without_decoration(part))) whole = false;
+    }
+    return whole;
+  }
+
+  bool salvage_part(Text part) {
+    if (part.empty()) return true;
+    // Other programs write file names in whatever encoding they found them.
+    std::string mended = valid_utf8(part);
+    const std::size_t size = mended.size();
+    mended.append(Chunk::padding, ' ');
+    Text rest(mended.data(), size);
+    if (deliver(rest)) return true;
+    // A writer that restarts after a crash may begin its next line on the end of a torn one.
+    std::size_t start = rest.size();
+    for (int tries = 0; tries < max_salvages && start > 0; ++tries) {
+      start = rest.rfind("{\"", start - 1);
+      if (start == Text::npos) break;
+      if (deliver(rest.substr(start))) rest = rest.substr(0, start);
+    }
+    return rest.empty();
+  }
+
+  Sink sink_;
+  json::parser parser_;
+  std::vector<Member> members_;
+  ParsedLine line_;
+  LineCounts counts_;
+};
+
+LineParser::LineParser(Sink sink) : implementation_(std::make_unique<Implementation>(std::move(sink))) {}
+
+LineParser::~LineParser() = default;
+
+LineCounts LineParser::parse(const Chunk& chunk) { return implementation_->parse(chunk); }
+
+}  // namespace pagewarm::trace

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <tuple>
+#include <variant>
+
+#include "trace/events.h"
+#include "trace/reader/chunk.h"
+
+namespace pagewarm::trace {
+
+template <class... Events>
+std::variant<std::monostate, Events...> variant_of(std::tuple<Events...>);
+
+/// `std::monostate` stands for a kind that this version does not know.
+using AnyEvent = decltype(variant_of(AllEvents{}));
+
+/// Its text lives as long as the call that it is passed to.
+struct ParsedLine {
+  std::int64_t t = 0;
+  Text source;  ///< `src`: the other service whose event this is, or empty.
+  AnyEvent event;
+};
+
+struct LineCounts {
+  std::uint64_t read = 0;
+  std::uint64_t skipped = 0;  ///< Torn, too long, or without `t` and `k`. Blank lines count as neither.
+};
+
+/// Turns lines into the events of trace/events.h, whatever program wrote them. Keys may come in any order; an unknown
+/// field, or one of another type, is ignored. Damage costs only the damaged line: a whole one that a crash has left on
+/// the end of a torn one, or after a run of NULs, is read. One thread at a time.
+class LineParser {
+ public:
+  using Sink = std::function<void(const ParsedLine&)>;
+
+  explicit LineParser(Sink sink);
+  ~LineParser();
+
+  LineCounts parse(const Chunk& chunk);
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace pagewarm::trace
