@@ -11,7 +11,8 @@ unit_has() { says "$2" inside systemctl show --value --property "$1" pagewarmd; 
 serves() { inside curl -fsS "http://localhost:8484/files/$1/${page// /%20}" | cmp - "$2/$page"; }
 
 boot() {
-  systemd-nspawn --quiet --register=no --keep-unit --private-network --console=passive --boot -D "$root" &
+  mount -t tmpfs -o mode=755 tmpfs /run
+  systemd-nspawn --quiet --register=no --keep-unit --private-network --boot -D "$root" </dev/null &>"$WORK/boot.log" &
   machine=$!
   trap 'kill $machine && wait $machine' EXIT
   check "systemd boots" eventually inside systemctl is-active multi-user.target
@@ -42,7 +43,7 @@ lose_library() {
   echo LIBRARY=/mnt/not-yet >>"$root/etc/default/pagewarm"
   check "it starts while the NAS is not mounted" inside systemctl restart pagewarmd
   check "and warns of that, at a warning's priority" \
-    eventually says not-yet inside journalctl --unit pagewarmd --priority warning --output cat
+    eventually says 'is missing' inside journalctl --unit pagewarmd --priority warning --output cat
   check "which hides its ordinary lines" refuses '' says listening inside journalctl --unit pagewarmd --priority warning
 }
 

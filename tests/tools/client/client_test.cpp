@@ -29,8 +29,10 @@ std::future<std::string> answer(Listener& server, int status, const std::string&
 
 Error error_from(int status, const std::string& body) {
   Listener server;
-  const auto request = answer(server, status, body);
-  return Client::open({.url = server.url()}).value().status().error();
+  auto request = answer(server, status, body);
+  Error error = Client::open({.url = server.url()}).value().status().error();
+  EXPECT_THAT(request.get(), StartsWith("GET /api/status "));
+  return error;
 }
 
 TEST(Client, KeepsAPrefixAndSignsInFromAVariable) {
@@ -52,6 +54,7 @@ TEST(Client, IgnoresAProxyInTheEnvironment) {
   setenv("NO_PROXY", "", 1);
   auto request = answer(server, 200, "direct");
   EXPECT_EQ(Client::open({.url = server.url()}).value().get("/").value(), "direct");
+  EXPECT_THAT(request.get(), StartsWith("GET / "));
 }
 
 TEST(Client, PassesOnTheDaemonsMessageMadeSafeForATerminal) {
