@@ -5,7 +5,6 @@
 #include <memory>
 
 #include "daemon/loop/handles.h"
-#include "daemon/loop/worker_pool.h"
 #include "trace/recorder.h"
 
 namespace spdlog {
@@ -14,8 +13,8 @@ class logger;
 
 namespace pagewarm::monitor {
 
-/// Copies new samples to the log, at debug level, for as long as it exists. It reads the rings once a second and logs
-/// on a worker, so a measure point never waits for the log. Loop thread only.
+/// Copies new samples to the log, at debug level, for as long as it exists. It reads the rings once a second, so a
+/// measure point formats nothing. Loop thread only.
 class DebugLog {
  public:
   static constexpr std::size_t lines_a_second = 100;
@@ -28,7 +27,6 @@ class DebugLog {
   const trace::Recorder& recorder_;
   std::uint64_t cursor_;
   std::shared_ptr<spdlog::logger> logger_;
-  loop::WorkerPool worker_;
   loop::Timer timer_;
 };
 

@@ -14,7 +14,7 @@
 namespace pagewarm::cli::live {
 namespace {
 
-constexpr double slow_load_ms = 300;
+constexpr double routine_ms = 1, slow_load_ms = 300;
 
 bool is_of_a_request(const api::Sample& sample) { return sample.category == "request" || sample.category == "proxy"; }
 
@@ -48,7 +48,8 @@ class Narrator {
 
   [[nodiscard]] bool is_wanted(const api::Sample& sample) const {
     if (sample.kind == "marker") return true;
-    if (!options_.all && (sample.kind == "process" || is_phase(sample))) return false;
+    const bool is_routine = !is_of_a_request(sample) && sample.ms.value_or(routine_ms) < routine_ms;
+    if (!options_.all && (sample.kind == "process" || is_phase(sample) || is_routine)) return false;
     return sample.ms.value_or(0) >= options_.slow_ms;
   }
 
