@@ -12,8 +12,8 @@ namespace pagewarm::watch {
 namespace {
 
 constexpr Duration tick_period = 100ms;
-/// A file may stay open long after its reader has what they came for.
-constexpr Duration longest_wait = 1s;
+/// Outlasts a stall or a spin-up. A file may stay open long after its reader has what they came for.
+constexpr Duration longest_wait = 5s;
 constexpr std::size_t most_opens = 1024;
 /// More cold files than this, opened and not read, are another daemon's warming: nobody waits for those.
 constexpr std::uint64_t most_opens_unread = 16;
