@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+namespace pagewarm::api {
+
+/// What `GET /api/progress/PATH` answers. Where nothing is saved, all but `chapter` and `chapter_url` are null.
+struct SavedPage {
+  std::string chapter, chapter_url;
+  std::optional<std::string> page, url;
+  std::optional<std::int64_t> number, pages;  ///< As they were when it was saved; `number` counts from 1.
+  std::optional<std::int64_t> saved_at;       ///< Milliseconds since the epoch.
+};
+
+/// What `GET /api/saved/PATH` answers. Both lists are newest first.
+struct SavedPages {
+  std::vector<SavedPage> recent;    ///< The latest in each of the series last read, at any depth.
+  std::vector<SavedPage> chapters;  ///< In the folder itself.
+};
+
+[[nodiscard]] std::string to_json(const SavedPage& saved);
+[[nodiscard]] std::string to_json(const SavedPages& saved);
+
+/// The body of `PUT /api/progress/PATH`: a page by its name, or by its `url` from a listing. It holds one at least.
+struct PageChoice {
+  std::optional<std::string> page, url;
+};
+
+Result<PageChoice> parse_page_choice(std::string_view json);
+
+}  // namespace pagewarm::api

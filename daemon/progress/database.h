@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "base/result.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace pagewarm::progress {
+
+/// An SQLite connection. Every call blocks; one thread at a time. Damage is the fault `broken`.
+class Database {
+ public:
+  /// Text is bound as a blob, since names may hold any bytes.
+  using Value = std::variant<std::int64_t, std::string_view>;
+
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    [[nodiscard]] std::int64_t integer(int column) const;
+    [[nodiscard]] std::string bytes(int column) const;
+
+   private:
+    sqlite3_stmt* statement_;
+  };
+
+  /// Neither reads nor changes a file that exists. A new one is empty, and for its owner's eyes only.
+  static Result<Database> open(const std::string& file);
+
+  /// Runs one statement, with `values` as ?1, ?2 and so on.
+  Result<> run(std::string_view sql, std::initializer_list<Value> values = {},
+               const std::function<void(const Row&)>& each_row = {});
+  /// For a statement that answers with one number.
+  Result<std::int64_t> integer(std::string_view sql);
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+  };
+
+  [[nodiscard]] tl::unexpected<Error> last_error() const;
+
+  std::unique_ptr<sqlite3, Close> connection_;
+};
+
+}  // namespace pagewarm::progress
