@@ -16,7 +16,7 @@
   const MIN_PAGE_PX = 200;
 
   /** @typedef {{e: string} & Record<string, string | number | boolean | undefined>} ClientEvent */
-  /** @typedef {(event: ClientEvent) => void} Report */
+  /** @typedef {(event: ClientEvent, ended?: number) => void} Report */
 
   const script = document.currentScript;
   if (!(script instanceof HTMLScriptElement)) return;
@@ -70,7 +70,7 @@
   function isImage(entry, url) {
     const { contentType } = /** @type {{contentType?: string}} */ (entry);
     if (contentType) return contentType.startsWith("image/") && !contentType.includes("svg");
-    return entry.initiatorType === "img" || /\.(jpe?g|png|webp|avif|jxl|gif)$/i.test(url.pathname);
+    return entry.initiatorType === "img" || /\.(jpe?g|png|webp|avif|jxl|gif|bmp|tiff?|hei[cf])$/i.test(url.pathname);
   }
 
   /** @param {PerformanceResourceTiming} entry @param {URL} url */
@@ -97,8 +97,8 @@
     const observer = new PerformanceObserver((list) => {
       for (const entry of /** @type {PerformanceResourceTiming[]} */ (list.getEntries())) {
         const url = new URL(entry.name, location.href);
-        const answered = entry.responseStart > 0;
-        if (answered && url.origin === location.origin && isImage(entry, url)) report(resourceEvent(entry, url));
+        const answeredHere = entry.responseStart > 0 && url.origin === location.origin && url.protocol !== "blob:";
+        if (answeredHere && isImage(entry, url)) report(resourceEvent(entry, url), entry.responseEnd);
       }
     });
     observer.observe({ type: "resource", buffered });
@@ -230,15 +230,17 @@
 
   /** Observes and sends until `signal` aborts. @param {AbortSignal} signal @param {boolean} sincePageLoad */
   function record(signal, sincePageLoad) {
-    /** @type {ClientEvent[]} */
-    const waiting = [hello()];
+    /** @type {{event: ClientEvent, ended: number}[]} */
+    const waiting = [];
     /** @type {Report} */
-    const report = (event) => {
-      if (waiting.length < MAX_WAITING) waiting.push(event);
+    const report = (event, ended = performance.now()) => {
+      if (waiting.length < MAX_WAITING) waiting.push({ event, ended });
     };
+    // The daemon dates an event by its age, so the two clocks need not agree.
     /** @param {(body: string) => unknown} post */
     const flush = (post) => {
-      while (waiting.length > 0) post(JSON.stringify(waiting.splice(0, BATCH)));
+      const aged = waiting.splice(0).map(({ event, ended }) => ({ ...event, ago: rounded(performance.now() - ended) }));
+      while (aged.length > 0) post(JSON.stringify(aged.splice(0, BATCH)));
     };
     const send = () => flush((body) => fetch(endpoint, { method: "POST", body, headers: HEADERS }).catch(() => {}));
     const beacon = () => flush((body) => navigator.sendBeacon(endpoint, body));
@@ -248,6 +250,7 @@
     addEventListener("pagehide", beacon, { signal });
     document.addEventListener("visibilitychange", () => document.hidden && beacon(), { signal });
 
+    report(hello());
     watchResources(report, signal, sincePageLoad);
     watchTurns(report, signal);
     watchStalls(report, signal);
@@ -255,7 +258,7 @@
   }
 
   // The second header keeps the browser's password box away once a session has ended.
-  const HEADERS = { "Content-Type": "application/json", "X-Requested-With": "pagewarm" };
+  const HEADERS = { "Content-Type": "application/json", "X-Requested-With": "fetch" };
 
   /** Undefined if the daemon does not answer: a bad network is when the timings matter most. */
   async function isTraceOn() {

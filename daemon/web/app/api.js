@@ -1,0 +1,41 @@
+// Requests to the daemon. Routes are resolved against this file's address, so that a path prefix needs no setting.
+
+const root = new URL("..", import.meta.url);
+
+/** @param {string} route Such as "/files/A/1.jpg". */
+export const urlOf = (route) => new URL(`.${route}`, root).href;
+
+/** @param {Response} reply */
+async function causeOf(reply) {
+  // A reverse proxy's own error pages are not JSON.
+  const body = await reply.json().catch(() => undefined);
+  return typeof body?.error === "string" ? body.error : `the server answered ${reply.status} ${reply.statusText}`;
+}
+
+export function goToSignIn() {
+  const next = location.pathname.endsWith("/perf") ? "?next=perf" : "";
+  location.replace(urlOf(`/signin${next}${location.hash}`));
+}
+
+/**
+ * Rejects with the cause unless the status is a success. Someone whose session has ended is sent to the form.
+ * @param {string} route
+ * @param {RequestInit & {json?: unknown}} options
+ */
+export async function request(route, { json, ...options } = {}) {
+  const headers = new Headers(options.headers);
+  headers.set("X-Requested-With", "fetch"); // Keeps the browser's own password box away.
+  if (json !== undefined) {
+    headers.set("Content-Type", "application/json");
+    options.body = JSON.stringify(json);
+  }
+  const reply = await fetch(urlOf(route), { ...options, headers }).catch((thrown) => {
+    throw thrown instanceof TypeError ? new Error("cannot reach the server; check the connection") : thrown;
+  });
+  if (reply.status === 401) goToSignIn();
+  if (!reply.ok) throw new Error(await causeOf(reply));
+  return reply;
+}
+
+/** @param {string} route @param {RequestInit} options */
+export const getJson = async (route, options = {}) => (await request(route, options)).json();

@@ -1,0 +1,52 @@
+// Addresses look like "#/Series/Chapter%201?page=12". A path stays percent-encoded throughout the reader, because that
+// is the only form that keeps a name whose bytes are not UTF-8.
+
+/** @typedef {{path: string, page?: number}} Address `page` counts from 1; Infinity is the last. */
+
+/** @param {string} hash @returns {Address} */
+export function parseAddress(hash) {
+  const [, typed, query] = /^#?([^?]*)(.*)$/s.exec(hash) ?? ["", "", ""];
+  // Dot segments and backslashes would lead a request to another route.
+  const names = typed.replaceAll("\\", "%5C").replaceAll("#", "%23").split("/");
+  const path = names.filter((name) => !/^(\.|%2e){0,2}$/i.test(name)).join("/");
+  const asked = new URLSearchParams(query).get("page");
+  const page = asked === "last" ? Infinity : Math.floor(Number(asked));
+  return { path, page: page >= 1 ? page : undefined };
+}
+
+/** @param {string} path @param {number} [page] */
+export const addressOf = (path, page) => `#/${path}${page ? `?page=${page === Infinity ? "last" : page}` : ""}`;
+
+/** Changes the current entry of the history. @param {string} address @param {unknown} [state] */
+export function replaceAddress(address, state) {
+  try {
+    history.replaceState(state, "", address);
+  } catch {
+    // Safari refuses after a hundred changes in quick succession; a later one catches up.
+  }
+}
+
+/** Whether a listing's `url` is a download, such as a PDF, and not a folder or chapter. @param {string} url */
+export const isDownload = (url) => url.startsWith("/files/");
+
+/** @param {string} url From a listing. */
+export const pathOf = (url) => url.replace(/^\/(api\/list|files)\/?/, "");
+
+/** @param {string} path */
+export const parentOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+/** The last name in a path, as a listing spells it. @param {string} path */
+export function nameOf(path) {
+  const decoded = (/** @type {string} */ run) =>
+    new TextDecoder().decode(Uint8Array.from(run.slice(1).split("%"), (hex) => parseInt(hex, 16)));
+  return path.slice(path.lastIndexOf("/") + 1).replace(/(%[\da-f]{2})+/gi, decoded);
+}
+
+/** A name without its archive's extension. @param {string} name */
+export const titleOf = (name) => name.replace(/(.)\.(cb[zr7t]|zip|rar|7z)$/i, "$1") || "Library";
+
+/** "A", "A/B" and "A/B/C", for the last of these. @param {string} path */
+export function trailOf(path) {
+  const names = path ? path.split("/") : [];
+  return names.map((_, depth) => names.slice(0, depth + 1).join("/"));
+}
