@@ -50,7 +50,7 @@ std::vector<compare::Figure> per_page(std::span<const Leg* const> legs, std::opt
     if (leg->*count) samples.push_back(*(leg->*count) / unit);
   }
   if (samples.empty()) return {};
-  return {compare::figure_over("perPage", samples)};
+  return {compare::figure_over("mean", samples)};
 }
 
 }  // namespace
@@ -64,8 +64,8 @@ std::vector<compare::Row> rows_of(std::span<const Round> rounds, bool read_ahead
       {name, "ttfb", "ms", time_figures(legs, &Leg::ttfb, {p50, p95, p99, worst})},
       {name, "total", "ms", time_figures(legs, &Leg::total, {p50, p95, p99, worst})},
       {name, "floor", "ms", time_figures(legs, &Leg::floor, {p50, worst})},
-      {name, "daemonReads", "", per_page(legs, &Leg::reads_per_page, 1)},
-      {name, "daemonBytes", "KB", per_page(legs, &Leg::bytes_per_page, 1024)},
+      {name, "readsPerPage", "", per_page(legs, &Leg::reads_per_page, 1)},
+      {name, "bytesPerPage", "KB", per_page(legs, &Leg::bytes_per_page, 1024)},
   };
   std::erase_if(rows, [](const compare::Row& row) { return row.figures.empty(); });
   return rows;

@@ -16,7 +16,7 @@ LoadRule::LoadRule(std::span<const Round> rounds, unsigned cores, std::optional<
     if (round.load.cpu) cpus.push_back(*round.load.cpu);
   }
   const auto median = [](const std::vector<double>& values) { return compare::figure_over("", values).value; };
-  max_load_ = max_load.value_or(median(loads) + std::max(1.0, cores / 2.0));
+  max_load_ = max_load.value_or(median(loads) + std::max({1.0, cores / 2.0, median(loads) / 2}));
   // The load average takes a minute to rise, and would blame the round after a short disturbance.
   constexpr double cpu_margin = 40;
   if (!cpus.empty() && median(cpus) + cpu_margin < 100) max_cpu_ = median(cpus) + cpu_margin;

@@ -24,11 +24,11 @@ void add_medians(Json& json, const Report& report, std::string_view scenario) {
   for (const char* phase : {"wait", "firstPage", "ttfb", "total", "floor"}) {
     json[phase] = medians_json(row_in(rows, scenario, phase));
   }
-  const compare::Figure* reads = figure_in(row_in(rows, scenario, "daemonReads"), "perPage");
-  const compare::Figure* kilobytes = figure_in(row_in(rows, scenario, "daemonBytes"), "perPage");
+  const compare::Figure* reads = figure_in(row_in(rows, scenario, "readsPerPage"), "mean");
+  const compare::Figure* kilobytes = figure_in(row_in(rows, scenario, "bytesPerPage"), "mean");
   json["daemon"] = reads == nullptr || kilobytes == nullptr
                        ? Json()
-                       : Json{{"readsPerPage", reads->value}, {"bytesPerPage", std::round(kilobytes->value * 1024)}};
+                       : Json{{"readsPerPage", reads->value}, {"bytesPerPage", std::llround(kilobytes->value * 1024)}};
 }
 
 Json spread_json(const std::optional<Spread>& spread) {

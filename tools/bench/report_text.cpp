@@ -78,10 +78,10 @@ class TextReport {
         cells.push_back(with_range(figure(scenario, phase, column)));
       table.add(cells);
     }
-    const compare::Figure* reads = figure(scenario, "daemonReads", "perPage");
+    const compare::Figure* reads = figure(scenario, "readsPerPage", "mean");
     if (reads == nullptr) return table.text("  ");
     return table.text("  ") + fmt::format("  For each page the daemon made {} reads, of {} KB in all.\n",
-                                          with_range(reads), with_range(figure(scenario, "daemonBytes", "perPage")));
+                                          with_range(reads), with_range(figure(scenario, "bytesPerPage", "mean")));
   }
 
   [[nodiscard]] std::string remark_on(const Round& round) const {

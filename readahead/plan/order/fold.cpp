@@ -51,8 +51,8 @@ void append_folded(std::vector<CodePoint>& out, CodePoint code) {
   std::array<CodePoint, 32> parts{};  // The longest decomposition has 18.
   const auto count = utf8proc_decompose_char(code, parts.data(), std::ssize(parts), options, nullptr);
   for (utf8proc_ssize_t at = 0; at < std::min(count, std::ssize(parts)); ++at) {
-    if (!is_accent(parts[at]))
-      out.push_back(is_decimal_digit(parts[at]) ? ascii_digit(parts[at]) : plain_letter(parts[at]));
+    if (is_accent(parts[at])) continue;
+    out.push_back(is_decimal_digit(parts[at]) ? ascii_digit(parts[at]) : plain_letter(parts[at]));
   }
 }
 

@@ -1,0 +1,97 @@
+#include "tools/bench/draw.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <set>
+
+namespace pagewarm::bench {
+namespace {
+
+/// A tree with so many branches at each level. Keys are such as "/3/0", and so are a chapter's five pages.
+struct Tree final : Catalogue {
+  explicit Tree(std::vector<std::size_t> levels) : widths(std::move(levels)) {}
+
+  Result<Place> look(const std::string& key) override {
+    if (key == failing) return fail(fault, "it failed");
+    const std::size_t depth = std::ranges::count(key, '/');
+    if (depth == widths.size()) return Place{.pages = Chapter(pages, {key})};
+    Place place;
+    for (std::size_t at = 0; at < widths[depth]; ++at) place.inside.push_back(key + "/" + std::to_string(at));
+    return place;
+  }
+
+  std::vector<std::size_t> widths;
+  std::size_t pages = 5;
+  std::string failing = "none";
+  Fault fault = Fault::broken;
+};
+
+std::vector<std::string> drawn(Tree tree, std::size_t chapters, std::uint64_t seed) {
+  const Draw draw = draw_chapters(tree, {chapters, 40, seed}).value();
+  std::vector<std::string> keys;
+  for (const SharedChapter& chapter : draw.chapters) keys.push_back(chapter->front().address);
+  return keys;
+}
+
+TEST(Draw, NeverRepeatsAChapterAndFindsThemAll) {
+  const std::vector<std::string> keys = drawn(Tree({3, 2, 4}), 100, 1);
+  EXPECT_EQ(keys.size(), 24);
+  EXPECT_EQ(std::set(keys.begin(), keys.end()).size(), 24);
+}
+
+TEST(Draw, TheSeedRepeatsIt) {
+  EXPECT_EQ(drawn(Tree({50, 50}), 20, 7), drawn(Tree({50, 50}), 20, 7));
+  EXPECT_NE(drawn(Tree({50, 50}), 20, 7), drawn(Tree({50, 50}), 20, 8));
+}
+
+TEST(Draw, CostsNoMoreInAHugeLibrary) {
+  Tree tree({1000, 1000});
+  const Draw draw = draw_chapters(tree, {84, 3, 1}).value();
+  EXPECT_EQ(draw.chapters.size(), 84);
+  EXPECT_LE(draw.looks, 1 + 2 * 84);
+  EXPECT_EQ(draw.chapters.front()->size(), 3);
+}
+
+TEST(Draw, NoChapterComesAfterOneWhoseReadAheadWarmsIt) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const std::vector<std::string> keys = drawn(Tree({2, 3, 4}), 18, seed);
+    for (auto key = keys.begin(); key != keys.end(); ++key) {
+      std::string next = *key;
+      if (++next.back() == '4') {
+        next.back() = '0';
+        ++next[3];
+      }
+      EXPECT_EQ(std::find(key, keys.end(), next), keys.end()) << *key << " warms " << next;
+    }
+  }
+}
+
+TEST(Draw, PassesOverWhatCannotBeRead) {
+  Tree tree({2, 2});
+  tree.failing = "/1/0";
+  const Draw draw = draw_chapters(tree, {9, 40, 1}).value();
+  EXPECT_EQ(draw.chapters.size(), 3);
+  EXPECT_EQ(draw.unreadable, 1);
+  EXPECT_EQ(draw.first_problem, "it failed");
+}
+
+TEST(Draw, FailsIfTheTopCannotBeReadOrTheStorageHangs) {
+  Tree tree({2, 2});
+  tree.failing = "";
+  EXPECT_FALSE(draw_chapters(tree, {9, 40, 1}));
+  tree.failing = "/1";
+  tree.fault = Fault::timeout;
+  EXPECT_FALSE(draw_chapters(tree, {9, 40, 1}));
+}
+
+TEST(Draw, GivesUpOnAVastTreeWithoutPages) {
+  Tree tree({100, 100, 100, 100});
+  tree.pages = 0;
+  const Draw draw = draw_chapters(tree, {4, 40, 1}).value();
+  EXPECT_TRUE(draw.chapters.empty());
+  EXPECT_LT(draw.looks, 2000);
+}
+
+}  // namespace
+}  // namespace pagewarm::bench
