@@ -67,7 +67,7 @@ void add_tail(Commands& commands) {
   tail.add_option("--slow", options.slow_ms, "Only what took at least this long, and markers")
       ->type_name("MS")
       ->check(CLI::NonNegativeNumber);
-  tail.add_flag("--all", options.all, "Also a load's phases, background work under 1 ms, and process samples");
+  tail.add_flag("--all", options.all, "Also a load's phases, background work under 100 ms, and process samples");
   add_json_flag(tail, options.json);
   add_target_options(tail, options.target);
 }

@@ -14,7 +14,7 @@
 namespace pagewarm::cli::live {
 namespace {
 
-constexpr double routine_ms = 1, slow_load_ms = 300;
+constexpr double routine_ms = 100, slow_load_ms = 300;
 
 bool is_of_a_request(const api::Sample& sample) { return sample.category == "request" || sample.category == "proxy"; }
 
