@@ -40,6 +40,7 @@ Result<http::Chunk> PageSource::start(int pipe) {
 }
 
 Result<http::Chunk> PageSource::next(int pipe, TimePoint asked) {
+  content_.file->request({remaining_.offset, std::min<std::uint64_t>(remaining_.length, Pipe::capacity)});
   Result<http::Chunk> chunk = read(pipe, Pipe::capacity);
   const TimePoint now = Clock::now();
   read_end_ = now - request_.arrived;
@@ -59,7 +60,7 @@ Result<> PageSource::open(const library::Item& item) {
   if (item.archive) {
     if (!archive) archive = storage_.open(item.file).value_or(nullptr);
     open_ = elapsed();
-    if (archive) residency_ = archive->residency(item.stored);
+    if (archive) look_at_cache(*archive, item.stored);
   }
   Result<library::Content> content = library_.open(item);
   if (!item.archive) open_ = elapsed();
@@ -70,8 +71,15 @@ Result<> PageSource::open(const library::Item& item) {
     select(content_.file->attributes(), content_.extent.length);
   }
   remaining_ = {(content_.unpacked ? 0 : content_.extent.offset) + selection_.offset, selection_.length};
-  if (!item.archive) residency_ = content_.file->residency(remaining_);
+  if (!item.archive) look_at_cache(*content_.file, remaining_);
   return {};
+}
+
+// Asked for as a whole, a page costs one seek and one round trip, however many reads then take it in.
+void PageSource::look_at_cache(storage::File& file, storage::Extent wanted) {
+  wanted.length = std::min<std::uint64_t>(wanted.length, Pipe::capacity);
+  residency_ = file.residency(wanted);
+  if (residency_ != storage::Residency::warm) file.request(wanted);
 }
 
 Result<http::Chunk> PageSource::read(int pipe, std::uint64_t most) {
@@ -92,10 +100,6 @@ Result<http::Chunk> PageSource::read(int pipe, std::uint64_t most) {
 }
 
 Result<http::Chunk> PageSource::splice(storage::Extent extent, int pipe) {
-  // Left to itself the kernel would fetch a cold extent one small window, and one round trip, at a time.
-  if (residency_ != storage::Residency::warm) {
-    if (const Result<> warmed = content_.file->warm(extent); !warmed) return fail(warmed.error());
-  }
   const Result<std::size_t> piped = content_.file->splice(extent, pipe);
   if (piped) return http::Chunk{.pipe = pipe, .piped = *piped};
   // Some file systems cannot splice.

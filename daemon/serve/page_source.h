@@ -35,6 +35,7 @@ class PageSource {
  private:
   void select(const storage::Attributes& attributes, std::uint64_t size);
   Result<> open(const library::Item& item);
+  void look_at_cache(storage::File& file, storage::Extent wanted);
   Result<http::Chunk> read(int pipe, std::uint64_t most);
   Result<http::Chunk> splice(storage::Extent extent, int pipe);
   Result<http::Chunk> copy(storage::Extent extent);

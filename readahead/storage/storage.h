@@ -56,6 +56,10 @@ class File {
   /// Moves the extent into a pipe without copying it: less where the file ends or the pipe fills.
   virtual Result<std::size_t> splice(Extent extent, int pipe) = 0;
 
+  /// A hint that the extent is about to be read: all of it goes on the wire at once, and nothing past its end. It does
+  /// not wait for the bytes.
+  virtual void request(Extent /*extent*/) {}
+
   /// Returns once the extent is in the page cache. As quiet as `read`.
   virtual Result<> warm(Extent extent) = 0;
 

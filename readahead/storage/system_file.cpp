@@ -37,7 +37,7 @@ SystemFile::SystemFile(FileServices& services, Path path, Descriptor fd, const s
 SystemFile::~SystemFile() { services_.closing(path_, std::move(fd_)); }
 
 Result<std::size_t> SystemFile::read(std::uint64_t offset, std::span<char> out) {
-  request(within_file({offset, out.size()}));
+  request({offset, out.size()});
   return fill(offset, out);
 }
 
@@ -87,8 +87,8 @@ Extent SystemFile::within_file(Extent extent) const {
   return {offset, std::min(extent.length, attributes_.size - offset)};
 }
 
-// Asking for exactly the extent puts all of it on the wire at once, and keeps the kernel from reading on past its end.
 void SystemFile::request(Extent extent) {
+  extent = within_file(extent);
   for (std::uint64_t at = extent.offset; at < extent.end(); at += request_bytes) {
     const auto length = static_cast<off_t>(std::min(request_bytes, extent.end() - at));
     posix_fadvise(fd_.get(), static_cast<off_t>(at), length, POSIX_FADV_WILLNEED);

@@ -32,13 +32,13 @@ class SystemFile final : public File {
   [[nodiscard]] const Attributes& attributes() const override { return attributes_; }
   Result<std::size_t> read(std::uint64_t offset, std::span<char> out) override;
   Result<std::size_t> splice(Extent extent, int pipe) override;
+  void request(Extent extent) override;
   Result<> warm(Extent extent) override;
   [[nodiscard]] Residency residency(Extent extent) override;
   void evict(Extent extent) override;
 
  private:
   [[nodiscard]] Extent within_file(Extent extent) const;
-  void request(Extent extent);
   Result<std::size_t> fill(std::uint64_t offset, std::span<char> out);
   [[nodiscard]] ssize_t read_once(std::uint64_t offset, std::span<char> out);
   void count(std::size_t bytes);

@@ -90,10 +90,17 @@ Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
   // An access time is a write to the library, though only a file's owner may skip it.
   if (fcntl(fd->get(), F_SETFL, O_NOATIME) != 0) fcntl(fd->get(), F_SETFL, 0);
 
-  const auto file = std::make_shared<SystemFile>(services_, path, std::move(*fd), status, mount_of(path));
+  return share(path, std::make_shared<SystemFile>(services_, path, std::move(*fd), status, mount_of(path)));
+}
+
+// Two threads often open one file together. Both get the same one, as each descriptor's first read may cost a seek.
+std::shared_ptr<File> SystemStorage::share(const Path& path, const std::shared_ptr<File>& opened) {
+  std::shared_ptr<File> earlier;  // Outlives the lock, which closing a file takes.
   const std::lock_guard lock(mutex_);
-  open_files_[path] = file;
-  return std::shared_ptr<File>(file);
+  earlier = open_files_[path].lock();
+  if (earlier && earlier->attributes() == opened->attributes()) return earlier;
+  open_files_[path] = opened;
+  return opened;
 }
 
 std::shared_ptr<File> SystemStorage::already_open(const Path& path) {

@@ -52,6 +52,7 @@ class SystemStorage final : public Storage {
   Result<Descriptor> open_inside(const Path& path, int flags);
   Result<Descriptor> open_through_links(const Path& path, int flags);
   [[nodiscard]] tl::unexpected<Error> refusal(int code, const Path& path) const;
+  [[nodiscard]] std::shared_ptr<File> share(const Path& path, const std::shared_ptr<File>& opened);
   [[nodiscard]] std::shared_ptr<File> already_open(const Path& path);
   [[nodiscard]] std::shared_ptr<const std::vector<Mount>> mount_table() const;
 
