@@ -9,6 +9,7 @@
 #include "base/version.h"
 #include "daemon/api/data_folder.h"
 #include "daemon/http/listen.h"
+#include "daemon/serve/app_routes.h"
 #include "daemon/serve/library_routes.h"
 #include "daemon/storage_status.h"
 
@@ -48,11 +49,19 @@ Daemon::Daemon(const Settings& settings)
                {.check_interval = from_seconds(settings.scan_interval),
                 .series_being_read = [this](Duration window) { return warmer_.series_read_within(window); }}),
       watcher_(loop_, pools_, storage_, library_, scanner_, warmer_, tracer_, {.on = settings.watch}),
-      services_{pools_, storage_, library_, scanner_, warmer_, {loop_, pools_, from_seconds(settings.storage_timeout)}},
+      progress_(loop_, router_, library_, pools_, warmer_, {settings.data, from_seconds(settings.storage_timeout)}),
+      services_{pools_,
+                storage_,
+                library_,
+                scanner_,
+                warmer_,
+                progress_,
+                {loop_, pools_, from_seconds(settings.storage_timeout)}},
       mount_watch_(loop_, storage_, [this] { mounts_changed(); }),
       systemd_(loop_, [this] { return status(); }),
       terminate_(loop_, SIGTERM, [this] { begin_stopping(); }),
       interrupt_(loop_, SIGINT, [this] { begin_stopping(); }) {
+  serve::add_app_routes(router_);
   serve::add_library_routes(router_, services_);
 }
 

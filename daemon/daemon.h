@@ -48,6 +48,7 @@ class Daemon {
   warm::Warmer warmer_;
   scan::Scanner scanner_;
   watch::Watcher watcher_;
+  progress::Progress progress_;
   serve::Services services_;
   loop::MountWatch mount_watch_;
   std::unique_ptr<signin::SignIn> sign_in_;

@@ -1,1 +1,1 @@
-pagewarm_library(serve api http scan warm web)
+pagewarm_library(serve api http progress scan warm web)

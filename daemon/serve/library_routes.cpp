@@ -53,18 +53,16 @@ Result<storage::Path> path_in(const api::Position& position) {
   return fail(Fault::invalid, "url must be as a listing gives it, and begin with /files/ or /api/list/");
 }
 
-void announce(warm::Warmer& warmer, http::Exchange& exchange) {
+void announce(Services& services, http::Exchange& exchange) {
   const http::Request& request = exchange.request();
   const Result<api::Position> position = api::parse_position(request.body);
   if (!position) return exchange.reply_error(position.error());
   Result<storage::Path> path = path_in(*position);
   if (!path) return exchange.reply_error(path.error());
   if (request.header("X-Read-Ahead") != "0") {
-    warmer.moved({.reader = position->reader ? request.user + "\n\n\n" + position->reader->substr(0, 256)
-                                             : warm::reader_of(request),
-                  .source = "api",
-                  .path = std::move(*path),
-                  .reach = plan::Reach::onward});
+    std::string reader =
+        position->reader ? request.user + "\n\n\n" + position->reader->substr(0, 256) : warm::reader_of(request);
+    services.progress.start_reading(request.user, std::move(reader), *path);
   }
   exchange.reply_json("{}", 202);
 }
@@ -86,7 +84,7 @@ void add_library_routes(http::Router& router, Services& services) {
   router.add_prefix("GET", std::string(files_route), with_path(services, send_file));
   router.add_prefix("GET", std::string(list_route), with_path(services, send_listing));
   router.add("GET", "/api/list", with_path(services, send_listing));
-  router.add("POST", "/api/ahead", [&services](const http::ExchangePtr& each) { announce(services.warmer, *each); });
+  router.add("POST", "/api/ahead", [&services](const http::ExchangePtr& each) { announce(services, *each); });
 }
 
 }  // namespace pagewarm::serve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "daemon/progress/progress.h"
 #include "daemon/scan/scanner.h"
 #include "daemon/serve/errands.h"
 #include "daemon/serve/pipes.h"
@@ -15,6 +16,7 @@ struct Services {
   library::Library& library;
   scan::Scanner& scanner;
   warm::Warmer& warmer;
+  progress::Progress& progress;
   Errands errands;
   Pipes pipes;
 
