@@ -41,10 +41,12 @@ class Fields {
 
  private:
   std::uint64_t number(std::size_t size) {
-    const std::string_view taken = bytes(size);
     std::uint64_t value = 0;
-    for (auto byte = taken.rbegin(); byte != taken.rend(); ++byte)
-      value = value << 8 | static_cast<std::uint8_t>(*byte);
+    int shift = 0;
+    for (const std::uint8_t byte : bytes(size)) {
+      value |= std::uint64_t{byte} << shift;
+      shift += 8;
+    }
     return value;
   }
 

@@ -15,7 +15,7 @@ Result<Unpacked> PageMemory::unpack(std::uint64_t size, const Produce& produce) 
   constexpr std::size_t step_bytes = 1 << 20;
   trace::Scope measured{trace::Category::archive, "unpack"};
   const std::uint64_t used_before = used_bytes_->fetch_add(size);
-  const std::shared_ptr<std::string> page(new std::string, [used = used_bytes_, size](const std::string* bytes) {
+  std::shared_ptr<std::string> page(new std::string, [used = used_bytes_, size](const std::string* bytes) {
     delete bytes;
     *used -= size;
   });

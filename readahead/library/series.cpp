@@ -52,7 +52,7 @@ class Search {
 
   /// `part` if it is a chapter, or its first chapter if it is a volume.
   MaybeChapter first_at(const storage::Path& parent, const storage::Entry& part) {
-    const storage::Path path = parent.child(part.name);
+    storage::Path path = parent.child(part.name);
     if (part.type == storage::Type::file) return path;
     if (is_another_series(path) || path.depth() > storage::max_depth || ++looks_ > most_looks) {
       return std::nullopt;

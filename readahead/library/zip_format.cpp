@@ -80,6 +80,9 @@ class ZipExtractor {
     }
     if (member.size != packing.packed_size) return refuse_damaged("an entry states two sizes");
     if (distances_[index] == 0) {
+      // Were the header fetched alone, requests for other pages would take the disk's head away before the data.
+      const storage::Extent start{member.stored.offset, std::min(member.stored.length, FileStream::most_block_bytes)};
+      if (const Result<> warmed = file->warm(start); !warmed) return fail(warmed.error());
       const auto header = read_extent(*file, {member.stored.offset, zip_local_header_bytes});
       if (!header) return fail(header.error());
       const auto distance = checked_distance(*header, member, packing);

@@ -86,6 +86,7 @@ TEST_F(Zips, AStoredPageIsARunOfTheFileInsideWhatIsWarmedForIt) {
   EXPECT_EQ(chapter->pages[1].stored, (storage::Extent{content.extent.offset - 335, 10'335}));
   EXPECT_THAT(chapter->preamble, ElementsAre(testing::Property(&storage::Extent::end, zip.size()),
                                              testing::Field(&storage::Extent::offset, 0)));
+  EXPECT_THAT(nas.calls("warm"), ElementsAre(testing::Field(&FakeStorage::Call::extent, item.stored)));
   nas.forget_calls();
   ASSERT_TRUE(library.open(item));
   EXPECT_THAT(nas.calls("read"), IsEmpty());
