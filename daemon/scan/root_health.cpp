@@ -9,8 +9,8 @@
 
 namespace pagewarm::scan {
 
-RootHealth::RootHealth(const storage::Path& root, Duration first_retry)
-    : title_(root.is_top() ? "the library folder" : "the library folder " + root.text()), first_retry_(first_retry) {}
+RootHealth::RootHealth(const std::string& name, Duration first_retry)
+    : title_(name.empty() ? "the library folder" : "the library folder " + name), first_retry_(first_retry) {}
 
 std::optional<Duration> RootHealth::scanned(const library::Walk::Outcome& outcome, bool full, bool known_content) {
   if (outcome.root == Root::unvisited) return std::nullopt;

@@ -12,7 +12,7 @@ namespace pagewarm::scan {
 /// What scans have shown of one root. It logs each change once, and decides when to try again. No I/O or clock.
 class RootHealth {
  public:
-  RootHealth(const storage::Path& root, Duration first_retry);
+  RootHealth(const std::string& name, Duration first_retry);
 
   /// Takes in a scan that has ended. `known_content`: the index holds something of this root. Returns the delay after
   /// which a full scan should follow, if one should.
@@ -25,7 +25,7 @@ class RootHealth {
   [[nodiscard]] bool is_present() const { return state_ == Root::present; }
   /// It is present, or it is empty and always has been.
   [[nodiscard]] bool is_usable() const { return usable_; }
-  /// "the library folder Manga".
+  /// "the library folder /mnt/manga".
   [[nodiscard]] const std::string& title() const { return title_; }
 
  private:

@@ -16,11 +16,11 @@ constexpr std::size_t most_wanted = 4096;
 
 }  // namespace
 
-RootScanner::RootScanner(Context context, storage::Path root)
+RootScanner::RootScanner(Context context, storage::Path root, const std::string& name)
     : context_(std::move(context)),
       root_(std::move(root)),
       mount_(*context_.storage.mount_of(root_)),
-      health_(root_, context_.first_retry),
+      health_(name, context_.first_retry),
       start_timer_(context_.loop, [this] { start_wanted(); }),
       retry_timer_(context_.loop, [this] { scan(Reach::everything, root_); }),
       verify_timer_(context_.loop, [this] {

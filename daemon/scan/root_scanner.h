@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "daemon/api/status.h"
@@ -28,8 +29,8 @@ class RootScanner {
     std::function<void(const storage::Path& folder, bool changed)> scanned;
   };
 
-  /// Starts with a full scan.
-  RootScanner(Context context, storage::Path root);
+  /// Starts with a full scan. `name` is what messages call the root.
+  RootScanner(Context context, storage::Path root, const std::string& name);
 
   void scan(Reach reach, const storage::Path& folder);
   /// Lists the root itself again, unless that was asked for a moment ago.

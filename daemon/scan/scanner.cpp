@@ -18,7 +18,10 @@ Scanner::Scanner(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& 
     for (const Listener& listener : listeners_) listener(folder, changed);
   };
   const RootScanner::Context context{loop, pools, storage, library.index(), tracer, options_.first_retry, scanned};
-  for (const storage::Path& root : storage.roots()) roots_.push_back(std::make_unique<RootScanner>(context, root));
+  for (const storage::Path& root : storage.roots()) {
+    const std::optional<std::string> location = options_.location_of ? options_.location_of(root) : std::nullopt;
+    roots_.push_back(std::make_unique<RootScanner>(context, root, location.value_or(root.text())));
+  }
   if (options_.check_interval > Duration::zero() && options_.series_being_read) {
     check_timer_.every(options_.check_interval);
   }

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "base/time.h"
@@ -28,6 +30,8 @@ class Scanner {
     /// The series that readers have been in within the last `window`.
     std::function<std::vector<storage::Path>(Duration window)> series_being_read;
     Duration first_retry = 500ms;  ///< For a root that is away. It doubles, up to ten times this.
+    /// Where a root is on this machine, for messages. Without it they use its name in the library.
+    std::function<std::optional<std::string>(const storage::Path& root)> location_of;
   };
   /// `folder` is a root after a full scan, and otherwise what was checked or rescanned. `changed` is for the whole of
   /// that scan, which may have covered several folders.
