@@ -21,7 +21,7 @@ std::string chapter_key(const Label& label) {
   append_field(key, label.chapter.key);
   append_field(key, label.letter);
   key += static_cast<char>(label.within);
-  for (const std::string* field : {&label.part.key, &label.last.key, &label.subtitle, &label.whole}) {
+  for (const std::string* field : {&label.part.key, &label.last.key, &label.copy.key, &label.subtitle, &label.whole}) {
     append_field(key, *field);
   }
   return key;

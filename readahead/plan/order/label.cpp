@@ -50,12 +50,22 @@ std::size_t first_after_group(const Tokens& tokens, std::span<const Mark> marks)
   return marks.size();
 }
 
-void read_title(Label& label, std::span<const Token> tokens, bool is_group) {
+/// The same for "Group_Day 9", where no keyword helps: a name with spaces has no other use for an underscore.
+std::size_t group_length(const Tokens& tokens, const Mark& first) {
+  const auto is_spaced = [](const Token& token) { return token.gap.find(' ') != std::string::npos; };
+  for (std::size_t at = 1; at <= first.first; ++at) {
+    if (tokens[at].gap == "_") return std::ranges::any_of(std::span(tokens).subspan(at), is_spaced) ? at : 0;
+  }
+  return 0;
+}
+
+/// The first `group` tokens are a group's name.
+void read_title(Label& label, std::span<const Token> tokens, std::size_t group) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const Token& token = tokens[at];
     std::string* key = &label.title;
     if (token.is_year() && (at > 0 || tokens.size() > 1)) key = &label.edition;
-    if (is_group || (token.bracketed && !token.is_year())) key = &label.source;
+    if (at < group || (token.bracketed && !token.is_year())) key = &label.source;
     append_token(*key, rank_of(tokens, at), token);
   }
 }
@@ -143,7 +153,7 @@ Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNu
   std::size_t first = bare_numbers.first_after_title(tokens, marks);
   if (first == marks.size()) {
     label.section = section_named_in(tokens);
-    read_title(label, tokens, false);
+    read_title(label, tokens, 0);
     return label;
   }
 
@@ -153,7 +163,8 @@ Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNu
   marks = marks.subspan(first);
   const std::span title = std::span(tokens).first(marks.front().first);
   label.section = section_of_title(title, bare);
-  read_title(label, title, first == after_group && label.section == Section::body);
+  const bool only_group = first == after_group && label.section == Section::body;
+  read_title(label, title, only_group ? title.size() : group_length(tokens, marks.front()));
 
   const std::size_t taken = read_numbers(label, tokens, marks);
   // After a downloader's index, the rest is only a subtitle.

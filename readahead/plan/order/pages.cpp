@@ -75,23 +75,38 @@ struct Pages {
   }
 };
 
-void append_in_order(const Pages& pages, std::size_t depth, std::vector<std::size_t>& ordered) {
-  constexpr std::size_t deepest = 64;
+/// What one folder of an archive holds.
+struct Contents {
   Pages loose;
   std::map<std::string_view, Pages> folders;
-  for (std::size_t at = 0; at < pages.names.size(); ++at) {
-    const std::string_view path = pages.names[at];
-    const std::size_t slash = depth < deepest ? path.find('/') : std::string_view::npos;
+};
+
+/// Takes `pages`, so that a deep archive does not hold a copy of them for every level.
+Contents split_first_segment(Pages&& pages, bool too_deep) {
+  const Pages taken = std::move(pages);
+  Contents contents;
+  for (std::size_t at = 0; at < taken.names.size(); ++at) {
+    const std::string_view path = taken.names[at];
+    const std::size_t slash = too_deep ? std::string_view::npos : path.find('/');
     if (slash == std::string_view::npos) {
-      loose.add(path, pages.positions[at]);
+      contents.loose.add(path, taken.positions[at]);
     } else {
-      folders[path.substr(0, slash)].add(path.substr(slash + 1), pages.positions[at]);
+      contents.folders[path.substr(0, slash)].add(path.substr(slash + 1), taken.positions[at]);
     }
   }
+  return contents;
+}
+
+void append_in_order(Pages&& pages, std::size_t depth, std::vector<std::size_t>& ordered) {
+  if (pages.positions.size() == 1) return ordered.push_back(pages.positions.front());
+  constexpr std::size_t deepest = 64;
+  auto [loose, folders] = split_first_segment(std::move(pages), depth == deepest);
+  if (loose.names.empty() && folders.size() == 1)
+    return append_in_order(std::move(folders.begin()->second), depth + 1, ordered);
+
   std::vector<std::string_view> folder_names;
   folder_names.reserve(folders.size());
   for (const auto& [name, inside] : folders) folder_names.push_back(name);
-
   // Loose pages go between the folders, where their names fall.
   const std::vector<std::string> keys = page_keys(loose.names);
   const std::vector<std::string> folder_keys = page_keys(keys.empty() ? std::span<std::string_view>() : folder_names);
@@ -99,7 +114,7 @@ void append_in_order(const Pages& pages, std::size_t depth, std::vector<std::siz
   auto next = loose_order.begin();
   for (const std::size_t folder : order_chapters(folder_names)) {
     while (next != loose_order.end() && keys[*next] <= folder_keys[folder]) ordered.push_back(loose.positions[*next++]);
-    append_in_order(folders.at(folder_names[folder]), depth + 1, ordered);
+    append_in_order(std::move(folders.at(folder_names[folder])), depth + 1, ordered);
   }
   while (next != loose_order.end()) ordered.push_back(loose.positions[*next++]);
 }
@@ -111,7 +126,7 @@ std::vector<std::size_t> order_pages(std::span<const std::string_view> paths) {
   for (std::size_t position = 0; position < paths.size(); ++position) pages.add(paths[position], position);
   std::vector<std::size_t> ordered;
   ordered.reserve(paths.size());
-  append_in_order(pages, 0, ordered);
+  append_in_order(std::move(pages), 0, ordered);
   return ordered;
 }
 

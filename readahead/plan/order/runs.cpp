@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -53,14 +54,18 @@ class MainRun {
     if (repeated * 2 >= titled.size()) return false;
     // Volumes are reprinted in any year, but a magazine numbers each year's issues anew.
     const bool other_year = !label.edition.empty() && !first_.edition.empty() && label.edition != first_.edition;
-    if (other_year && label.chapter && titled.size() > 1) return false;
+    if (other_year && label.chapter && titled.size() > 1)
+      return std::ranges::any_of(titled, [&](const Label* one) { return is_near(*one); });
     if (says_chapter || label.title == first_.title || titled.size() > 1) return true;
-    const double value = label.innermost().value;
-    const auto near = values_.lower_bound(value - 1);
-    return taken_.size() > 1 && near != values_.end() && *near <= value + 1;
+    return taken_.size() > 1 && (is_near(label) || label.volume.number.value > *values_.rbegin());
   }
 
  private:
+  [[nodiscard]] bool is_near(const Label& label) const {
+    const auto near = values_.lower_bound(label.innermost().value - 1);
+    return near != values_.end() && *near <= label.innermost().value + 1;
+  }
+
   /// "Bonus Chapter 10.5" is numbered with the chapters; "Side Story 1" starts again.
   [[nodiscard]] bool lies_inside(const Titled& titled) const {
     return std::ranges::all_of(titled, [&](const Label* label) {
@@ -73,29 +78,27 @@ class MainRun {
   std::set<double> values_;
 };
 
-/// Numbers that count up without a gap or a repeat are no accident, whatever the titles.
+/// Numbers that mostly count up by one, and never repeat, are no accident, whatever the titles.
 bool counts_up(std::span<const Label> labels) {
-  std::vector<double> values;
+  std::set<double> values;
   for (const Label& label : labels) {
     if (label.section != Section::body) continue;
-    if (!label.is_numbered()) return false;
-    values.push_back(label.innermost().value);
+    if (!label.is_numbered() || !values.insert(label.innermost().value).second) return false;
   }
   constexpr double first_year = 1900;
-  std::ranges::sort(values);
-  const auto breaks = [](double a, double b) { return b != a + 1; };
-  return values.size() >= 3 && values.back() < first_year && std::ranges::adjacent_find(values, breaks) == values.end();
+  if (values.size() < 3 || *values.rbegin() >= first_year) return false;
+  const auto steps = std::ranges::count_if(values, [&](double value) { return values.contains(value + 1); });
+  return steps * 2 >= std::ssize(values) - 1;
 }
 
-bool is_one_series(std::span<const Label> labels, const Titles& titles) {
-  std::size_t like_chapters = 0;
-  for (const Label& label : labels) {
-    const auto titled = titles.find({label.section, label.title, label.edition});
-    const bool shares_title = titled != titles.end() && titled->second.size() > 1;
+bool is_one_series(std::span<const Label> labels) {
+  std::map<std::string_view, std::size_t> numbered_by_title;
+  for (const Label& label : labels) numbered_by_title[label.title] += label.is_numbered() ? 1 : 0;
+  const auto like_chapters = std::ranges::count_if(labels, [&](const Label& label) {
     const bool has_keyword = label.says_chapter || label.volume.number || label.season.number;
-    if (shares_title || has_keyword || label.section != Section::body) ++like_chapters;
-  }
-  return like_chapters * 2 >= labels.size();
+    return has_keyword || numbered_by_title[label.title] > 1 || label.section != Section::body;
+  });
+  return like_chapters * 2 >= std::ssize(labels);
 }
 
 void join_main_run(const Titles& titles, bool all_count_up) {
@@ -107,7 +110,9 @@ void join_main_run(const Titles& titles, bool all_count_up) {
   if (by_size.empty()) return;
   MainRun run(*by_size.front());
   for (const Titled* titled : std::span(by_size).subspan(1)) {
-    if ((all_count_up && titled->front()->section == Section::body) || run.is_continued_by(*titled)) run.add(*titled);
+    const Label& label = *titled->front();
+    if ((all_count_up && label.section == Section::body && label.edition.empty()) || run.is_continued_by(*titled))
+      run.add(*titled);
   }
 }
 
@@ -125,7 +130,7 @@ void assign_runs(std::span<Label> labels) {
     std::ranges::sort(titled, {}, [](const Label* label) { return numbers_key(*label); });
 
   const bool all_count_up = counts_up(labels);
-  if (all_count_up || is_one_series(labels, titles)) return join_main_run(titles, all_count_up);
+  if (all_count_up || is_one_series(labels)) return join_main_run(titles, all_count_up);
   for (Label& label : labels) {
     label.run = label.whole;
     label.section = Section::body;

@@ -27,7 +27,7 @@ constexpr Synonyms synonyms[] = {
      "chapter,chapters,chap,chapt,chpt,chp,ch,episode,episodes,eps,ep,issue,issues,chapitre,capítulo,capitolo,capitol,"
      "capitolul,cap,episodio,kapitel,kapittel,kapitola,kap,folge,heft,hoofdstuk,rozdział,odcinek,luku,fejezet,bölüm,"
      "poglavlje,bab,kabanata,chương,глава,гл,выпуск,эпизод,розділ,κεφάλαιο,الفصل,فصل,الحلقة,قسمت,פרק,अध्याय,ตอนที่,"
-     "ตอน,บทที่,その,其の,챕터"},
+     "ตอน,บทที่,その,其の,其之,챕터"},
     {{Meaning::chapter, Stance::initial}, "c,e"},
     {{Meaning::chapter, Stance::counter}, "話,话,章,回,화,회,장"},
     {{Meaning::volume},
