@@ -1,7 +1,5 @@
 #include "daemon/serve/page_source.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cerrno>
 
@@ -49,9 +47,8 @@ Result<http::Chunk> PageSource::next(int pipe, TimePoint asked) {
 }
 
 void PageSource::select(const storage::Attributes& attributes, std::uint64_t size) {
-  etag_ = fmt::format("\"{:x}-{:x}\"", attributes.size, attributes.modified_ns);
-  representation_ = {size, etag_, attributes.modified_ns / 1'000'000'000};
-  selection_ = http::select(request_, representation_);
+  version_ = {attributes, size};
+  selection_ = version_.select(request_);
 }
 
 Result<> PageSource::open(const library::Item& item) {
@@ -111,19 +108,6 @@ Result<http::Chunk> PageSource::copy(storage::Extent extent) {
   const Result<std::size_t> got = content_.file->read(extent.offset, *bytes);
   if (!got) return fail(got.error());
   return http::Chunk{bytes, std::string_view(*bytes).substr(0, *got)};
-}
-
-http::Head PageSource::head() const {
-  http::Head head = http::head_for(selection_, representation_);
-  const std::string_view type = library::media_type(path_.name());
-  head.headers.emplace_back("Content-Type", type);
-  head.headers.emplace_back("Cache-Control", "private, max-age=300");
-  head.headers.emplace_back("Server-Timing", fmt::format("stat;dur={:.2f}", to_ms(stat_)));
-  // A library file must never run as a page of this origin. Browsers show a PDF in a sandbox of their own, and refuse
-  // to show one at all inside this one.
-  head.headers.emplace_back("X-Content-Type-Options", "nosniff");
-  if (type != "application/pdf") head.headers.emplace_back("Content-Security-Policy", "sandbox");
-  return head;
 }
 
 void PageSource::report(http::Phases& phases) const {

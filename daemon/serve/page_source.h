@@ -1,11 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <string>
-#include <string_view>
 
-#include "daemon/http/conditional.h"
 #include "daemon/http/exchange.h"
+#include "daemon/serve/version.h"
 #include "readahead/library/library.h"
 
 namespace pagewarm::serve {
@@ -26,7 +24,7 @@ class PageSource {
   /// These are for when no worker is in a call.
   [[nodiscard]] const storage::Path& path() const { return path_; }
   [[nodiscard]] const http::Selection& selection() const { return selection_; }
-  [[nodiscard]] http::Head head() const;
+  [[nodiscard]] http::Head head() const { return version_.head(path_.name(), selection_, stat_); }
   [[nodiscard]] bool has_more() const { return remaining_.length > 0; }
 
   /// Copies out the phases that have ended. This alone is safe while a worker is in a call.
@@ -46,8 +44,7 @@ class PageSource {
   const http::Request& request_;
   const storage::Path path_;
 
-  std::string etag_;
-  http::Representation representation_;
+  Version version_;
   http::Selection selection_;
   library::Content content_;
   storage::Extent remaining_;  ///< Of `content_`'s file or memory.

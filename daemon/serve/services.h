@@ -3,6 +3,7 @@
 #include "daemon/progress/progress.h"
 #include "daemon/scan/scanner.h"
 #include "daemon/serve/errands.h"
+#include "daemon/serve/hot_pages.h"
 #include "daemon/serve/pipes.h"
 #include "daemon/warm/warmer.h"
 #include "readahead/library/library.h"
@@ -18,6 +19,7 @@ struct Services {
   warm::Warmer& warmer;
   progress::Progress& progress;
   Errands errands;
+  HotPages hot_pages;
   Pipes pipes;
 
   /// Answers with the error. The cause may be that the whole share has gone, so the scanner hears of it.

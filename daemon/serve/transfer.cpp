@@ -5,6 +5,12 @@
 namespace pagewarm::serve {
 namespace {
 
+void move_reader(warm::Warmer& warmer, const http::Request& request, const storage::Path& path,
+                 std::optional<std::uint64_t> offset = std::nullopt) {
+  if (request.header("X-Read-Ahead") == "0") return;
+  warmer.moved({.reader = warm::reader_of(request), .source = "request", .path = path, .offset = offset});
+}
+
 /// Kept alive by whichever it waits for: a worker, or the socket. So it outlives its client, never its worker.
 class Transfer : public std::enable_shared_from_this<Transfer> {
  public:
@@ -20,7 +26,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     if (exchange_->request().method == "GET") {
       phases.storage_idle = services_.pools.note_use(path);
       waiting_ = services_.warmer.give_way(path);
-      if (library::is_page_name(path.name())) move_reader(std::nullopt);
+      if (library::is_page_name(path.name())) move_reader(services_.warmer, exchange_->request(), path);
     }
     exchange_->on_gone([weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->wind_up();
@@ -65,7 +71,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
       return false;
     }
     if (exchange_->request().method == "GET" && library::is_chapter_file_name(source_.path().name())) {
-      move_reader(selection.offset + selection.length);
+      move_reader(services_.warmer, exchange_->request(), source_.path(), selection.offset + selection.length);
     }
     exchange_->begin(source_.head(), selection.length);
     return true;
@@ -76,13 +82,6 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     if (!source_.has_more()) return exchange_->finish();
     services_.pools.note_use(source_.path());
     ask([asked = Clock::now()](PageSource& source, int pipe) { return source.next(pipe, asked); });
-  }
-
-  void move_reader(std::optional<std::uint64_t> offset) {
-    const http::Request& request = exchange_->request();
-    if (request.header("X-Read-Ahead") == "0") return;
-    services_.warmer.moved(
-        {.reader = warm::reader_of(request), .source = "request", .path = source_.path(), .offset = offset});
   }
 
   /// There is no more to wait on the storage for.
@@ -99,9 +98,30 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
   bool has_begun_ = false;
 };
 
+/// False if the request needs the storage after all.
+bool send_if_hot(Services& services, http::Exchange& exchange, const storage::Path& path) {
+  const http::Request& request = exchange.request();
+  if (request.method != "GET" || !library::is_page_name(path.name())) return false;
+  const TimePoint now = Clock::now();
+  const std::shared_ptr<const HotPages::Copy> copy = services.hot_pages.ask(path, now);
+  if (!copy) return false;
+  const http::Selection selection = copy->version.select(request);
+  if (selection.length == 0) return false;
+
+  const Duration elapsed = now - request.arrived;
+  exchange.phases() = {elapsed, elapsed, elapsed, elapsed, elapsed, Duration::zero()};
+  exchange.phases().cache = "warm";
+  move_reader(services.warmer, request, path);
+  exchange.begin(copy->version.head(path.name(), selection, elapsed), selection.length);
+  exchange.write({copy, std::string_view(copy->bytes).substr(selection.offset, selection.length)}, [] {});
+  exchange.finish();
+  return true;
+}
+
 }  // namespace
 
 void send_file(Services& services, const http::ExchangePtr& exchange, storage::Path path) {
+  if (send_if_hot(services, *exchange, path)) return;
   std::make_shared<Transfer>(services, exchange, std::move(path))->start();
 }
 

@@ -41,6 +41,10 @@ class Chapters {
   struct Place {
     Entry* entry = nullptr;
     std::optional<std::size_t> page;  ///< Nothing when the path is the chapter itself.
+
+    [[nodiscard]] std::optional<plan::PageId> page_id() const {
+      return page ? std::optional(plan::PageId{entry->id, *page}) : std::nullopt;
+    }
   };
 
   /// `found_more` is called whenever a lookup ends.

@@ -6,6 +6,7 @@
 #include "daemon/loop/handles.h"
 #include "daemon/warm/readers.h"
 #include "daemon/warm/runner.h"
+#include "daemon/warm/waits.h"
 #include "readahead/library/index.h"
 #include "readahead/library/series.h"
 #include "readahead/storage/memory_room.h"
@@ -34,6 +35,7 @@ class Warmer::Parts {
         mounts(library_storage),
         chapters(pools, library_storage, library, scheduler, mounts, [this] { found_more(); }),
         readers(scheduler, chapters, mounts),
+        waits(pools, library_storage, scheduler, chapters, mounts),
         runner_(pools, library_storage, scheduler, chapters, tracer, [this] { run(); }),
         soon_(loop, [this] { run(); }),
         tick_(loop, [this] { run(); }),
@@ -68,10 +70,12 @@ class Warmer::Parts {
   Mounts mounts;
   Chapters chapters;
   Readers readers;
+  Waits waits;
   std::unordered_map<storage::Path, TimePoint> visits;  ///< When each chapter was last read in.
 
  private:
   void found_more() {
+    waits.catch_up();
     readers.catch_up(Clock::now());
     run();
   }
@@ -117,14 +121,9 @@ void Warmer::forget(const std::string& reader) {
 
 std::shared_ptr<void> Warmer::give_way(const storage::Path& path) {
   if (!parts_->options.on) return nullptr;
-  const std::optional<Chapters::Place> place = parts_->chapters.place_of(path);
-  const auto page = place && place->page ? std::optional(plan::PageId{place->entry->id, *place->page}) : std::nullopt;
-  const plan::Scheduler::Wait wait = parts_->scheduler.wait_began(parts_->mounts.at(path).id, page, Clock::now());
-  // The file that warmed the page stays open until the page has been read from it.
-  const std::shared_ptr<storage::File> file = page ? place->entry->file_of(page->page) : nullptr;
-  return {parts_.get(), [wait, path, file](Parts* parts) {
-            parts->scheduler.wait_ended(wait);
-            parts->readers.received(path, Clock::now());
+  return {parts_.get(), [wait = parts_->waits.begin(path, Clock::now())](Parts* parts) {
+            parts->readers.received(wait->path, Clock::now());
+            parts->waits.end(wait);
             parts->run_soon();
           }};
 }

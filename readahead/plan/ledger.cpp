@@ -75,7 +75,10 @@ void Ledger::advanced(Chapter& chapter, const Read& read, const Outcome& outcome
     batch.bytes += bytes;
     totals_.warmed_bytes += bytes;
     if (!batch.first_read) batch.first_read = outcome.took;
-    if (read.step == Step::touch) chapter.usual_bytes = (chapter.usual_bytes + page.bytes) / 2;
+    if (read.step == Step::touch) {
+      chapter.usual_bytes = (chapter.usual_bytes + page.bytes) / 2;
+      page.touch_took = outcome.took;
+    }
   }
   if (page.state != Page::State::partial) return;  // Its reader got there first.
 

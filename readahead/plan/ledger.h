@@ -86,7 +86,8 @@ class Ledger {
     int waiters = 0;
     std::uint64_t bytes = 0, done = 0;
     std::uint64_t unread = 0;  ///< Its part of `Totals::unread_bytes`.
-    TimePoint since;           ///< When `state` was last known to be true.
+    Duration touch_took{};
+    TimePoint since;  ///< When `state` was last known to be true.
   };
   struct Chapter {
     MountId mount = 0;

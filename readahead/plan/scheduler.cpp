@@ -96,7 +96,8 @@ std::vector<Scheduler::Candidate> Scheduler::candidates(TimePoint now) {
       const std::optional<Read> read = step_for(want, route, refilling);
       const Ledger::Page& page = ledger_.page(want.page);
       if (page.state == PageState::partial || (read && read->step != Step::check)) unfinished.insert(want.page);
-      if (read && !page.is_busy && page.waiters == 0) found.push_back({*read, want.due});
+      // A file that was slow to start may be so again for a neighbour who finds it unfinished.
+      if (read && !page.is_busy && page.waiters == 0) found.push_back({*read, want.due - page.touch_took});
     }
   }
   unfinished_.clear();

@@ -47,6 +47,8 @@ class Scheduler {
 
   /// Somebody is waiting on the mount: read-ahead stands back, and starts nothing on that page.
   [[nodiscard]] Wait wait_began(MountId mount, std::optional<PageId> page, TimePoint now);
+  /// The page of a wait that began without one.
+  void wait_placed(Wait& wait, PageId page) { ledger_.add_waiters(wait.page.emplace(page), 1); }
   void wait_ended(const Wait& wait);
 
   /// The reads to start now, most urgent first. Call it after any other change, and often while `is_busy`.
