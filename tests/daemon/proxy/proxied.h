@@ -17,7 +17,7 @@ class Proxied : public testing::Test {
   Proxied() { start(service.port()); }
 
   /// Each call makes another proxy, and points the client at it.
-  void start(std::uint16_t service_port, Duration timeout = 60s) {
+  http::Site start(std::uint16_t service_port, Duration timeout = 60s) {
     http::Site site;
     server.on_loop([&](auto& parts) {
       const Proxy::Options options{{"127.0.0.1", service_port}, http::says("events"), timeout};
@@ -27,6 +27,7 @@ class Proxied : public testing::Test {
     });
     port = server.serve(site);
     client.emplace(port);
+    return site;
   }
 
   /// Sends a request, and returns what the service gets of it on a new connection, through `end` at least.

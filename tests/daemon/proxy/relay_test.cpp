@@ -185,6 +185,13 @@ TEST_F(Proxied, AServiceThatIsDownIsNamed) {
   EXPECT_THAT(reply.body, HasSubstr(std::to_string(dead.address.port()) + ": connection refused"));
 }
 
+TEST_F(Proxied, AProxyPointedAtItselfSaysSo) {
+  http::Listening own = http::listen_on("127.0.0.1:0").value();
+  const http::Site site = start(own.port);
+  server.on_loop([&](auto& parts) { parts.server.serve(std::move(own.sockets.front()), site); });
+  EXPECT_THAT(client->get("/").body, HasSubstr("leads back to this proxy"));
+}
+
 TEST_F(Proxied, AServiceThatMovedIsFoundAtOnce) {
   const DeadPort dead;
   const http::Address live = http::resolve({"127.0.0.1", service.port()})->front();
