@@ -24,6 +24,7 @@ services:
     cap_drop: [ALL]
     cap_add: [CHOWN] # only to take over a new ./data
     mem_limit: 1g # warmed pages count against it
+    stop_grace_period: 10s # Docker's default, but Podman would not wait at all
     volumes:
       - ${COMICS}:/library:ro,rslave
       - ./data:/data

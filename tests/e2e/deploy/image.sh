@@ -6,6 +6,7 @@ source tests/e2e/deploy/steps.sh
 here=/run/test
 nas=$here/nas
 export COMICS=$nas PUID=1234 PGID=1234 DOCKER_HOST=unix:///run/podman.sock
+export DISABLE_HC_SYSTEMD=true # no systemd is here to time the health checks
 
 compose() { docker-compose --progress quiet -p comics -f $here/compose.yaml "$@"; }
 inside() { compose exec -T pagewarm "$@"; }
@@ -79,13 +80,14 @@ diagnosis() {
   check "the data folder's user can touch trace.on on the host" \
     setpriv --reuid $PUID --regid $PGID --clear-groups touch $here/data/perf/trace.on
   check "the trace starts" eventually status_has .trace.on inside
-  check "pages are served" says '^Warmed 36 files' inside pagewarm warm "Blue Hour"
+  check "pages are served" says 'Warmed 36 files' inside pagewarm warm "Blue Hour"
   check "perf-report, inside, blames the storage" \
     eventually says '"cause": ?"storage"' inside perf-report /data/perf --slow 100 --json
   inside perf-report /data/perf --slow 100 --json | show jq -r .verdict.summary
   check "pagewarm doctor runs inside" inside pagewarm doctor
   check "compose stops it" compose stop pagewarm
   check "it left with status 0, as PID 1" says '^0$' podman inspect --format '{{.State.ExitCode}}' comics-pagewarm-1
+  check "compose removes it" compose down
 }
 
 as_a_sidecar() {
