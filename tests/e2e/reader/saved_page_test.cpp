@@ -1,0 +1,134 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <thread>
+
+#include "tests/support/json.h"
+#include "tests/support/skip.h"
+#include "tests/support/slow_nas.h"
+
+namespace pagewarm::support {
+namespace {
+
+using testing::HasSubstr;
+
+Reply save(const Daemon& daemon, const std::string& chapter, const std::string& page) {
+  return daemon.put("/api/progress/" + chapter, Json{{"page", page}}.dump());
+}
+
+class SavedPage : public testing::Test {
+ protected:
+  Scratch scratch, data;
+  std::filesystem::path library = make_library(scratch / "library", {.series = 2});
+};
+
+TEST_F(SavedPage, IsGivenBackWithItsPlaceInTheChapter) {
+  const Daemon daemon({.library = library});
+  EXPECT_EQ(json_of(daemon.get("/api/progress/A/1"))["page"], nullptr);
+  ASSERT_EQ(save(daemon, "A/1", "003.jpg").status, 204);
+
+  const Json saved = json_of(daemon.get("/api/progress/A/1"));
+  EXPECT_EQ(saved["page"], "003.jpg");
+  EXPECT_EQ(saved["url"], "/files/A/1/003.jpg");
+  EXPECT_EQ(saved["number"], 3);
+  EXPECT_EQ(saved["pages"], 5);
+  EXPECT_EQ(json_of(daemon.get("/api/saved/A")), (Json{{"recent", {saved}}, {"chapters", {saved}}}));
+  EXPECT_EQ(json_of(daemon.get("/api/saved/")), (Json{{"recent", {saved}}, {"chapters", Json::array()}}));
+}
+
+TEST_F(SavedPage, ANameThatIsNotUtf8IsSavedByItsUrlOrAsListed) {
+  write_file(library / "C\xe9/1/\xe8.jpg", "one");
+  write_file(library / "C\xe9/1/\xe9.jpg", "two");
+  const Daemon daemon({.library = library});
+  const Json pages = json_of(daemon.get("/api/list/C%E9/1"))["entries"];
+
+  ASSERT_EQ(daemon.put("/api/progress/C%E9/1", Json{{"url", pages[1]["url"]}}.dump()).status, 204);
+  EXPECT_EQ(json_of(daemon.get("/api/progress/C%E9/1"))["url"], pages[1]["url"]);
+  ASSERT_EQ(save(daemon, "C%E9/1", pages[0]["name"]).status, 204);
+  EXPECT_EQ(json_of(daemon.get("/api/progress/C%E9/1"))["url"], pages[0]["url"]);
+}
+
+TEST_F(SavedPage, AWrongRequestSaysWhyAndChangesNothing) {
+  const Daemon daemon({.library = library});
+  ASSERT_EQ(save(daemon, "A/1", "002.jpg").status, 204);
+
+  for (const char* body : {"", "[]", "{}", R"({"page": 3})", R"({"page": null})"}) {
+    const Reply reply = daemon.put("/api/progress/A/1", body);
+    EXPECT_EQ(reply.status, 400) << body;
+    EXPECT_THAT(reply.body, HasSubstr("expected a page's name")) << body;
+  }
+  EXPECT_THAT(save(daemon, "A/1", "../2/001.jpg").body, HasSubstr("A/1 has no page ../2/001.jpg"));
+  EXPECT_EQ(save(daemon, "A/9", "001.jpg").status, 404);
+  EXPECT_EQ(save(daemon, "A", "001.jpg").status, 404);
+  EXPECT_EQ(json_of(daemon.get("/api/progress/A/1"))["page"], "002.jpg");
+}
+
+TEST_F(SavedPage, EveryConfirmedSaveSurvivesAKillAmongWrites) {
+  constexpr int chapters = 200;
+  make_library(scratch / "long", {.chapters = chapters, .pages = 1, .page_size = 64});
+  std::atomic<int> confirmed = 0;
+  {
+    Daemon daemon({.library = scratch / "long", .data = data.path()});
+    HttpClient client(daemon.port());
+    const auto save_next = [&] {
+      const std::string route = "/api/progress/A/" + std::to_string(confirmed + 1);
+      return client.fetch({.method = "PUT", .target = route, .body = R"({"page": "001.jpg"})"}).status == 204;
+    };
+    const std::jthread writer([&] {
+      while (save_next()) ++confirmed;
+    });
+    EXPECT_TRUE(eventually([&] { return confirmed >= 10; }));
+    daemon.stop(SIGKILL);
+  }
+  const Daemon daemon({.library = scratch / "long", .data = data.path()});
+  for (int chapter = 1; chapter <= confirmed; ++chapter) {
+    EXPECT_EQ(json_of(daemon.get("/api/progress/A/" + std::to_string(chapter)))["page"], "001.jpg") << chapter;
+  }
+}
+
+TEST_F(SavedPage, ADamagedDatabaseIsReportedOnceAndPagesAreStillServed) {
+  const std::string damage(9000, 'x');
+  write_file(data / "progress.db", damage);
+  const Daemon daemon({.library = library, .data = data.path()});
+  const std::string complaint = "saved pages are unavailable";
+  ASSERT_TRUE(daemon.logs(complaint));
+
+  EXPECT_THAT(save(daemon, "A/1", "003.jpg").body, HasSubstr("not a database"));
+  EXPECT_EQ(daemon.get("/api/progress/A/1").status, 502);
+  EXPECT_EQ(daemon.get("/files/A/1/001.jpg").body, read_file(library / "A/1/001.jpg"));
+  EXPECT_EQ(daemon.log().find(complaint), daemon.log().rfind(complaint));
+  EXPECT_TRUE(read_file(data / "progress.db") == damage);
+}
+
+TEST_F(SavedPage, AHungDatabaseHoldsUpNeitherPagesNorReadAhead) {
+  // Opening a pipe that nobody writes to blocks for ever, as a file on a dead share does.
+  ASSERT_EQ(mkfifo((data / "progress.db").c_str(), 0600), 0);
+  const Daemon daemon({.library = library, .flags = {"--storage-timeout", "2"}, .data = data.path()});
+
+  EXPECT_EQ(daemon.post("/api/ahead", R"({"path": "A/1"})").status, 202);
+  const Reply reply = daemon.get("/api/progress/A/1");
+  EXPECT_EQ(reply.status, 504);
+  EXPECT_THAT(reply.body, HasSubstr("DATA"));
+  EXPECT_TRUE(eventually([&] { return json_of(daemon.get("/api/status"))["readers"].size() == 1; }));
+  EXPECT_TRUE(eventually([&] { return daemon.get("/files/B/1/001.jpg").status == 200; }));
+}
+
+TEST_F(SavedPage, OpeningAChapterStartsReadAheadThere) {
+  NEEDS_FUSE();
+  SlowNas nas;
+  make_library(nas.source(), {.series = 2, .chapters = 1, .pages = 40});
+  const Daemon daemon({.library = nas.path(), .flags = {"--ahead-parallel", "1"}});
+  ASSERT_EQ(save(daemon, "A/1", "030.jpg").status, 204);
+  ASSERT_EQ(save(daemon, "B/1", "020.jpg").status, 204);
+
+  ASSERT_EQ(daemon.post("/api/ahead", R"({"path": "A/1"})").status, 202);
+  EXPECT_TRUE(eventually([&] { return nas.fully_read("A/1/030.jpg") && nas.fully_read("A/1/040.jpg"); }));
+  ASSERT_EQ(daemon.get("/api/progress/B/1").status, 200);
+  EXPECT_TRUE(eventually([&] { return nas.fully_read("B/1/020.jpg") && nas.fully_read("B/1/040.jpg"); }));
+  EXPECT_EQ(nas.bytes_read("A/1/001.jpg") + nas.bytes_read("B/1/001.jpg"), 0);
+}
+
+}  // namespace
+}  // namespace pagewarm::support
