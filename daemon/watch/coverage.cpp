@@ -1,5 +1,6 @@
 #include "daemon/watch/coverage.h"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -36,7 +37,8 @@ Coverage::Coverage(loop::Loop& loop, loop::StoragePools& pools, storage::SystemS
                     // What appeared in it between its listing and its watch raised no event.
                     if (Clock::now() < filling_until_) scanner_.rescan(folder);
                   },
-              .ran_out = [this] { ran_out(); }}),
+              .ran_out = [this] { ran_out(); },
+              .caught_up = [this] { return_memory(); }}),
       chooser_(loop, "watch", {.threads = 1, .queue = 4}),
       choice_timer_(loop, [this] { choose_now(); }),
       limit_timer_(loop, [this] { check_limit(); }),
@@ -165,14 +167,15 @@ void Coverage::choose_now() {
   choose_again_ = choosing_;
   if (choosing_) return;
   choosing_ = chooser_.run([&index = library_.index(), left = left_by_others_] { return choose(index, left); },
-                           [this](const Choice& choice) {
+                           [this](Choice choice) {
                              choosing_ = false;
-                             apply(choice);
+                             apply(std::move(choice));
+                             if (table_.is_caught_up()) return_memory();
                              if (choose_again_) choose_soon();
                            });
 }
 
-void Coverage::apply(const Choice& choice) {
+void Coverage::apply(Choice choice) {
   const bool was_limited = problem().has_value();
   std::tie(limit_, folders_, chosen_) = std::tuple(choice.limit, choice.folders, choice.chosen.size());
   ++round_;
@@ -181,19 +184,25 @@ void Coverage::apply(const Choice& choice) {
   }
   table_.remove_if({},
                    [&](const auto& each) { return each.second.round != round_ && each.second.used == TimePoint{}; });
-  for (const storage::Path& folder : choice.chosen) {
+  for (storage::Path& folder : choice.chosen) {
     if (!renew_all_ && table_.find(folder) != nullptr) continue;
     // Looking into a share that the automounter has put away would mount it again.
     if (!storage_.location_of(folder) || storage_.mount_of(folder)->type == "autofs") continue;
-    table_.add(folder).round = round_;
+    table_.add(std::move(folder)).round = round_;
   }
   renew_all_ = false;
+  has_memory_to_return_ = true;
   if (table_.all().size() > budget()) make_room();
   next_choice_ = Clock::now() + rest_for_each_folder * folders_;
 
   const std::optional<std::string> limited = problem();
   if (limited && !was_limited) spdlog::warn("{}", *limited);
   limited ? limit_timer_.every(between_limit_checks) : limit_timer_.cancel();
+}
+
+// Choosing copies every folder's path, and malloc keeps such small pieces to itself.
+void Coverage::return_memory() {
+  if (std::exchange(has_memory_to_return_, false)) std::ignore = chooser_.run([] { malloc_trim(0); }, [] {});
 }
 
 void Coverage::check_limit() {

@@ -56,7 +56,8 @@ class Coverage {
   [[nodiscard]] static Choice choose(const library::Index& index, std::size_t left_by_others);
   void choose_soon();
   void choose_now();
-  void apply(const Choice& choice);
+  void apply(Choice choice);
+  void return_memory();
   void check_limit();
   void ran_out();
   void make_room();
@@ -75,7 +76,7 @@ class Coverage {
   std::size_t folders_ = 0, chosen_ = 0;
   std::vector<storage::Mount> mounts_;
   std::uint32_t round_ = 0;
-  bool choosing_ = false, choose_again_ = false, renew_all_ = false;
+  bool choosing_ = false, choose_again_ = false, renew_all_ = false, has_memory_to_return_ = false;
   mutable bool was_ready_ = false;
   TimePoint next_choice_, next_recovery_, filling_until_;
 };

@@ -28,10 +28,10 @@ WatchTable::WatchTable(loop::StoragePools& pools, storage::SystemStorage& storag
       listeners_(std::move(listeners)),
       most_pins_(descriptors_for_pins()) {}
 
-WatchTable::Watch& WatchTable::add(const storage::Path& folder) {
+WatchTable::Watch& WatchTable::add(storage::Path folder) {
   Queue& queue = queue_for(folder);
   Watch& watch = watches_[folder];
-  queue.waiting.push_back(folder);
+  queue.waiting.push_back(std::move(folder));
   start_jobs(queue);
   return watch;
 }
@@ -121,6 +121,7 @@ void WatchTable::start_job(Queue& queue, std::vector<storage::Path> folders, std
     --queue.jobs;
     if (--jobs_ == 0) ended_unseen_.clear();
     start_jobs(queue);
+    if (jobs_ == 0) listeners_.caught_up();
   };
   if (!queue.pool->run(work, done)) return record_all();
   ++queue.jobs;

@@ -32,13 +32,14 @@ class WatchTable {
   struct Listeners {
     std::function<void(const storage::Path&)> added;  ///< Not when a watch is only renewed.
     std::function<void()> ran_out;                    ///< The user has no watch left. What was queued is dropped.
+    std::function<void()> caught_up;
   };
 
   WatchTable(loop::StoragePools& pools, storage::SystemStorage& storage,
              std::shared_ptr<const storage::Inotify> inotify, Listeners listeners);
 
   /// Watches `folder`, or renews its watch, after those that are waiting. One that cannot be watched is dropped.
-  Watch& add(const storage::Path& folder);
+  Watch& add(storage::Path folder);
   /// The same, ahead of the queue.
   Watch& add_now(const storage::Path& folder);
   /// Of `top` and the folders below it, stops watching those that `unwanted` picks.

@@ -46,7 +46,7 @@ class Watcher::Events {
   static constexpr Duration rest = 3ms;
 
   void drain() {
-    const trace::Interval measured{trace::Category::watch, "events"};
+    const trace::Scope measured{trace::Category::watch, "events"};
     const TimePoint now = Clock::now();
     bool any = false;
     const bool emptied = inotify_->drain([&](const Event& event) {
@@ -55,9 +55,7 @@ class Watcher::Events {
     });
     if (emptied) last_empty_ = now;
     poll_.wait_for(any ? 0 : UV_READABLE);
-    if (!any) return;
-    rest_.after(emptied ? rest : Duration{});
-    measured.end();
+    if (any) rest_.after(emptied ? rest : Duration{});
   }
 
   void handle(const Event& event, TimePoint now) {

@@ -23,7 +23,7 @@ constexpr std::uint32_t arrivals = IN_CREATE | IN_MOVED_TO, departures = IN_DELE
 constexpr std::array<std::pair<std::uint32_t, EventKind>, 7> event_kinds{{
     {IN_ACCESS, EventKind::read},
     {IN_OPEN, EventKind::opened},
-    {IN_CLOSE_NOWRITE, EventKind::closed},
+    {IN_CLOSE, EventKind::closed},
     {arrivals, EventKind::appeared},
     {departures, EventKind::vanished},
     {IN_IGNORED, EventKind::watch_ended},
@@ -69,7 +69,7 @@ Result<Inotify> Inotify::create() {
 }
 
 Result<int> Inotify::add(const std::string& location) const {
-  constexpr std::uint32_t mask = IN_ACCESS | IN_OPEN | IN_CLOSE_NOWRITE | arrivals | departures | IN_ONLYDIR;
+  constexpr std::uint32_t mask = IN_ACCESS | IN_OPEN | IN_CLOSE | arrivals | departures | IN_ONLYDIR;
   const int watch = inotify_add_watch(fd_.get(), location.c_str(), mask);
   if (watch >= 0) return watch;
   if (errno == ENOSPC) return fail(Fault::overloaded, "this user has no inotify watch left");

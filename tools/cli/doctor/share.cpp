@@ -29,8 +29,8 @@ std::optional<storage::Path> find_sample(storage::SystemStorage& storage) {
     if (storage.mount_of(folder)->id != storage.mount_of({})->id) return true;
     for (const storage::Entry& entry : entries) {
       if (is_done() || entry.type != storage::Type::file || !is_readable_name(entry.name)) continue;
-      ++tries;
       const std::uint64_t size = storage.stat(folder.child(entry.name)).value_or(storage::Attributes{}).size;
+      tries += size > 0 ? 1 : 0;
       if (size > best_size) std::tie(best, best_size) = std::pair(folder.child(entry.name), size);
     }
     return !is_done();
