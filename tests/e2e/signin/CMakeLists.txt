@@ -1,0 +1,2 @@
+pagewarm_test(signin_e2e_test support)
+add_dependencies(signin_e2e_test pagewarm pagewarmd)
