@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <csignal>
+#include <tuple>
 
 #include "daemon/http/address.h"
 #include "daemon/http/connection.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/escape.h"
 #include "base/text.h"
@@ -19,7 +20,7 @@ class HopByHop {
   explicit HopByHop(const http::Headers& headers) {
     for (const auto& [name, value] : headers) {
       if (!equal_ignoring_case(name, "Connection")) continue;
-      for (const std::string_view token : split(value, ',')) named_.push_back(trimmed(token));
+      for (const std::string_view token : split(value, ',')) named_.insert(lower_ascii(trimmed(token)));
     }
   }
 
@@ -28,11 +29,11 @@ class HopByHop {
         "Connection", "Keep-Alive", "Proxy-Connection",  "Proxy-Authenticate", "Proxy-Authorization",
         "TE",         "Trailer",    "Transfer-Encoding", "Content-Length",     "Upgrade"};
     const auto is_it = [name](std::string_view other) { return equal_ignoring_case(name, other); };
-    return std::ranges::any_of(standard, is_it) || std::ranges::any_of(named_, is_it);
+    return std::ranges::any_of(standard, is_it) || named_.contains(lower_ascii(name));
   }
 
  private:
-  std::vector<std::string_view> named_;
+  std::set<std::string> named_;
 };
 
 /// Every address that the request has come through, the client's last.

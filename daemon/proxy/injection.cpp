@@ -39,7 +39,7 @@ bool policy_allows_script(std::string_view policy) {
   const auto allows_self = [&](std::initializer_list<const char*> in_order) {
     const auto* name = std::ranges::find_if(in_order, [&](const char* one) { return sources.contains(one); });
     if (name == in_order.end()) return true;
-    const std::string& list = sources.at(*name);
+    const std::string_view list = sources.at(*name);
     return (list.find("'self'") != nowhere || list.find(" * ") != nowhere) && list.find("'strict-dynamic'") == nowhere;
   };
   return !sources.contains("sandbox") && allows_self({"script-src-elem", "script-src", "default-src"}) &&

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 
 #include <cerrno>
+#include <tuple>
 
 #include "base/descriptor.h"
 #include "base/escape.h"
