@@ -4,9 +4,11 @@
 
 namespace pagewarm::serve {
 
-Errands::Place Errands::add(const http::ExchangePtr& exchange, std::function<void()> too_late) {
+Errands::Place Errands::add(const http::ExchangePtr& exchange, const storage::Path& path,
+                            std::function<void()> too_late) {
   Errand& errand = timely_.emplace_back();
   errand.exchange = exchange;
+  errand.path = path;
   errand.deadline = Clock::now() + timeout_;
   errand.too_late = std::move(too_late);
   if (!timer_.is_set()) timer_.after(timeout_);
@@ -43,6 +45,7 @@ void Errands::answer_oldest(const Error& error) {
   Errand& errand = late_.back();
   errand.is_late = true;
   if (errand.too_late) errand.too_late();
+  if (error.fault == Fault::timeout) outages_.failed(errand.path, error);
   errand.exchange->reply_error(error);
 }
 

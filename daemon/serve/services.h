@@ -12,19 +12,24 @@ namespace pagewarm::serve {
 
 /// What answering a request about the library takes.
 struct Services {
+  loop::Loop& event_loop;
   loop::StoragePools& pools;
   storage::Storage& storage;
   library::Library& library;
   scan::Scanner& scanner;
   warm::Warmer& warmer;
   progress::Progress& progress;
-  Errands errands;
-  HotPages hot_pages;
+  const Duration timeout;
+
+  OutageLog outages{storage};
+  Errands errands{event_loop, pools, outages, timeout};
+  HotPages hot_pages{event_loop, pools, library};
   Pipes pipes;
 
   /// Answers with the error. The cause may be that the whole share has gone, so the scanner hears of it.
   void refuse(http::Exchange& exchange, const storage::Path& path, const Error& error) {
     if (error.fault == Fault::missing || error.fault == Fault::system) scanner.request_failed(path);
+    if (error.fault == Fault::system) outages.failed(path, error);
     exchange.reply_error(error);
   }
 };

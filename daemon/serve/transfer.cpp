@@ -73,6 +73,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     if (exchange_->request().method == "GET" && library::is_chapter_file_name(source_.path().name())) {
       move_reader(services_.warmer, exchange_->request(), source_.path(), selection.offset + selection.length);
     }
+    services_.outages.worked(source_.path());
     exchange_->begin(source_.head(), selection.length);
     return true;
   }

@@ -33,6 +33,8 @@ TEST_F(Outage, AHangTimesOutAndThenPasses) {
   EXPECT_EQ(reply.status, 504);
   EXPECT_THAT(reply.body, testing::HasSubstr("--storage-timeout"));
   EXPECT_EQ(daemon_->get("/api/list/A").status, 504);
+  ASSERT_TRUE(daemon_->logs("are failing"));
+  EXPECT_EQ(daemon_->log().find("are failing"), daemon_->log().rfind("are failing"));
   nas_->set({});
   EXPECT_TRUE(eventually([&] { return serves("A/1/001.jpg"); }));
 }
