@@ -12,6 +12,8 @@
   const SEND_EVERY_MS = 2000;
   const BATCH = 100;
   const MAX_WAITING = 500;
+  /** The second keeps the browser's password box away once a session has ended. */
+  const HEADERS = { "Content-Type": "application/json", "X-Requested-With": "fetch" };
   /** Smaller images are icons and covers in a grid, not pages. */
   const MIN_PAGE_PX = 200;
 
@@ -166,23 +168,25 @@
 
   // frames
 
-  const SCROLL_ENDS_AFTER_MS = 200;
-  const MIN_FRAMES = 10;
+  const MIN_FRAMES = 5;
   const MAX_FRAMES = 600;
+  /** Scrolling has ended after this many frames without any. */
+  const STILL_FRAMES = 12;
 
-  /** The display's own figure, where the browser gives one. */
-  const statedHz = () => /** @type {{refreshRate?: number}} */ (screen).refreshRate || undefined;
+  /** No frame is shorter than the display's period, so the short ones give its rate. @param {number[]} gaps */
+  function cadenceHz(gaps) {
+    const sorted = [...gaps].sort((a, b) => a - b);
+    const onTime = sorted.filter((gap) => gap <= quantile(sorted, 0.25) * 1.25);
+    return Math.round((1000 * onTime.length) / onTime.reduce((sum, gap) => sum + gap, 0)) || 0;
+  }
 
   /**
-   * @param {number[]} gaps Times between frames. None can be shorter than the display's period, so the short ones give
-   *   that even when most frames were late.
-   * @param {number} bestHz The highest rate seen before.
+   * @param {number[]} gaps Times between frames while scrolling.
+   * @param {number[]} still And just after it. These show the display's rate even if every frame before was late.
    */
-  function framesEvent(gaps, bestHz) {
+  function framesEvent(gaps, still) {
     const sorted = [...gaps].sort((a, b) => a - b);
-    const onTime = sorted.filter((gap) => gap <= quantile(sorted, 0.1) * 1.25);
-    const cadenceHz = Math.round((1000 * onTime.length) / onTime.reduce((sum, gap) => sum + gap));
-    const refreshHz = statedHz() ?? Math.max(cadenceHz, bestHz);
+    const refreshHz = Math.max(cadenceHz(gaps), cadenceHz(still));
     return {
       e: "frames",
       refreshHz,
@@ -190,40 +194,41 @@
       p95: rounded(quantile(sorted, 0.95)),
       worst: rounded(quantile(sorted, 1)),
       dropped: gaps.reduce((sum, gap) => sum + Math.max(0, Math.round((gap * refreshHz) / 1000) - 1), 0),
-      exact: statedHz() !== undefined,
+      exact: false, // Browsers do not state the rate to a page.
     };
   }
 
   /** Times frames for as long as anything on the page scrolls. @param {Report} report @param {AbortSignal} signal */
   function watchFrames(report, signal) {
-    let scrolledAt = 0;
-    let bestHz = 0;
     let sampling = false;
+    let scrolled = false;
+    let interruptions = 0;
     const nextFrame = () => /** @type {Promise<number>} */ (new Promise(requestAnimationFrame));
 
     async function sample() {
-      sampling = true;
-      const gaps = [];
+      const interruptionsBefore = interruptions;
+      /** @type {[number[], number[]]} */
+      const [gaps, still] = [[], []];
       let last = await nextFrame();
-      while (last - scrolledAt < SCROLL_ENDS_AFTER_MS && gaps.length < MAX_FRAMES && !signal.aborted) {
+      while (still.length < STILL_FRAMES && gaps.length < MAX_FRAMES) {
+        scrolled = false;
         const now = await nextFrame();
-        if (now > last && scrolledAt > 0) gaps.push(now - last);
+        if (signal.aborted || interruptions !== interruptionsBefore) return;
+        still.push(now - last);
+        if (scrolled) gaps.push(...still.splice(0));
         last = now;
       }
-      sampling = false;
-      if (gaps.length < MIN_FRAMES || signal.aborted) return;
-      const event = framesEvent(gaps, bestHz);
-      bestHz = event.refreshHz;
-      report(event);
+      if (gaps.length >= MIN_FRAMES) report(framesEvent(gaps, still));
     }
 
-    const scrolled = () => {
-      scrolledAt = performance.now();
-      if (!sampling) sample();
-    };
-    addEventListener("scroll", scrolled, { capture: true, passive: true, signal });
+    function noteScroll() {
+      scrolled = true;
+      if (!sampling) sample().finally(() => (sampling = false));
+      sampling = true;
+    }
+    addEventListener("scroll", noteScroll, { capture: true, passive: true, signal });
     // A hidden tab draws nothing, and that pause is no dropped frame.
-    document.addEventListener("visibilitychange", () => (scrolledAt = 0), { signal });
+    document.addEventListener("visibilitychange", () => interruptions++, { signal });
   }
 
   // Sending
@@ -256,9 +261,6 @@
     watchStalls(report, signal);
     watchFrames(report, signal);
   }
-
-  // The second header keeps the browser's password box away once a session has ended.
-  const HEADERS = { "Content-Type": "application/json", "X-Requested-With": "fetch" };
 
   /** Undefined if the daemon does not answer: a bad network is when the timings matter most. */
   async function isTraceOn() {

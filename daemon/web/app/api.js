@@ -12,7 +12,7 @@ async function causeOf(reply) {
   return typeof body?.error === "string" ? body.error : `the server answered ${reply.status} ${reply.statusText}`;
 }
 
-export function goToSignIn() {
+function goToSignIn() {
   const next = location.pathname.endsWith("/perf") ? "?next=perf" : "";
   location.replace(urlOf(`/signin${next}${location.hash}`));
 }

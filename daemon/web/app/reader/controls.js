@@ -51,7 +51,8 @@ export class Controls {
 
   /** @param {boolean} [visible] Left out, it toggles. */
   showBars(visible) {
-    this.#root.classList.toggle("bare", visible === undefined ? undefined : !visible);
+    const bare = this.#root.classList.toggle("bare", visible === undefined ? undefined : !visible);
+    if (bare) this.#root.classList.add("begun");
   }
 
   /** @param {number[]} shown */

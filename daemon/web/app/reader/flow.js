@@ -45,7 +45,8 @@ export class FlowView {
 
   /** @param {number} index */
   goTo(index) {
-    this.#slots[index].scrollIntoView();
+    if (index === 0) scrollTo(0, 0);
+    else this.#slots[index].scrollIntoView();
     this.#update();
   }
 

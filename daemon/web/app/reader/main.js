@@ -1,5 +1,5 @@
 // Follows the address: a folder is browsed, and a chapter is read.
-import { getJson, goToSignIn, request } from "../api.js";
+import { getJson, request, urlOf } from "../api.js";
 import { byId, messageOf } from "../dom.js";
 import { nameOf, parentOf, parseAddress, titleOf } from "./address.js";
 import { showFolder } from "./browse.js";
@@ -21,7 +21,7 @@ function showLibrary() {
   services.loader.want([]);
   byId("stage", HTMLElement).replaceChildren();
   reading.hidden = true;
-  reading.classList.remove("bare");
+  reading.classList.remove("bare", "begun");
   library.hidden = false;
   setWaiting(false);
 }
@@ -80,7 +80,11 @@ async function offerSignOut() {
   const button = byId("sign-out", HTMLButtonElement);
   button.hidden = !signOut;
   button.title = `Signed in as ${user}`;
-  button.onclick = () => request("/signout", { method: "POST" }).then(goToSignIn, (error) => toast(messageOf(error)));
+  button.onclick = () =>
+    request("/signout", { method: "POST" }).then(
+      () => location.replace(urlOf("/signin")),
+      (thrown) => toast(messageOf(thrown)),
+    );
 }
 
 history.scrollRestoration = "manual";

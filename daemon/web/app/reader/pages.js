@@ -15,9 +15,10 @@ export class Page {
   /** Resolves when the page is ready, has failed or is dropped. @type {Promise<void>} */
   settled = new Promise((resolve) => (this.#settle = resolve));
 
-  /** @param {string} url */
-  constructor(url) {
+  /** @param {string} url @param {RequestCache} cache */
+  constructor(url, cache = "default") {
     this.url = url;
+    this.cache = cache;
   }
 
   /** @param {boolean} moves Whether the daemon should take this for the reader's position. */
@@ -43,7 +44,7 @@ export class Page {
   /** @param {boolean} moves */
   async #download(moves) {
     const headers = moves ? undefined : { "X-Read-Ahead": "0" };
-    const reply = await request(this.url, { headers, signal: this.#dropping.signal });
+    const reply = await request(this.url, { headers, cache: this.cache, signal: this.#dropping.signal });
     return reply.blob().catch(() => Promise.reject(new Error("the connection broke before the whole page had come")));
   }
 
@@ -97,10 +98,12 @@ export class Loader {
     return page;
   }
 
-  /** So that the next `want` tries again. @param {string} url */
+  /** So that the next `want` tries again, past any damaged copy in the browser's cache. @param {string} url */
   forgetFailure(url) {
     const page = this.#pages.get(url);
-    if (page?.state === "failed") this.#forget(page);
+    if (page?.state !== "failed") return;
+    page.drop();
+    this.#pages.set(url, new Page(url, "reload"));
   }
 
   /** False until the page has been loaded once. @param {string} url */

@@ -6,8 +6,8 @@ import { toast } from "./notices.js";
 /** @typedef {{recent: SavedPage[], chapters: SavedPage[]}} SavedPages */
 
 const SAVE_AFTER_MS = 400;
-/** Trouble with saved pages must not keep anyone from reading. */
-const PATIENCE_MS = 3000;
+/** Long enough for a disk to wake. Once there has been trouble, it must not keep anyone from reading again. */
+const PATIENCE_MS = { atFirst: 15_000, afterTrouble: 1000 };
 
 /** The user's saved pages. Nothing here rejects: a problem is shown once, and the answer is then undefined. */
 export class Progress {
@@ -55,8 +55,8 @@ export class Progress {
   /** @param {string} route */
   async #ask(route) {
     this.#send();
-    await Promise.race([this.#sent, new Promise((resume) => setTimeout(resume, PATIENCE_MS / 3))]);
-    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const signal = AbortSignal.timeout(this.#complained ? PATIENCE_MS.afterTrouble : PATIENCE_MS.atFirst);
+    await Promise.race([this.#sent, new Promise((resume) => (signal.onabort = resume))]);
     return getJson(route, { signal, cache: "no-store" }).catch((thrown) =>
       this.#complain(signal.aborted ? "Saved pages did not arrive in time." : messageOf(thrown)),
     );

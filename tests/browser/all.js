@@ -1,0 +1,29 @@
+// Every browser test, in one process and one Chromium:  npm test
+// PAGEWARM_BUILD names the build folder (default: build), and CHROMIUM the browser.
+import { after, before, describe, it } from "node:test";
+import { browsingTests } from "./browsing.js";
+import { panelTests } from "./panel.js";
+import { readingTests } from "./reading.js";
+import { signInTests } from "./signin.js";
+import { Chromium, findChromium } from "./support/chromium.js";
+import { unless } from "./support/waiting.js";
+import { timingTests } from "./timing.js";
+
+const program = findChromium();
+const missing = "no Chromium on PATH: install it, or set CHROMIUM";
+
+if (program) {
+  describe("in Chromium", () => {
+    const chromium = new Chromium(program);
+    before(() => chromium.start());
+    after(() => chromium.stop());
+
+    describe("browsing", () => browsingTests(chromium));
+    describe("reading", () => readingTests(chromium));
+    describe("sign-in", () => signInTests(chromium));
+    describe("perf.js", () => timingTests(chromium));
+    describe("the panel", () => panelTests(chromium));
+  });
+} else {
+  it("in Chromium", (test) => unless(test, false, missing));
+}

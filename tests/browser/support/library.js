@@ -1,0 +1,38 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+const top = fs.mkdtempSync(path.join(os.tmpdir(), "pagewarm-browser-"));
+process.on("exit", () => fs.rmSync(top, { recursive: true, force: true }));
+
+/** A new folder, removed when the process ends. */
+export const scratch = () => fs.mkdtempSync(top + path.sep);
+
+/** A grey picture. The format has no compression, so its size on the wire is known: three bytes a pixel. */
+export function bitmap(width = 100, height = 150) {
+  const headerBytes = 54;
+  const bytes = Buffer.alloc(headerBytes + Math.ceil((width * 3) / 4) * 4 * height, 0x99).fill(0, 0, headerBytes);
+  bytes.write("BM");
+  for (const [offset, value] of [[2, bytes.length], [10, headerBytes], [14, 40], [18, width], [22, height]]) {
+    bytes.writeUInt32LE(value, offset);
+  }
+  bytes.writeUInt16LE(1, 26);
+  bytes.writeUInt16LE(24, 28);
+  return bytes;
+}
+
+/** Writes 1.bmp, 2.bmp and so on. `wide` lists the pages that are spreads. `folder` may be any bytes. */
+export function writeChapter(folder, pages, { wide = [] } = {}) {
+  fs.mkdirSync(folder, { recursive: true });
+  for (let page = 1; page <= pages; page++) {
+    const file = Buffer.concat([Buffer.from(folder), Buffer.from(`/${page}.bmp`)]);
+    fs.writeFileSync(file, wide.includes(page) ? bitmap(200, 150) : bitmap());
+  }
+}
+
+/** A new library, from each chapter's path and its number of pages. */
+export function makeLibrary(chapters) {
+  const library = scratch();
+  for (const [chapter, pages] of Object.entries(chapters)) writeChapter(path.join(library, chapter), pages);
+  return library;
+}
