@@ -37,13 +37,22 @@ PhaseTimes phase_times(const http::Summary& summary) {
     const Duration wait_after_reading = std::min(summary.net_wait, summary.total - *at.read_end);
     read_rest = std::max(*read_rest - (summary.net_wait - wait_after_reading), Duration{});
   }
-  return {at.access,
-          between(at.access, at.stat),
-          between(at.stat, at.open),
-          between(at.open, at.first),
-          read_rest,
-          summary.net_wait,
-          at.upstream};
+  PhaseTimes times{at.access,
+                   between(at.access, at.stat),
+                   between(at.stat, at.open),
+                   between(at.open, at.first),
+                   read_rest,
+                   summary.net_wait,
+                   at.upstream};
+
+  // A request that timed out or was given up on spent the rest of its time in the phase that it never finished.
+  const std::array marks{at.access, at.stat, at.open, at.first, at.read_end};
+  const auto unfinished = std::ranges::find(marks, std::optional<Duration>());
+  if (at.access && unfinished != marks.end() && (summary.aborted || summary.status >= 500)) {
+    times[unfinished - marks.begin()] =
+        std::max(summary.total - **std::prev(unfinished) - summary.net_wait, Duration{});
+  }
+  return times;
 }
 
 void Requests::observe(const http::Summary& summary) {

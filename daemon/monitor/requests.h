@@ -14,7 +14,7 @@ namespace pagewarm::monitor {
 
 using PhaseTimes = std::array<std::optional<Duration>, trace::phase_names.size()>;
 
-/// How long each phase took by itself. One that the request never finished is empty.
+/// How long each phase took by itself. One that the request never came to is empty.
 [[nodiscard]] PhaseTimes phase_times(const http::Summary& summary);
 
 struct CacheCounts {

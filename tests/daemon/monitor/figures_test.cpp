@@ -23,10 +23,12 @@ TEST(PhaseTimes, EachPhaseStandsByItselfAndTheClientsDelayIsNotTheStorages) {
               ElementsAre(1ms, 2ms, 3ms, 4ms, 30ms, 90ms, std::nullopt));
 }
 
-TEST(PhaseTimes, APhaseThatNeverFinishedIsNotZero) {
+TEST(PhaseTimes, ATimeOutIsChargedToItsPhaseAndLaterPhasesAreNotZero) {
   const http::Request request;
   const http::Phases at{.access = 1ms, .stat = 3ms};
-  EXPECT_THAT(phase_times({.request = request, .phases = at, .total = 9s}),
+  EXPECT_THAT(phase_times({.request = request, .phases = at, .status = 504, .total = 9s}),
+              ElementsAre(1ms, 2ms, 8997ms, std::nullopt, std::nullopt, 0ms, std::nullopt));
+  EXPECT_THAT(phase_times({.request = request, .phases = at, .status = 304, .total = 4ms}),
               ElementsAre(1ms, 2ms, std::nullopt, std::nullopt, std::nullopt, 0ms, std::nullopt));
 }
 
