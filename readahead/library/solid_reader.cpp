@@ -27,6 +27,11 @@ std::vector<bool> wanted_soon(const Archive& archive, std::size_t member) {
   return wanted;
 }
 
+std::unique_ptr<Decoder> new_decoder(Decoder::Format format, const storage::File& file) {
+  trace::count(trace::Category::archive, "solid start");
+  return std::make_unique<Decoder>(format, FileStream({}, {0, file.attributes().size}));
+}
+
 }  // namespace
 
 Result<Unpacked> SolidReader::read(const std::shared_ptr<Source>& source, const Archive& archive, std::size_t member,
@@ -35,8 +40,24 @@ Result<Unpacked> SolidReader::read(const std::shared_ptr<Source>& source, const 
   const std::lock_guard turn(source->turn);
   if (Unpacked page = kept_page(source, member)) return page;
 
+  Result<Unpacked> page = unpack_up_to(member, source, archive, decoder_before(source, member, file), file);
+  if (page || page.error().fault != Fault::broken || source->format != Decoder::Format::seven_zip) return page;
+
+  // Until it has unpacked something, libarchive skips whole blocks of a 7z, which is worth trying. But older versions
+  // then report a truncated file if what remains to be skipped is a multiple of 64 KiB.
+  std::unique_ptr<Decoder> decoder = new_decoder(source->format, file);
+  while (decoder->entries_seen() < member) {
+    const std::uint64_t size = archive.members()[decoder->entries_seen()].size;
+    if (size > max_page_bytes || !decoder->advance(file) || !decoder->unpack(file, memory_, size)) return page;
+    if (size > 0) break;
+  }
+  return unpack_up_to(member, source, archive, std::move(decoder), file);
+}
+
+Result<Unpacked> SolidReader::unpack_up_to(std::size_t member, const std::shared_ptr<Source>& source,
+                                           const Archive& archive, std::unique_ptr<Decoder> decoder,
+                                           storage::File& file) {
   const std::vector<bool> wanted = wanted_soon(archive, member);
-  std::unique_ptr<Decoder> decoder = decoder_before(source, member, file);
   for (;;) {
     const std::size_t at = decoder->entries_seen();
     if (const Result<> moved = decoder->advance(file); !moved) return fail(moved.error());
@@ -88,10 +109,7 @@ std::unique_ptr<Decoder> SolidReader::decoder_before(const std::shared_ptr<Sourc
     if (paused->source != source || seen > member) continue;
     if (best == paused_.end() || seen > best->decoder->entries_seen()) best = paused;
   }
-  if (best == paused_.end()) {
-    trace::count(trace::Category::archive, "solid start");
-    return std::make_unique<Decoder>(source->format, FileStream({}, {0, file.attributes().size}));
-  }
+  if (best == paused_.end()) return new_decoder(source->format, file);
   std::unique_ptr<Decoder> decoder = std::move(best->decoder);
   paused_.erase(best);
   return decoder;

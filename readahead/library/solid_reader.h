@@ -44,6 +44,8 @@ class SolidReader {
     TimePoint used;
   };
 
+  Result<Unpacked> unpack_up_to(std::size_t member, const std::shared_ptr<Source>& source, const Archive& archive,
+                                std::unique_ptr<Decoder> decoder, storage::File& file);
   /// Null if it is not kept.
   [[nodiscard]] Unpacked kept_page(const std::shared_ptr<Source>& source, std::size_t member);
   void keep(const std::shared_ptr<Source>& source, std::size_t member, Unpacked page);

@@ -63,6 +63,11 @@ TEST_P(EachFormat, PagesCanBeReadBackwardsAndAtOnce) {
     readers.push_back(std::async(std::launch::async, [&, page] { expect_page(page); }));
 }
 
+TEST_P(EachFormat, APageCanBeReadAfterSkippingAnEntryOfARoundSize) {
+  nas.put("1.cb7", GetParam().make({{"notes.txt", std::string(64 << 10, 'n')}, {"1.jpg"}}));
+  EXPECT_EQ(fetch("1.cb7/1.jpg"), "page");
+}
+
 TEST_P(EachFormat, ThePagesExtentsCoverTheFileAndHoldTheirPages) {
   nas.put("A/1.cbr", bytes);
   std::uint64_t covered = 0;
