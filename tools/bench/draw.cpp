@@ -98,7 +98,8 @@ class Walk {
       do {
         turns.push_back(next->second);
         row.push_back(std::move(drawn_[next->second]));
-      } while (++next != turn_of.end() && may_follow(row.back().trail, next->first));
+        ++next;
+      } while (next != turn_of.end() && may_follow(row.back().trail, next->first));
       std::ranges::sort(turns, std::greater{});
       for (std::size_t at = 0; at < turns.size(); ++at) drawn_[turns[at]] = std::move(row[at]);
     }

@@ -104,8 +104,9 @@ bool is_one_series(std::span<const Label> labels) {
 void join_main_run(const Titles& titles, bool all_count_up) {
   std::vector<const Titled*> by_size;
   for (const auto& [title, titled] : titles) by_size.push_back(&titled);
-  std::ranges::stable_sort(by_size, std::greater{}, [](const Titled* titled) {
-    return std::pair(titled->front()->section == Section::body, titled->size());
+  std::ranges::sort(by_size, {}, [](const Titled* titled) {
+    const Label& label = *titled->front();
+    return std::tuple(label.section != Section::body, -std::ssize(*titled), label.section, std::string_view(label.run));
   });
   if (by_size.empty()) return;
   MainRun run(*by_size.front());

@@ -30,6 +30,7 @@ struct Tree final : Catalogue {
 std::vector<std::string> drawn(Tree tree, std::size_t chapters, std::uint64_t seed) {
   const Draw draw = draw_chapters(tree, {chapters, 40, seed}).value();
   std::vector<std::string> keys;
+  keys.reserve(draw.chapters.size());
   for (const SharedChapter& chapter : draw.chapters) keys.push_back(chapter->front().address);
   return keys;
 }

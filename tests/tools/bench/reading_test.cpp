@@ -43,6 +43,7 @@ TEST(Reading, KeepsJustSoManyPagesAhead) {
   SimulatedServer server;
   ASSERT_TRUE(read_through(server, numbered_chapters(1, 5), at_pace(400ms, 2)).finished);
   std::vector<double> asked_at;
+  asked_at.reserve(server.requests.size());
   for (const auto& request : server.requests) asked_at.push_back(to_ms(request.at));
   EXPECT_THAT(asked_at, ElementsAre(0, 0, 0, 500, 900));
 }
@@ -53,6 +54,7 @@ TEST(Reading, ReadersGoSideBySideThroughTheirOwnChapters) {
   options.readers = 2;
   const Reading reading = read_through(server, numbered_chapters(4, 1), options);
   std::vector<std::string> seen;
+  seen.reserve(server.requests.size());
   for (const auto& request : server.requests) seen.push_back(std::to_string(request.reader) + ":" + request.address);
   EXPECT_THAT(seen, ElementsAre("0:0/0", "1:1/0", "0:2/0", "1:3/0"));
   EXPECT_EQ(server.elapsed(), 200ms);
