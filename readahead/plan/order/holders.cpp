@@ -40,7 +40,7 @@ const Number& held_number(const Label& label, Level level) {
 /// Where each holder's numbers start and end.
 class Spans {
  public:
-  Spans(std::span<Label* const> labels, Level level) {
+  Spans(std::span<Label* const> labels, Level level) : of_seasons_(level == &Label::season) {
     std::map<Number, Number> starts;
     for (const Label* label : labels) {
       const Number &holder = (label->*level).number, &number = held_number(*label, level);
@@ -59,13 +59,14 @@ class Spans {
   /// For a number that names no holder.
   [[nodiscard]] std::string place_of(const Number& number) const {
     // A first season is often not called one until there is a second.
-    if (restarts_ && !has_first_holder_ && loose_start_.value <= 1) return "";
+    if (restarts_ && !has_first_holder_ && (of_seasons_ || loose_start_.value <= 1)) return "";
     if (restarts_ || number > end_) return std::string(after_every_number);
     const auto later = by_start_.upper_bound(number);
     return (later == by_start_.begin() ? later : std::prev(later))->second.key;
   }
 
  private:
+  bool of_seasons_;
   std::map<Number, Number> by_start_;
   Number end_, loose_start_;
   bool restarts_ = false, has_first_holder_ = false;
