@@ -38,7 +38,7 @@ std::string warnings(const Diff& diff) {
                                  meta.after.value_or("unset")));
   }
   if (diff.samples_needed) {
-    text += fmt::format("Some ranges are apart on too few samples: record until both sides have {}.\n",
+    text += fmt::format("Some ranges are apart on too few samples: each side needs {} rounds or stretches.\n",
                         *diff.samples_needed);
   }
   return text;

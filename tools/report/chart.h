@@ -6,8 +6,8 @@
 
 namespace pagewarm::report {
 
-/// An inline SVG element. Its shapes have the classes fast, slow, probe, lag, scan, grid and limit, for a page to
-/// colour.
-[[nodiscard]] std::string timeline_svg(const Timeline& timeline, float slow_ms);
+/// An inline SVG element. Long pauses are cut out, since people read for minutes and then stay away for hours.
+/// Its shapes have the classes fast, slow, probe, lag, scan, pause, grid and limit, for a page to colour.
+[[nodiscard]] std::string timeline_svg(Timeline timeline, float slow_ms);
 
 }  // namespace pagewarm::report

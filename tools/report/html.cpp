@@ -42,6 +42,7 @@ path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-width: 1.
 .fast { color: var(--fast); stroke-width: 3.5; } .slow { color: var(--slow); stroke-width: 5; }
 .probe { color: var(--probe); } .lag { color: var(--lag); } .grid { color: var(--line); stroke-width: 1; }
 .scan { color: var(--scan); fill: currentColor; stroke: none; shape-rendering: crispEdges; }
+.pause { color: var(--dim); stroke-width: 1; stroke-dasharray: 1 4; }
 .limit { color: var(--slow); stroke-width: 1; stroke-dasharray: 4 5; }
 .key { display: flex; flex-wrap: wrap; gap: 0 1.3rem; margin: .4rem 0; }
 .bar { display: flex; gap: 2px; height: 2rem; border-radius: 5px; overflow: hidden; } .bar b { background: currentColor; }
@@ -91,15 +92,16 @@ std::string origins_html(const Verdict& verdict) {
 
 std::string timelines_html(const Report& report) {
   constexpr std::string_view key = R"(<p class="key"><span><b class="fast">●</b> load</span>
-<span><b class="slow">●</b> slow load</span><span><b class="probe">◇</b> probe, or read-ahead's first read</span>
-<span><b class="lag">✕</b> event loop lag</span><span><b class="scan">█</b> scan</span></p>)";
+<span><b class="slow">●</b> slow load</span><span><b class="probe">◇</b> probe, or another timed read</span>
+<span><b class="lag">✕</b> event loop lag</span><span><b class="scan">█</b> scan</span>
+<span><b>⋮</b> a pause, cut out</span></p>)";
   std::string html;
   std::size_t drawn = 0;
   for (const Origin& origin : report.analysis.origins) {
-    if (!origin.timeline || origin.findings.observations() == 0 || ++drawn > max_timelines) continue;
+    if (origin.timeline.columns().empty() || origin.findings.observations() == 0 || ++drawn > max_timelines) continue;
     const std::string of = report.verdict.origins.empty() ? "" : " of " + name_of(origin, report.analysis);
     html += block_html("Timeline" + of + " (UTC)",
-                       timeline_svg(*origin.timeline, report.analysis.slow_ms) + std::string(key));
+                       timeline_svg(origin.timeline, report.analysis.slow_ms) + std::string(key));
   }
   return html;
 }

@@ -67,6 +67,7 @@ Json period_json(const Figures& figures) {
   return {{"from", time(figures.first_t)},
           {"to", time(figures.last_t)},
           {"lines", figures.lines_in_period},
+          {"unknown", figures[Total::unknown_lines]},
           {"dropped", figures[Total::dropped_lines]}};
 }
 

@@ -154,6 +154,9 @@ std::string coverage_text(const Analysis& analysis) {
   const Figures& figures = analysis.figures;
   std::string text = terminal::counted(read, "line");
   if (skipped > 0) text += fmt::format(" ({} skipped)", count_text(skipped));
+  if (const std::uint64_t unknown = figures[Total::unknown_lines]; unknown > 0) {
+    text += fmt::format(", {} of kinds that this version does not know", count_text(unknown));
+  }
   if (figures.lines_in_period != read) text += fmt::format(", {} in the period", count_text(figures.lines_in_period));
   if (figures.lines_in_period == 0) return text;
   return fmt::format("{}, {} to {} UTC", text, clock_text(figures.first_t), clock_text(figures.last_t));

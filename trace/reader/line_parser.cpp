@@ -30,10 +30,11 @@ struct Envelope {
 
   /// False if `member` belongs to the event itself.
   bool take(const Member& member) {
+    // One comparison turns most members away, since few other names are one letter long.
+    if (member.key[1] != '"') return member.is("src") && member.read(source);
     if (member.is("t")) return member.read(t);
     if (member.is("k")) return member.read(kind);
-    if (member.is("e")) return member.read(subkind);
-    return member.is("src") && member.read(source);
+    return member.is("e") && member.read(subkind);
   }
 };
 
@@ -98,11 +99,15 @@ class LineParser::Implementation {
   /// Passes on `text` if it is exactly one event. Padding must follow it.
   bool deliver(Text text) {
     Envelope envelope;
-    if (text.size() > max_line_bytes + 1 || !read_object(text, envelope)) return false;
+    if (text.size() > max_line_bytes || !read_object(text, envelope)) return false;
     if (!envelope.t || *envelope.t < 0 || *envelope.t >= end_of_time || envelope.kind.empty()) return false;
     line_.t = *envelope.t;
     line_.source = envelope.source;
     make_event(line_.event, envelope, members_);
+    if (std::holds_alternative<std::monostate>(line_.event)) {
+      const std::string kind = lower_ascii(trimmed(envelope.kind)), subkind = lower_ascii(trimmed(envelope.subkind));
+      make_event(line_.event, {.kind = kind, .subkind = subkind}, members_);
+    }
     ++counts_.read;
     sink_(line_);
     return true;

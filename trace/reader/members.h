@@ -57,8 +57,7 @@ struct Member {
 
   template <class Value>
   bool read(std::optional<Value>& value) const {
-    Value present{};
-    if (read(present)) value = present;
+    if (!read(value.emplace())) value.reset();
     return value.has_value();
   }
 };

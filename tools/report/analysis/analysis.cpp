@@ -1,6 +1,8 @@
 #include "tools/report/analysis/analysis.h"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -36,18 +38,16 @@ class SecondPass {
     finish();
     origin_ = origin;
     correlator_.emplace(options_.slow_ms, [this](const Load& load) { settled(load); });
-    if (options_.timelines)
-      analysis_.origins[origin].timeline.emplace(analysis_.figures.first_t, analysis_.figures.last_t);
   }
 
-  Timeline& timeline() { return *analysis_.origins[origin_].timeline; }
+  Timeline& timeline() { return analysis_.origins[origin_].timeline; }
 
   void draw(const Moment& moment) {
     if (const auto* lag = std::get_if<Lag>(&moment.what))
       timeline().mark(Timeline::Layer::lag, moment.start, lag->worst);
     if (std::holds_alternative<Scanning>(moment.what)) timeline().mark_scan(moment.start, moment.end());
     const auto* read = std::get_if<Read>(&moment.what);
-    if (read != nullptr && (read->kind == Read::Kind::probe || read->kind == Read::Kind::batch) && moment.ms > 0) {
+    if (read != nullptr && read->is_sample() && moment.ms > 0) {
       timeline().mark(Timeline::Layer::probe, moment.start, moment.ms);
     }
   }

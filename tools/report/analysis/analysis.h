@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,7 +21,7 @@ struct Options {
   std::int64_t since = 0, until = std::numeric_limits<std::int64_t>::max();  ///< `until` itself is left out.
   float slow_ms = 300;
   bool timelines = false;
-  std::size_t sort_memory_bytes = 48 << 20;
+  std::size_t sort_memory_bytes = 40 << 20;
   std::vector<std::string> temporary_folders;
   /// Told how much is done, from 0 to 1, by one thread at a time.
   std::function<void(double)> progress = [](double) {};
@@ -31,7 +30,7 @@ struct Options {
 struct Origin {
   std::string machine, source;
   Findings findings;
-  std::optional<Timeline> timeline;
+  Timeline timeline;  ///< Empty unless the options ask for timelines.
 };
 
 struct SlowLoad {

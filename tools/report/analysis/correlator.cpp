@@ -44,8 +44,7 @@ Findings Correlator::finish() {
 }
 
 void Correlator::take(const Moment& moment, const Read& read) {
-  const bool is_sample = read.kind == Read::Kind::probe || read.kind == Read::Kind::batch;
-  if (is_sample && (read.failed || moment.ms == 0)) {
+  if (read.is_sample() && (read.failed || moment.ms == 0)) {
     ++(read.failed ? findings_.failed_probes : findings_.idle_batches);
     return;
   }
@@ -53,25 +52,13 @@ void Correlator::take(const Moment& moment, const Read& read) {
   if (read.kind == Read::Kind::page) {
     waiting.same_hash = std::exchange(latest_by_hash_[read.path % hash_slots], oldest_ + window_.size() - 1);
   }
-  if (read.files > 0) time_batch_by_its_excess(waiting);
-  if (is_sample && read.cache != Cache::warm) {
+  if (read.files > 0 || read.kind == Read::Kind::probe) {
+    usual_file_ms_ = usual_file_ms_ == 0 ? moment.ms : std::min(moment.ms, std::lerp(usual_file_ms_, moment.ms, 0.1F));
+  }
+  if (read.is_sample() && read.cache != Cache::warm) {
     const bool after_quiet = waiting.quiet.length != Quiet::Length::none && !waiting.quiet.guessed;
     surroundings_.sampled(waiting.moment, after_quiet && waiting.moment.ms >= Quiet::wake_ms);
   }
-}
-
-// Averaged over a chapter, a spin-up all but vanishes. It shows as what the batch took beyond the usual.
-void Correlator::time_batch_by_its_excess(Waiting& batch) {
-  Read& read = std::get<Read>(batch.moment.what);
-  const float file_ms = batch.moment.ms;
-  if (batch.quiet.length == Quiet::Length::long_enough && usual_file_ms_ > 0 && file_ms >= 3 * usual_file_ms_) {
-    const float excess = (file_ms - usual_file_ms_) * static_cast<float>(read.files);
-    if (usual_file_ms_ < slow_ms_ / 2 && excess >= 2 * Quiet::wake_ms) {
-      batch.moment.ms = read.times[Phase::first_read] = excess;
-      return;
-    }
-  }
-  usual_file_ms_ = usual_file_ms_ == 0 ? file_ms : std::min(file_ms, std::lerp(usual_file_ms_, file_ms, 0.25F));
 }
 
 // Every timing has a request, but not every request a timing, so it is the timing that chooses.
@@ -116,15 +103,12 @@ void Correlator::take(const Moment& moment, const TraceStarted& /*started*/) { q
 
 void Correlator::settle_oldest() {
   const Waiting& waiting = window_.front();
-  const Read::Kind kind = std::get<Read>(waiting.moment.what).kind;
-  if (kind == Read::Kind::page ||
-      (kind == Read::Kind::proxied_call && surroundings_.overlaps_an_open(waiting.moment))) {
+  const Read& read = std::get<Read>(waiting.moment.what);
+  if (read.kind == Read::Kind::page ||
+      (read.kind == Read::Kind::proxied_call && surroundings_.overlaps_an_open(waiting.moment))) {
     settle_page(waiting);
-  } else if (kind == Read::Kind::probe || kind == Read::Kind::batch) {
-    const Load sample = load_of(waiting);
-    count(sample, findings_.samples);
-    (kind == Read::Kind::probe ? findings_.probes : findings_.batches).add(sample.slow, sample.ms);
-    if (sample.waking_ms() > 0) findings_.note_waking_quiet(sample.quiet.seconds);
+  } else if (read.is_sample()) {
+    settle_sample(waiting);
   } else if (waiting.moment.ms >= Quiet::wake_ms) {
     findings_.waking_calls.add(waiting.quiet.length == Quiet::Length::long_enough && !waiting.quiet.guessed,
                                waiting.moment.ms);
@@ -146,6 +130,23 @@ Load Correlator::load_of(const Waiting& waiting) const {
   load.slow = load.ms >= slow_ms_;
   if (load.slow) load.times = split(read.times, moment.ms, waiting.browser ? &*waiting.browser : nullptr);
   return load;
+}
+
+void Correlator::settle_sample(Waiting sample) {
+  Read& read = std::get<Read>(sample.moment.what);
+  // Averaged over a chapter, a spin-up all but vanishes. It shows as what the batch took beyond the usual.
+  const float excess_ms = (sample.moment.ms - usual_file_ms_) * static_cast<float>(read.files);
+  if (sample.quiet.length == Quiet::Length::long_enough && excess_ms >= 2 * Quiet::wake_ms &&
+      3 * usual_file_ms_ <= std::min(sample.moment.ms, slow_ms_)) {
+    sample.moment.ms = read.times[Phase::first_read] = excess_ms;
+  }
+  Load load = load_of(sample);
+  load.lag_ms = 0;  // A worker does the read, and a blocked loop does not hold it up.
+  count(load, findings_.samples);
+  if (read.kind == Read::Kind::probe) findings_.probes.add(load.slow, load.ms);
+  if (read.kind == Read::Kind::batch) findings_.batches.add(load.slow, load.ms);
+  if (read.kind == Read::Kind::neighbour) findings_.cold_loads.add(load.slow, load.ms);
+  if (load.waking_ms() > 0) findings_.note_waking_quiet(load.quiet.seconds);
 }
 
 void Correlator::settle_page(const Waiting& page) {

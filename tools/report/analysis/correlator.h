@@ -38,10 +38,10 @@ class Correlator {
   void take(const Moment& moment, const Scanning& scan);
   void take(const Moment& moment, const Lag& lag);
   void take(const Moment& moment, const TraceStarted& started);
-  void time_batch_by_its_excess(Waiting& batch);
 
   void settle_oldest();
   [[nodiscard]] Load load_of(const Waiting& waiting) const;
+  void settle_sample(Waiting sample);
   void settle_page(const Waiting& page);
   void look_behind_proxy(const Moment& request, Load& load);
 
@@ -52,7 +52,7 @@ class Correlator {
   std::deque<Waiting> window_;
   std::uint64_t oldest_ = 1;                   ///< Everything that enters the window gets the next number.
   std::vector<std::uint64_t> latest_by_hash_;  ///< Chains of the pages that have no timing yet, the latest first.
-  float usual_file_ms_ = 0;
+  float usual_file_ms_ = 0;  ///< To read one file while the disks are awake. It falls at once, and rises slowly.
   Findings findings_;
 };
 

@@ -17,12 +17,12 @@ bool stays_open(const trace::Request& request) {
   return request.status == 101 || request.aborted || request.ms > 120'000 || mostly_idle;
 }
 
-Cache cache_of(std::optional<trace::Text> cache) {
+Cache cache_of(const std::optional<trace::Text>& cache) {
   if (cache == "warm") return Cache::warm;
   return cache == "cold" ? Cache::cold : Cache::unknown;
 }
 
-float given(std::optional<double> value) { return value ? sane(*value) : -1; }
+float given(const std::optional<double>& value) { return value ? sane(*value) : -1; }
 
 }  // namespace
 
@@ -36,8 +36,8 @@ void Digest::add(const trace::ParsedLine& line, OriginId origin) {
   std::visit([this](const auto& event) { take(event); }, line.event);
 }
 
-void Digest::record(Series series, std::optional<double> value) {
-  if (value) figures[series].add(t_, sane(*value));
+void Digest::record(Series series, const std::optional<double>& value) {
+  if (value) record(series, *value);
 }
 
 void Digest::record_hit(bool hit) {
@@ -46,10 +46,6 @@ void Digest::record_hit(bool hit) {
 }
 
 void Digest::add_to(Total total, std::int64_t amount) { figures[total] += std::max<std::int64_t>(amount, 0); }
-
-void Digest::keep(float ms, const decltype(Moment::what)& what) {
-  moments.push_back({.start = t_ - static_cast<std::int64_t>(ms), .ms = ms, .origin = origin_, .what = what});
-}
 
 void Digest::take(const trace::Request& request) {
   const Read read{.times = split(request),

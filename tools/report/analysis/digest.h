@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -38,14 +39,16 @@ class Digest {
   void take(const trace::Seen& seen);
   void take(const trace::Waste& waste);
   void take(const trace::Drop& drop);
+  void take(std::monostate /*unknown*/) { ++figures[Total::unknown_lines]; }
   /// Any other kind tells the report nothing.
   void take(const auto& /*event*/) {}
 
-  void record(Series series, std::optional<double> value);
+  void record(Series series, double value) { figures[series].add(t_, sane(value)); }
+  void record(Series series, const std::optional<double>& value);
   void record_hit(bool hit);
   void add_to(Total total, std::int64_t amount);
   /// Something that ended at the line's time.
-  void keep(float ms, const decltype(Moment::what)& what);
+  void keep(float ms, const auto& what) { moments.emplace_back(t_ - static_cast<std::int64_t>(ms), ms, origin_, what); }
 
   float slow_ms_;
   std::int64_t t_ = 0;

@@ -49,7 +49,17 @@ class SlowPaths {
   float least_ms_ = 0;
 };
 
-enum class Total { hits, misses, warmed_files, warmed_bytes, wasted_bytes, replaced, cached_images, dropped_lines };
+enum class Total {
+  hits,
+  misses,
+  warmed_files,
+  warmed_bytes,
+  wasted_bytes,
+  replaced,
+  cached_images,
+  unknown_lines,
+  dropped_lines
+};
 
 /// Everything that can be learnt from lines one at a time. Each thread fills its own, and they are merged.
 struct Figures {

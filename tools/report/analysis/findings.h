@@ -77,10 +77,10 @@ struct Tally {
 
 struct Findings {
   Tally loads;
-  Tally samples;  ///< Probes and read-ahead batches, each taken as if it were a load.
+  Tally samples;  ///< Probes, batches and other programs' first reads, each taken as if it were a load.
 
   Rate probes, batches;  ///< Those that were slow.
-  Rate cold_loads;       ///< Slow ones, among loads of a page that was not cached.
+  Rate cold_loads;       ///< Slow ones, among loads and other programs' reads of a page that was not cached.
   Rate warmed;           ///< Pages that read-ahead reached first.
   Rate proxied;          ///< Slow proxied loads for which both the file's state and the storage's speed are known.
   Rate waking_calls;     ///< Requests other than loads that waited long after a quiet.
@@ -92,7 +92,7 @@ struct Findings {
 
   /// Loads, probes and batches together.
   [[nodiscard]] std::uint64_t observations() const {
-    return loads.slow.all + samples.slow.all + failed_probes + idle_batches;
+    return loads.slow.all + probes.all + batches.all + failed_probes + idle_batches;
   }
 
   void note_waking_quiet(float seconds) {

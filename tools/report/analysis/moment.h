@@ -24,7 +24,8 @@ struct Read {
     proxied_call,  ///< No image, but a load all the same if the service opened a chapter meanwhile.
     call,          ///< Any other request, kept only if it was long enough to have woken the disks.
     probe,
-    batch,  ///< Read-ahead, timed by its first read.
+    batch,      ///< Read-ahead, timed by its first read.
+    neighbour,  ///< Another program's first read of a cold file.
   };
 
   ServerTimes times;
@@ -35,6 +36,8 @@ struct Read {
   bool failed = false;
   std::uint8_t files = 0;  ///< Of a batch that is timed by its average file instead: how many it read.
 
+  /// Whether it times the storage alone, and can stand in for a load.
+  [[nodiscard]] bool is_sample() const { return kind >= Kind::probe; }
   auto operator<=>(const Read&) const = default;
 };
 

@@ -1,7 +1,6 @@
 #include "tools/report/analysis/quiet.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace pagewarm::report {
 namespace {
@@ -44,7 +43,9 @@ bool Quiet::probed_through(std::int64_t until) const {
 }
 
 bool Quiet::kept_awake() const {
-  return ever_probed_ && (!ever_silent_ || probed_through_a_pause_ || probed_through(*last_use_));
+  if (!first_probe_) return false;
+  const bool never_rested = !ever_silent_ && *last_use_ - *first_probe_ >= usual_timer_ms;
+  return never_rested || probed_through_a_pause_ || probed_through(*last_use_);
 }
 
 void Quiet::begin_episode(std::int64_t start, float seconds, bool brief_counts) {
@@ -78,7 +79,8 @@ Quiet::Before Quiet::read(const Moment& moment, const Read& read) {
     if (moment.start >= episode_.until) {
       begin_episode(moment.start, read.idle_s >= 0 ? read.idle_s : in_seconds(gap), false);
     }
-    probed_ = ever_probed_ = true;
+    probed_ = true;
+    if (!first_probe_) first_probe_ = moment.start;
   } else if (!is_call || moment.ms >= wake_ms) {
     // A quick call is taken for one that never touched the storage.
     reader_used(moment.start, moment.end(), read.idle_s);

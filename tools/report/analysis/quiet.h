@@ -50,11 +50,11 @@ class Quiet {
   void begin_episode(std::int64_t start, float seconds, bool brief_counts);
   [[nodiscard]] bool probed_through(std::int64_t until) const;
 
-  std::optional<std::int64_t> last_use_, last_reader_;
+  std::optional<std::int64_t> last_use_, last_reader_, first_probe_;
   std::int64_t silence_ = 0;  ///< The longest since a reader last used the storage.
   bool just_started_ = true;
   bool probed_ = false;  ///< Since a reader last used the storage.
-  bool probed_through_a_pause_ = false, ever_probed_ = false, ever_silent_ = false;
+  bool probed_through_a_pause_ = false, ever_silent_ = false;
   Episode episode_;
 };
 

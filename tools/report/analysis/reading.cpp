@@ -71,7 +71,10 @@ class SharedReading {
       const std::string& path = inputs_.files[i].path;
       std::string problem = fmt::format("{} is not a trace: no line is one JSON object with \"t\" and \"k\"",
                                         path == "-" ? "standard input" : printable(path));
-      if (analysis_.lines.read == 0) return fail(Fault::broken, problem + ". To compare saved reports, use --diff.");
+      if (analysis_.lines.read == 0)
+        return fail(Fault::broken, problem +
+                                       ".\nSaved reports go to --diff or --baseline. For a JSON array of events: jq -c "
+                                       "'.[]' FILE | perf-report -");
       analysis_.warnings.push_back(std::move(problem));
     }
     return std::move(analysis_);

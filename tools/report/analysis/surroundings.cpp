@@ -4,6 +4,8 @@
 #include <numeric>
 #include <ranges>
 
+#include "tools/report/analysis/findings.h"
+
 namespace pagewarm::report {
 namespace {
 
@@ -48,9 +50,7 @@ void Surroundings::scanned(const Moment& scan) {
     scans_.back().end = std::max(scans_.back().end, scan.end());
     return;
   }
-  // Loads settle within minutes, and every one of them searches this.
-  while (scans_.size() > 1024) scans_.pop_front();
-  scans_.push_back({scan.start, scan.end(), true});
+  remember(scans_, {scan.start, scan.end(), true});
 }
 
 void Surroundings::lagged(std::int64_t t, const Lag& lag) { remember(lags_, {t, t, lag}); }
@@ -62,11 +62,12 @@ void Surroundings::sampled(const Moment& read, bool woke_disks) {
 }
 
 bool Surroundings::in_scan(const Moment& load) const {
-  const std::int64_t middle = std::midpoint(load.start, load.end());
-  // Most loads are after the start of the latest scan, or of the one before it.
-  const auto latest =
-      std::find_if(scans_.rbegin(), scans_.rend(), [&](const auto& scan) { return scan.start <= middle; });
-  return latest != scans_.rend() && middle <= latest->end;
+  const auto scanning_at = [&](std::int64_t t) {
+    if (scans_.empty() || t > scans_.back().end) return false;
+    const auto later = first_from(scans_, t + 1);
+    return later != scans_.begin() && t <= later[-1].end;
+  };
+  return scanning_at(load.start) || scanning_at(std::midpoint(load.start, load.end()));
 }
 
 float Surroundings::lag_during(const Moment& load) const {
@@ -99,18 +100,16 @@ Cache Surroundings::cache_during(const Moment& request) const {
 std::optional<float> Surroundings::storage_ms_around(const Moment& request) const {
   constexpr std::ptrdiff_t each_side = 3;
   const auto next = first_from(samples_, request.start);
-  float sum = 0, count = 0, during = 0;
+  Rate awake, waking;
+  double during = 0;
   for (const auto& sample : std::ranges::subrange(next - std::min(each_side, next - samples_.begin()),
                                                   next + std::min(each_side, samples_.end() - next))) {
-    const auto ms = static_cast<float>(sample.end - sample.start);
-    const bool overlaps = sample.start <= request.end() && sample.end >= request.start;
-    if (overlaps) during = std::max(during, ms);
-    if (sample.what && !overlaps) continue;
-    sum += ms;
-    ++count;
+    const auto ms = static_cast<double>(sample.end - sample.start);
+    (sample.what ? waking : awake).add(true, ms);
+    if (sample.start <= request.end() && sample.end >= request.start) during = std::max(during, ms);
   }
-  if (count == 0) return std::nullopt;
-  return std::max(sum / count, during);
+  if (awake.all + waking.all == 0) return std::nullopt;
+  return static_cast<float>(std::max((awake.all > 0 ? awake : waking).mean_hit_ms(), during));
 }
 
 bool Surroundings::storage_answered_during(const Moment& request) const {

@@ -15,10 +15,10 @@ class Surroundings {
   void scanned(const Moment& scan);
   void lagged(std::int64_t t, const Lag& lag);
   void opened(std::int64_t t, const Opened& opened);
-  /// A probe, or a batch's first read. One that woke the disks says nothing of their speed once awake.
+  /// A probe, or a batch's first read. One that woke the disks says little of their speed once awake.
   void sampled(const Moment& read, bool woke_disks);
 
-  /// Whether a scan ran at the load's midpoint. Any overlap would favour slow loads merely for being long.
+  /// Whether a scan ran at the load's start or midpoint. Any overlap would favour slow loads merely for being long.
   [[nodiscard]] bool in_scan(const Moment& load) const;
 
   /// The most that a blocked loop can have added to the load, in milliseconds.

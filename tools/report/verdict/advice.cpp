@@ -17,7 +17,7 @@ Advice for_storage(const Judgement& judgement) {
         "Readers wait only for the first page that they open. To shorten that too, speed up the storage itself: "
         "look for other work on the NAS, a failing disk or a slow link."};
   }
-  const bool warming = found.batches.all > 0 || found.warmed.hit > 0;
+  const bool warming = found.batches.all + found.idle_batches > 0;
   return {warming
               ? "Read-ahead is not keeping up. Run `pagewarm doctor`: it finds mounts that drop what was warmed, and "
                 "memory limits that leave no room for it."

@@ -12,10 +12,13 @@ constexpr double clear_wake_ms = 3000;
 double log_choose(double n, double k) { return std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1); }
 
 /// Both large and unlikely: a big trace makes any small difference unlikely, and a small one makes large ones by luck.
-bool clusters(const Contrast& contrast, double chance = 0.01) {
-  return contrast.with.hit > 0 && contrast.with.share() >= 2.5 * contrast.without.share() &&
+bool clusters(const Contrast& contrast, double times, double chance) {
+  return contrast.with.hit > 0 && contrast.with.share() >= times * contrast.without.share() &&
          chance_of(contrast) <= chance;
 }
+
+/// The starker the contrast, the fewer loads it takes.
+bool clusters(const Contrast& contrast) { return clusters(contrast, 2.5, 0.0005) || clusters(contrast, 8, 0.01); }
 
 /// A loop that is blocked nearly all the time leaves nothing to compare with, and its lag is proof enough.
 bool loop_is_guilty(const Contrast& lag) { return clusters(lag) || lag.with.hit >= 9 * lag.without.hit; }
@@ -36,15 +39,15 @@ std::optional<Quiet::Length> standby_after(const Tally& tally) {
 
   const Rate& brief = tally.waits[static_cast<std::size_t>(Quiet::Length::brief)];
   if (brief.hit >= 2 && brief.share() >= 0.4 && brief.mean_hit_ms() >= 2 * Quiet::wake_ms &&
-      clusters(after_any, 0.001)) {
+      clusters(after_any, 8, 0.001)) {
     return Quiet::Length::brief;
   }
   const Rate& wakes = after_long.with;
   const bool clear = wakes.mean_hit_ms() >= clear_wake_ms;
   const bool enough = wakes.hit >= 2 || (clear && tally.guessed_wakes == 0);
-  // Probes far apart all come after a quiet, and leave nothing to compare with.
-  const bool all_there_is = after_long.without.all < 5 && wakes.hit >= 3 && clear;
-  if ((enough && clusters(after_long)) || all_there_is) return Quiet::Length::long_enough;
+  // This needs nothing to compare with, and probes that are far apart leave nothing.
+  const bool never_otherwise = wakes.hit >= 2 && clear && after_long.without.hit == 0;
+  if ((enough && clusters(after_long)) || never_otherwise) return Quiet::Length::long_enough;
   return std::nullopt;
 }
 

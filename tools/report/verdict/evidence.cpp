@@ -18,7 +18,7 @@ std::string_view went_to(Cause cause) {
       "reading from the storage",
       "disks waking from standby",
       "looking files up and opening them",
-      "storage that a scan was keeping busy",
+      "storage kept busy by a scan",
       "the network between the server and the reader",
       "waiting for one of the browser's connections",
       "the server's event loop being blocked",
@@ -44,8 +44,8 @@ class Evidence {
     if (judgement_.cause != Cause::insufficient_data) {
       storage_samples();
       read_ahead();
-      scans();
-      lag();
+      if (!is_named(judgement_, Cause::scan)) scans();
+      if (!is_named(judgement_, Cause::event_loop)) lag();
       standby_hints();
       browser_waits();
     }
@@ -65,6 +65,8 @@ class Evidence {
     if (cost.ms == 0) return;
     say("{} went to {}, most of it in the {} phase.", time_text(cost.ms), went_to(cause), name_of(blame.phase(cause)));
     if (cause == Cause::standby) wakes();
+    if (cause == Cause::scan) scans();
+    if (cause == Cause::event_loop) lag();
     if (name_of(blame.phase(cause)) == name_of(Phase::upstream) && !std::exchange(told_of_proxy_, true)) proxy(cause);
     if (cause == Cause::network && blame.phase(cause) != Phase::net_wait) {
       say("Only the browser saw that: the server's own median was {}.", median(Series::server_total));
@@ -195,7 +197,7 @@ std::string finding_of(const Judgement& judgement, const Analysis& analysis) {
 
 bool read_ahead_hides_storage(const Judgement& judgement) {
   const Findings& found = judgement.findings;
-  const Rate slow_reads = found.samples.slow + found.cold_loads;
+  const Rate slow_reads = found.probes + found.batches + found.cold_loads;
   if (slow_reads.hit < 3 || slow_reads.share() < 0.1) return false;
   if (judgement.cause != Cause::none && !judgement.from_samples) return false;
   if (found.warmed.all > 0) return found.warmed.all >= 5 && found.warmed.share() >= 0.8;

@@ -1,0 +1,1 @@
+pagewarm_test(compare_test compare support)

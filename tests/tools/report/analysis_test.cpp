@@ -1,0 +1,117 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <random>
+
+#include "tests/support/scratch.h"
+#include "tests/tools/report/planted.h"
+#include "tools/report/analysis/names.h"
+#include "tools/report/analysis/split.h"
+#include "tools/report/json.h"
+#include "tools/report/times.h"
+
+namespace pagewarm::report {
+namespace {
+
+TEST(Analysis, NeitherLineOrderNorSortingOnDiskChangesAnything) {
+  const support::Scratch scratch;
+  Lines lines = plant({.cause = Cause::scan, .loads_per_session = 3000, .second = Cause::network});
+  const std::string in_order = report_json(report_of({lines}));
+  std::shuffle(lines.begin(), lines.end(), std::mt19937(1));
+  EXPECT_EQ(
+      report_json(report_of({lines}, {.sort_memory_bytes = 50'000, .temporary_folders = {"/nowhere", scratch.path()}})),
+      in_order);
+  EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
+}
+
+TEST(Analysis, WithNowhereToSortALargeTraceItSaysWhatToDo) {
+  EXPECT_THAT([] { (void)report_of({plant({})}, {.sort_memory_bytes = 0, .temporary_folders = {"/nowhere"}}); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("TMPDIR")));
+}
+
+TEST(Analysis, SlowerReadsAreAlwaysFoundAndAnUnchangedSystemSeldomShowsAChange) {
+  const auto measured = [](unsigned seed, double factor, int loads) {
+    return report_of({plant({.seed = seed, .sessions = 4, .loads_per_session = loads / 4, .read_factor = factor})})
+        .measurements;
+  };
+  int false_alarms = 0;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const compare::Measurements before = measured(seed, 1, 1000);
+    // Every other run is shorter, as a second trace usually is.
+    if (compare::compare(before, measured(seed + 100, 1, seed % 2 == 0 ? 1000 : 200))->established > 0) ++false_alarms;
+    const compare::Diff slower = *compare::compare(before, measured(seed + 200, 1.5, 1000));
+    const auto row = std::ranges::find(slower.rows, "firstRead", &compare::Change::phase);
+    EXPECT_EQ(row->verdict, compare::Verdict::established) << "seed " << seed << ": " << row->note;
+  }
+  EXPECT_LE(false_alarms, 1);
+}
+
+TEST(Distribution, PercentilesAreWithinOnePerCentAtAnySizeAndScale) {
+  std::mt19937 random(1);
+  for (const std::size_t count : {1, 7, 1000, 30'000}) {
+    std::vector<float> values(count);
+    Distribution odd, even;
+    for (std::size_t i = 0; i < count; ++i) {
+      values[i] = std::round(std::lognormal_distribution(8.0F, 3.0F)(random)) / 1000;
+      (i % 2 == 0 ? even : odd).add(static_cast<std::int64_t>(i), values[i]);
+    }
+    even.merge(odd);
+    std::ranges::sort(values);
+    for (const std::size_t percent : {1, 5, 50, 95, 99, 100}) {
+      const double exact = values[(count * percent + 99) / 100 - 1];
+      EXPECT_NEAR(even.percentile(static_cast<double>(percent) / 100), exact, exact / 100) << count << " values";
+    }
+  }
+}
+
+TEST(Distribution, ARangeShowsHowAFigureDriftedOverTime) {
+  Distribution values;
+  for (int t = 0; t < 20'000; ++t) values.add(t, t < 15'000 ? 10 : 50);
+  const compare::Figure median = values.figure("p50", 0.5);
+  EXPECT_NEAR(median.value, 10, 0.1);
+  EXPECT_EQ(std::tuple(median.low, median.high, median.samples), std::tuple(10, 50, 8));
+}
+
+TEST(Split, TimeThatTheClientHeldTheStreamUpIsNotARead) {
+  const ServerTimes times = split(trace::Request{
+      .ms = 1000, .access = 1, .stat = 3, .open = 6, .first = 16, .read_end = 900, .disk = 40, .net_wait = 954});
+  EXPECT_THAT(times.values, testing::ElementsAre(1, 2, 3, 10, 30, 954, 0));
+}
+
+TEST(Split, ALoadThatTimedOutChargesThePhaseThatItNeverFinished) {
+  EXPECT_EQ(split(trace::Request{.status = 504, .ms = 60'003, .access = 1, .stat = 3})[Phase::open], 60'000);
+}
+
+TEST(Routes, CollapseIdsAndKeepNames) {
+  EXPECT_EQ(route_of("/api/v1/books/0B79XX3NP97K9/pages/12?zero_based=true"), "/api/v1/books/:id/pages/:id");
+  EXPECT_EQ(route_of("/covers/3f2b8c1e-77aa-4c0e-9d55-0e7d1f6a2b44.webp"), "/covers/:id.webp");
+  EXPECT_EQ(route_of("/oauth2/opds/v1.2/{key}/"), "/oauth2/opds/v1.2/{key}/");
+  EXPECT_EQ(route_of("/api/list/Some Series/Extra"), "/api/list/*");
+  EXPECT_EQ(route_of(""), "");
+}
+
+TEST(Times, EveryIsoFormAndAnAgeNameTheSameInstant) {
+  constexpr std::int64_t evening = midnight + 18 * 3'600'000, now = evening + 90 * 60'000;
+  for (const char* text :
+       {"2026-10-29T18:00Z", "2026-10-29t18z", "2026-10-29 18:00:00", "20261029T180000Z", "2026-10-29T18:00:00.000Z",
+        "2026-10-29T23:30+05:30", "2026-10-29T13:00:00-0500", "2026-10-29T18,5+00:30", "2026-302T18:00Z",
+        "2026-W44-4T18:00Z", "90m", "1.5h", "1h 30min"}) {
+    EXPECT_EQ(parse_time(text, Edge::start, now).value_or(-1), evening) << text;
+  }
+  EXPECT_EQ(iso_text(evening + 5), "2026-10-29T18:00:00.005Z");
+}
+
+TEST(Times, ADateCoversItsWholeDay) {
+  EXPECT_EQ(*parse_time("2026-10-29", Edge::start, 0), midnight);
+  EXPECT_EQ(*parse_time("2026-10-28", Edge::end, 0), midnight);
+}
+
+TEST(Times, AnythingElseIsRefused) {
+  for (const char* text : {"", "yesterday", "2", "h", "-2h", "2026-02-30", "2026-10-29T25:00",
+                           "2026-10-29T18:", "29/10/2026", "2026-10-29T18:00+", "2026-366", "2026-10-29T18:00Zx"}) {
+    EXPECT_FALSE(parse_time(text, Edge::start, midnight)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace pagewarm::report
