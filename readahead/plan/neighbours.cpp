@@ -24,11 +24,13 @@ Neighbours::Verdict Neighbours::read(const Touch& touch, TimePoint now) {
   Visit& visit = visit_for(touch, now);
   const bool step = visit.bursts.note(touch.page, touch.opened, now);
   if (visit.bursts.steps() == 1 && step) relate(visit, now);
+  const Standing before = visit.standing;
   update_standing(visit, touch.opened.value_or(now), now);
   visit.settled = false;
   any_unsettled_ = true;
 
   Verdict verdict;
+  if (visit.standing == Standing::confirmed && before == Standing::stranger) drop_left_behind(visit, verdict);
   const Reach reach = earned(visit);
   if (step && reach != Reach::none) verdict.moves.push_back(move(visit, reach));
   const bool first_of_its_file = step && (!visit.one_file || visit.bursts.steps() == 1);
@@ -87,6 +89,7 @@ std::vector<Neighbours::Visit*> Neighbours::kin_of(const Visit& visit) {
 
 // A new visit may be a reader moving on, or their service loading the chapter before theirs.
 void Neighbours::relate(Visit& visit, TimePoint now) {
+  visit.began = now;
   Visit* previous = nullptr;
   bool precedes_one = false;
   int strangers = 0;
@@ -114,6 +117,16 @@ void Neighbours::take_over(Visit& visit, Visit& previous, TimePoint now) {
   if (previous.standing == Standing::confirmed) return;
   previous.standing = Standing::look_back;
   previous.bursts.start_over();
+}
+
+// During a sweep, a reader who moves on is taken for a new one at first.
+void Neighbours::drop_left_behind(const Visit& visit, Verdict& verdict) {
+  for (Visit* other : kin_of(visit)) {
+    if (other->reader == 0 || other->bursts.last() > visit.began || !other->place.comes_just_before(visit.place))
+      continue;
+    verdict.dropped.push_back(std::exchange(other->reader, 0));
+    other->reach = Reach::none;
+  }
 }
 
 void Neighbours::update_standing(Visit& visit, TimePoint asked, TimePoint now) {

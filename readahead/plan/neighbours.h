@@ -67,6 +67,7 @@ class Neighbours {
     std::string chapter;
     ChapterPlace place;
     bool one_file;
+    TimePoint began;
     Bursts bursts;
     Standing standing = Standing::stranger;
     std::uint64_t reader = 0, crowd = 0;  ///< 0 is none.
@@ -79,6 +80,7 @@ class Neighbours {
   [[nodiscard]] std::vector<Visit*> kin_of(const Visit& visit);
   void relate(Visit& visit, TimePoint now);
   void take_over(Visit& visit, Visit& previous, TimePoint now);
+  void drop_left_behind(const Visit& visit, Verdict& verdict);
   void update_standing(Visit& visit, TimePoint asked, TimePoint now);
   void note_interruption(const Visit& visit, TimePoint now);
   [[nodiscard]] Reach earned(const Visit& visit) const;

@@ -103,6 +103,13 @@ TEST_P(Sweeps, AReaderWhoStartsDuringOneIsFollowed) {
   EXPECT_THAT(traffic.reading(), testing::ElementsAre("Mine/1", "Yours/1.cbz"));
 }
 
+TEST_P(Sweeps, AReaderWhoMovesOnDuringOneLeavesNoSecondReaderBehind) {
+  sweep(0s, 20ms, cover(), 300);
+  traffic.turn_pages(traffic.turn_pages(5s, "Mine/1", 8, 1s), "Mine/2", 8, 1s);
+  traffic.play_until(25s);
+  EXPECT_THAT(traffic.reading(), testing::ElementsAre("Mine/2"));
+}
+
 TEST_P(Sweeps, KavitaIsFollowedWhenItStartsDuringOneAndWhenItMovesOn) {
   sweep(0s, 100ms, archive(3), 10, 100);
   traffic.extract(traffic.extract(15s, "Mine/5.cbz"), "Mine/4.cbz");
