@@ -266,11 +266,14 @@ struct Seen {
   static constexpr Text kind = "seen";
   Text path;
   bool warmed = false;
+  std::optional<double> first_ms, idle_s;
 
   static constexpr auto fields() {
     return std::tuple{
         Field{"path", &Seen::path, "the page or archive that another program began reading"},
         Field{"warmed", &Seen::warmed, "read-ahead got there first"},
+        Field{"firstMs", &Seen::first_ms, "cold files: from that program's open until its first read finished"},
+        Field{"idleS", &Seen::idle_s, "cold files: seconds that the storage had been unused before the open"},
     };
   }
 };
