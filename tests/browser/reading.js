@@ -103,6 +103,11 @@ export function readingTests(chromium) {
       await tab.getByRole("link", { name: "Resume 1, page 6 of 9" }).click();
       await shows(tab, 6);
       assert.equal(asked[0], `${daemon.url}/files/Resume/1/6.bmp`);
+
+      fs.renameSync(`${library}/Resume`, `${library}/Renamed`);
+      await tab.goBack();
+      await link(tab, "Renamed").waitFor();
+      assert.equal(await tab.getByText("page 6 of 9").count(), 0);
     });
   });
 

@@ -45,6 +45,12 @@ export function nameOf(path) {
 /** A name without its archive's extension. @param {string} name */
 export const titleOf = (name) => name.replace(/(.)\.(cb[zr7t]|zip|rar|7z)$/i, "$1") || "Library";
 
+/** The entry of `folder` that leads to `path`; empty if none does. @param {string} folder @param {string} path */
+export function nameBelow(folder, path) {
+  const [outer, inner] = [folder, path].map((each) => trailOf(each).map(nameOf));
+  return outer.every((name, depth) => name === inner[depth]) ? (inner[outer.length] ?? "") : "";
+}
+
 /** "A", "A/B" and "A/B/C", for the last of these. @param {string} path */
 export function trailOf(path) {
   const names = path ? path.split("/") : [];

@@ -1,7 +1,7 @@
 // A folder: where to continue, and its entries.
 import { urlOf } from "../api.js";
 import { counted, element } from "../dom.js";
-import { addressOf, nameOf, parentOf, replaceAddress, titleOf, trailOf } from "./address.js";
+import { addressOf, nameBelow, nameOf, parentOf, pathOf, replaceAddress, titleOf, trailOf } from "./address.js";
 import { recentItem, rowItem, shelfItem } from "./entries.js";
 
 /** @typedef {import("./listings.js").Entry} Entry */
@@ -99,7 +99,10 @@ export function showFolder(container, { path, entries: all, saved, cameFrom }, s
     : new LongList("rows", (entry) => rowItem(entry, savedAt.get(entry.url)), signal);
   const count = element("small", { role: "status" });
   const filter = filterBox(list, signal);
-  const recent = continueReading(saved?.recent ?? []);
+  // A series that has been deleted or renamed keeps its saved pages, but is not offered.
+  const present = new Set(entries.map(({ name }) => name));
+  const resumable = (saved?.recent ?? []).filter(({ chapterUrl }) => present.has(nameBelow(path, pathOf(chapterUrl))));
+  const recent = continueReading(resumable);
 
   const names = entries.map(({ name }) => folded(name));
   function applyFilter() {
@@ -107,7 +110,7 @@ export function showFolder(container, { path, entries: all, saved, cameFrom }, s
     const matches = entries.filter((_, index) => words.every((word) => names[index].includes(word)));
     const total = entries.length > 0 ? counted(entries.length, "item") : "This folder is empty.";
     count.textContent = words.length > 0 ? `${matches.length.toLocaleString("en")} of ${total}` : total;
-    recent.hidden = words.length > 0 || !saved?.recent.length;
+    recent.hidden = words.length > 0 || resumable.length === 0;
     list.set(matches);
     return matches;
   }
@@ -119,7 +122,7 @@ export function showFolder(container, { path, entries: all, saved, cameFrom }, s
   container.replaceChildren(heading(path, artwork, count, filter), recent, list.element);
   scrollTo(0, 0);
   // Coming back up, the list resumes at the entry that was open.
-  const left = trailOf(cameFrom).find((below) => parentOf(below) === path);
-  const index = applyFilter().findIndex(({ name }) => left !== undefined && name === nameOf(left));
+  const left = nameBelow(path, cameFrom);
+  const index = applyFilter().findIndex(({ name }) => name === left);
   if (index >= 0) list.reveal(index)?.focus();
 }

@@ -14,7 +14,8 @@ import { linkTarget } from "./notices.js";
 function cover(name, text) {
   const hash = [...name].reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 100003, 7);
   const drawn = element("span", { className: "cover" }, element("span", { dir: "auto" }, text));
-  drawn.style.setProperty("--hue", String((hash * 137) % 360));
+  // From green round to red: the hues between them turn muddy when dark.
+  drawn.style.setProperty("--hue", String(150 + ((hash * 137) % 260)));
   return drawn;
 }
 
