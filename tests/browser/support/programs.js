@@ -86,7 +86,8 @@ export async function withServer(handler, use) {
   try {
     await use(`http://127.0.0.1:${server.address().port}`);
   } finally {
-    server.close().closeAllConnections();
+    server.close();
+    server.closeAllConnections();
   }
 }
 
