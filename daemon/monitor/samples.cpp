@@ -62,8 +62,8 @@ api::Hotspots hotspots_among(const std::vector<trace::PointTotals>& totals) {
     rows.push_back(
         {trace::name_of(point.category), point.name.text(), count, ms_at(0.5), ms_at(0.95), ms_at(1), bytes});
   }
-  std::ranges::stable_sort(rows, std::greater{},
-                           [](const api::Hotspot& row) { return std::tie(row.p95, row.max, row.count); });
+  std::ranges::sort(rows, std::greater{},
+                    [](const api::Hotspot& row) { return std::tie(row.p95, row.max, row.count, row.name); });
   rows.resize(std::min(rows.size(), max_hotspots));
   return {std::move(rows)};
 }

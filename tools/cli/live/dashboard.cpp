@@ -78,7 +78,7 @@ std::string storage_lines(const std::vector<api::MountStatus>& mounts, const ter
 
 std::string reader_table(std::vector<api::ReaderStatus> readers, const terminal::Style& style, bool names) {
   if (readers.empty()) return "Nobody is reading.\n";
-  std::ranges::stable_sort(readers, {}, &api::ReaderStatus::idle_s);
+  std::ranges::sort(readers, {}, &api::ReaderStatus::idle_s);
   const std::size_t hidden = readers.size() - std::min(readers.size(), max_readers_shown);
   readers.resize(readers.size() - hidden);
 
