@@ -29,7 +29,7 @@ tl::unexpected<Error> cannot_write(int code, const std::string& folder) {
 
 Result<Descriptor> lock_data(const std::string& data, const std::vector<std::string>& library) {
   std::error_code error;
-  if (storage::Roots(library).hold(std::filesystem::absolute(data, error).lexically_normal().native())) {
+  if (storage::Roots(library).path_at(std::filesystem::absolute(data, error).lexically_normal().native())) {
     return fail(Fault::invalid, fmt::format("--data (DATA) is {}, inside the library, which is never written to.\n"
                                             "Choose a folder elsewhere.",
                                             printable(data)));

@@ -44,11 +44,11 @@ Parse address_into(std::string& value) {
 template <class Value, class Number>
 Parse number_into(Value& value, Number least, Number most) {
   return [&value, least, most](std::string_view text) -> std::optional<std::string> {
-    const std::optional<Number> number = parse_number<Number>(text);
-    if (!number || !(*number >= least && *number <= most)) {
+    const Number number = parse_number<Number>(text).value_or(most + 1);
+    if (const bool is_within = number >= least && number <= most; !is_within) {
       return fmt::format("a {}number from {} to {}", std::is_integral_v<Number> ? "whole " : "", least, most);
     }
-    value = *number;
+    value = number;
     return std::nullopt;
   };
 }

@@ -54,7 +54,7 @@ void Scheduler::wait_ended(const Wait& wait) {
 
 std::vector<Read> Scheduler::next(TimePoint now) {
   std::vector<Candidate> queue = candidates(now);
-  std::ranges::stable_sort(queue, {}, &Candidate::due);
+  std::ranges::sort(queue, {}, [](const Candidate& each) { return std::pair(each.due, each.read.page); });
 
   std::vector<Read> reads;
   std::set<std::pair<MountId, Step>> full;

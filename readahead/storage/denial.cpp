@@ -9,7 +9,7 @@
 namespace pagewarm::storage {
 
 std::string explain_denial(const std::string& location) {
-  const std::string running = fmt::format("running as uid {}, gid {}", geteuid(), getegid());
+  std::string running = fmt::format("running as uid {}, gid {}", geteuid(), getegid());
   std::filesystem::path nearest = location;
   struct stat status{};
   while (::stat(nearest.c_str(), &status) != 0) {

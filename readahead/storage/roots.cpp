@@ -73,11 +73,14 @@ void Roots::resolve_links(const Path& path) {
   }
 }
 
-bool Roots::hold(std::string_view location) const {
+std::optional<Path> Roots::path_at(std::string_view location) const {
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(roots_, [&](const Root& root) {
-    return is_within(location, root.real) && Path::parse(location.substr(root.real.size())).has_value();
-  });
+  for (const Root& root : roots_) {
+    if (!is_within(location, root.real)) continue;
+    const Result<Path> path = Path::parse(fmt::format("{}/{}", root.top.text(), location.substr(root.real.size())));
+    if (path) return *path;
+  }
+  return std::nullopt;
 }
 
 }  // namespace pagewarm::storage

@@ -30,8 +30,8 @@ class Roots {
   /// Finds out again where the root of `path` really is.
   void resolve_links(const Path& path);
 
-  /// Whether a location without links is in a root, and not hidden there.
-  [[nodiscard]] bool hold(std::string_view location) const;
+  /// The library's path for a location without links. Nothing if that is in no root, or is hidden there.
+  [[nodiscard]] std::optional<Path> path_at(std::string_view location) const;
 
  private:
   struct Root {

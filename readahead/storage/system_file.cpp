@@ -25,16 +25,26 @@ Attributes attributes_of(const struct stat& status) {
           .inode = status.st_ino};
 }
 
-SystemFile::SystemFile(FileServices& services, Path path, Descriptor fd, const struct stat& status,
+SystemFile::SystemFile(FileServices& services, Path path, Opened opened, const struct stat& status,
                        std::shared_ptr<const Mount> mount)
     : services_(services),
       path_(std::move(path)),
-      fd_(std::move(fd)),
+      target_(std::move(opened.target)),
+      fd_(std::move(opened.fd)),
       attributes_(attributes_of(status)),
       owner_(status.st_uid),
       mount_(std::move(mount)) {}
 
 SystemFile::~SystemFile() { services_.closing(path_, std::move(fd_)); }
+
+template <class Call>
+ssize_t SystemFile::aloud(Call call) {
+  const OwnCalls::Scope by_path(services_.own_calls, path_, OwnCalls::Call::read);
+  std::optional<OwnCalls::Scope> by_target;
+  if (target_ != path_) by_target.emplace(services_.own_calls, target_, OwnCalls::Call::read);
+  const ssize_t got = call();
+  return got < 0 ? -errno : got;
+}
 
 Result<std::size_t> SystemFile::read(std::uint64_t offset, std::span<char> out) {
   request({offset, out.size()});
@@ -53,13 +63,13 @@ Result<> SystemFile::warm(Extent extent) {
 }
 
 Result<std::size_t> SystemFile::splice(Extent extent, int pipe) {
-  const OwnCalls::Scope own(services_.own_calls, path_, OwnCalls::Call::read);
   auto at = static_cast<loff_t>(extent.offset);
   std::size_t moved = 0;
   while (moved < extent.length) {
-    const ssize_t got = ::splice(fd_.get(), &at, pipe, nullptr, extent.length - moved, SPLICE_F_NONBLOCK);
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0 && moved == 0) return fail_errno(errno, "read " + path_.text());
+    const auto left = static_cast<std::size_t>(extent.length - moved);
+    const ssize_t got = aloud([&] { return ::splice(fd_.get(), &at, pipe, nullptr, left, SPLICE_F_NONBLOCK); });
+    if (got == -EINTR) continue;
+    if (got < 0 && moved == 0) return fail_errno(static_cast<int>(-got), "read " + path_.text());
     if (got <= 0) break;
     moved += got;
   }
@@ -110,9 +120,7 @@ Result<std::size_t> SystemFile::fill(std::uint64_t offset, std::span<char> out) 
 
 ssize_t SystemFile::read_once(std::uint64_t offset, std::span<char> out) {
   if (const auto quietly = services_.quiet_reads.read(fd_.get(), out, offset)) return *quietly;
-  const OwnCalls::Scope own(services_.own_calls, path_, OwnCalls::Call::read);
-  const ssize_t got = pread(fd_.get(), out.data(), out.size(), static_cast<off_t>(offset));
-  return got < 0 ? -errno : got;
+  return aloud([&] { return pread(fd_.get(), out.data(), out.size(), static_cast<off_t>(offset)); });
 }
 
 void SystemFile::count(std::size_t bytes) {

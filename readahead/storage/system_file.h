@@ -23,9 +23,14 @@ struct FileServices {
   std::function<void(const Path&, Descriptor)> closing;
 };
 
+struct Opened {
+  Descriptor fd;
+  Path target;  ///< Where the path's links lead. inotify may name the file by either.
+};
+
 class SystemFile final : public File {
  public:
-  SystemFile(FileServices& services, Path path, Descriptor fd, const struct stat& status,
+  SystemFile(FileServices& services, Path path, Opened opened, const struct stat& status,
              std::shared_ptr<const Mount> mount);
   ~SystemFile() override;
 
@@ -41,10 +46,13 @@ class SystemFile final : public File {
   [[nodiscard]] Extent within_file(Extent extent) const;
   Result<std::size_t> fill(std::uint64_t offset, std::span<char> out);
   [[nodiscard]] ssize_t read_once(std::uint64_t offset, std::span<char> out);
+  /// Makes a call that raises IN_ACCESS, on record as our own. An error comes as its negative number.
+  template <class Call>
+  ssize_t aloud(Call call);
   void count(std::size_t bytes);
 
   FileServices& services_;
-  const Path path_;
+  const Path path_, target_;
   Descriptor fd_;
   const Attributes attributes_;
   const uid_t owner_;

@@ -41,10 +41,10 @@ std::vector<Path> SystemStorage::roots() const { return roots_.tops(); }
 
 Result<Attributes> SystemStorage::stat(const Path& path) {
   if (path.is_top() && roots_.has_several()) return Attributes{.type = Type::folder};
-  const Result<Descriptor> fd = open_inside(path, O_PATH);
-  if (!fd) return fail(fd.error());
+  const Result<Opened> opened = open_inside(path, O_PATH);
+  if (!opened) return fail(opened.error());
   struct stat status{};
-  if (fstat(fd->get(), &status) != 0) return refusal(errno, path);
+  if (fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   return attributes_of(status);
 }
 
@@ -56,12 +56,12 @@ Result<std::vector<Entry>> SystemStorage::list(const Path& folder) {
   }
   const OwnCalls::Scope opening(services_.own_calls, folder, OwnCalls::Call::open);
   const OwnCalls::Scope reading(services_.own_calls, folder, OwnCalls::Call::read);
-  Result<Descriptor> fd = open_inside(folder, O_RDONLY | O_DIRECTORY);
-  if (!fd) return fail(fd.error());
-  fcntl(fd->get(), F_SETFL, O_NOATIME);
-  const std::unique_ptr<DIR, CloseFolder> stream(fdopendir(fd->get()));
+  Result<Opened> opened = open_inside(folder, O_RDONLY | O_DIRECTORY);
+  if (!opened) return fail(opened.error());
+  fcntl(opened->fd.get(), F_SETFL, O_NOATIME);
+  const std::unique_ptr<DIR, CloseFolder> stream(fdopendir(opened->fd.get()));
   if (!stream) return refusal(errno, folder);
-  std::ignore = fd->release();
+  std::ignore = opened->fd.release();
 
   for (errno = 0; const dirent* entry = readdir(stream.get()); errno = 0) {
     if (is_hidden(entry->d_name)) continue;
@@ -81,16 +81,16 @@ Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
 
   const OwnCalls::Scope opening(services_.own_calls, path, OwnCalls::Call::open);
   // Opening a FIFO would block. O_NONBLOCK also refuses to wait for another program's lease, which is worth a wait.
-  Result<Descriptor> fd = open_inside(path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
-  if (!fd && fd.error().code == EWOULDBLOCK) fd = open_inside(path, O_RDONLY | O_NOCTTY);
-  if (!fd) return fail(fd.error());
+  Result<Opened> opened = open_inside(path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
+  if (!opened && opened.error().code == EWOULDBLOCK) opened = open_inside(path, O_RDONLY | O_NOCTTY);
+  if (!opened) return fail(opened.error());
   struct stat status{};
-  if (fstat(fd->get(), &status) != 0) return refusal(errno, path);
+  if (fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   if (!S_ISREG(status.st_mode)) return fail(Fault::missing, path.text() + " is not a file");
   // An access time is a write to the library, though only a file's owner may skip it.
-  if (fcntl(fd->get(), F_SETFL, O_NOATIME) != 0) fcntl(fd->get(), F_SETFL, 0);
+  if (fcntl(opened->fd.get(), F_SETFL, O_NOATIME) != 0) fcntl(opened->fd.get(), F_SETFL, 0);
 
-  return share(path, std::make_shared<SystemFile>(services_, path, std::move(*fd), status, mount_of(path)));
+  return share(path, std::make_shared<SystemFile>(services_, path, std::move(*opened), status, mount_of(path)));
 }
 
 // Two threads often open one file together. Both get the same one, as each descriptor's first read may cost a seek.
@@ -113,12 +113,12 @@ std::shared_ptr<File> SystemStorage::already_open(const Path& path) {
 }
 
 // Nearly every path is free of links, and then its text shows that it stays inside.
-Result<Descriptor> SystemStorage::open_inside(const Path& path, int flags) {
+Result<Opened> SystemStorage::open_inside(const Path& path, int flags) {
   const std::optional<std::string> location = roots_.real_location(path);
   if (!location) return fail_errno(ENOENT, "open " + path.text());
   if (!has_openat2_) return open_through_links(path, flags);
   Descriptor fd = open_without_links(*location, flags);
-  if (fd) return fd;
+  if (fd) return Opened{std::move(fd), path};
   const int code = errno;
   const bool root_may_have_moved = code == ENOENT && location != roots_.given_location(path);
   if (code == ELOOP || root_may_have_moved) return open_through_links(path, flags);
@@ -126,7 +126,7 @@ Result<Descriptor> SystemStorage::open_inside(const Path& path, int flags) {
 }
 
 // Pins whatever the path leads to, asks the kernel where that is, and opens that very file: no link can change between.
-Result<Descriptor> SystemStorage::open_through_links(const Path& path, int flags) {
+Result<Opened> SystemStorage::open_through_links(const Path& path, int flags) {
   Descriptor pin(::open(roots_.given_location(path)->c_str(), O_PATH | O_CLOEXEC));
   if (!pin) return refusal(errno, path);
   const std::string handle = fmt::format("/proc/self/fd/{}", pin.get());
@@ -134,16 +134,17 @@ Result<Descriptor> SystemStorage::open_through_links(const Path& path, int flags
   const std::string real = std::filesystem::read_symlink(handle, error);
   if (error) return fail(Fault::system, "cannot check a path for links: /proc is not mounted");
 
-  if (!roots_.hold(real)) {
-    roots_.resolve_links(path);
-    if (!roots_.hold(real) && !options_.follow_symlinks) {
-      return fail(Fault::missing, path.text() + " is a link out of the library; --follow-symlinks allows those");
-    }
+  if (!roots_.path_at(real)) roots_.resolve_links(path);
+  const std::optional<Path> inside = roots_.path_at(real);
+  if (!inside && !options_.follow_symlinks) {
+    return fail(Fault::missing, path.text() + " is a link out of the library; --follow-symlinks allows those");
   }
-  if (flags == O_PATH) return pin;
+  const Path target = inside.value_or(path);
+  if (flags == O_PATH) return Opened{std::move(pin), target};
+  const OwnCalls::Scope opening(services_.own_calls, target, OwnCalls::Call::open);
   Descriptor fd(::open(handle.c_str(), flags | O_CLOEXEC));
   if (!fd) return refusal(errno, path);
-  return fd;
+  return Opened{std::move(fd), target};
 }
 
 tl::unexpected<Error> SystemStorage::refusal(int code, const Path& path) const {

@@ -49,8 +49,8 @@ class SystemStorage final : public Storage {
   [[nodiscard]] std::uint64_t read_bytes() const { return services_.read_bytes; }
 
  private:
-  Result<Descriptor> open_inside(const Path& path, int flags);
-  Result<Descriptor> open_through_links(const Path& path, int flags);
+  Result<Opened> open_inside(const Path& path, int flags);
+  Result<Opened> open_through_links(const Path& path, int flags);
   [[nodiscard]] tl::unexpected<Error> refusal(int code, const Path& path) const;
   [[nodiscard]] std::shared_ptr<File> share(const Path& path, const std::shared_ptr<File>& opened);
   [[nodiscard]] std::shared_ptr<File> already_open(const Path& path);
