@@ -26,6 +26,16 @@ plan::Neighbours::Touch touch_of(const storage::Path& file) {
   return {text.substr(0, text.size() - std::min(text.size(), name.size() + 1)), name};
 }
 
+/// The neighbour's own read is what wakes the disks, so this line is where standby shows.
+trace::Seen seen_line(const storage::Path& file, bool warmed, std::optional<Duration> waited, Duration unused) {
+  trace::Seen line{.path = file.text(), .warmed = warmed};
+  if (warmed || !waited) return line;
+  line.first_ms = to_ms(*waited);
+  // Otherwise the storage was used during the wait, and how long it had rested before is not known.
+  if (unused >= *waited) line.idle_s = to_seconds(unused - *waited);
+  return line;
+}
+
 }  // namespace
 
 Follower::Follower(loop::Loop& loop, loop::StoragePools& pools, warm::Warmer& warmer, trace::Tracer& tracer,
@@ -50,8 +60,9 @@ void Follower::read(const storage::Path& file, TimePoint now) {
   const plan::Neighbours::Verdict verdict = neighbours_.read(touch, now);
   // A warm page comes from memory, and leaves the disks to fall asleep.
   const bool warmed = open ? open.mapped().warmed : warmer_.has_warmed(file);
-  if (!warmed) pools_.note_use(file);
-  if (verdict.began) note_seen(file, warmed, now);
+  const Duration unused = warmed ? Duration{} : pools_.note_use(file);
+  const std::optional<Duration> waited = open ? std::optional(now - open.mapped().at) : std::nullopt;
+  if (verdict.began) note_seen(file, seen_line(file, warmed, waited, unused), now);
   carry_out(verdict, now);
   keep_time();
 }
@@ -78,12 +89,12 @@ void Follower::give_way(const storage::Path& file, TimePoint now) {
   keep_time();
 }
 
-void Follower::note_seen(const storage::Path& file, bool warmed, TimePoint now) {
+void Follower::note_seen(const storage::Path& file, const trace::Seen& line, TimePoint now) {
   ++seen_;
   last_seen_ = file;
   last_seen_at_ = now;
   trace::count(trace::Category::watch, "seen");
-  tracer_.write(trace::Seen{.path = file.text(), .warmed = warmed});
+  tracer_.write(line);
 }
 
 void Follower::carry_out(const plan::Neighbours::Verdict& verdict, TimePoint now) {

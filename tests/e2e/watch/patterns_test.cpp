@@ -47,6 +47,18 @@ TEST_F(Beside, AFileForEachPage) {
                                                                HasSubstr(R"("A/2/001.jpg","warmed":true)")));
 }
 
+TEST_F(Beside, ASpinUpShowsInTheSeenLine) {
+  make_library(nas().source());
+  const Daemon daemon({.library = nas().path(), .flags = {"--trace", "--probe-seconds", "0"}});
+  const Descriptor page = open_file(nas().path() / "A/1/001.jpg");
+  // Two turns of the daemon's loop, so it has taken in the open before the disks begin to wake.
+  ASSERT_EQ(status_of(daemon).watch.seen + status_of(daemon).watch.seen, 0);
+  nas().set({.standby = 1ms, .spin_up = 500ms});
+  read_a_little(page);
+  ASSERT_TRUE(eventually([&] { return !daemon.trace_lines("seen").empty(); }));
+  EXPECT_THAT(daemon.trace_lines("seen")[0], testing::ContainsRegex(R"("firstMs":([3-9][0-9]{2}|[0-9]{4}).*"idleS":)"));
+}
+
 TEST_F(Beside, AnArchiveReopenedForEachPageIsWarmedInAWindow) {
   make_archives(nas().source() / "A", 1, 300);
   const Daemon daemon({.library = nas().path(), .flags = {"--ahead-mb", "2"}});
