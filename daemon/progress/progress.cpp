@@ -83,11 +83,7 @@ void Progress::answer_from(loop::WorkerPool& pool, const http::ExchangePtr& exch
 
   auto finish = [exchange, done = std::move(done), deadline = std::move(deadline)](auto result) {
     if (!result) return exchange->reply_error(result.error());
-    if constexpr (std::is_same_v<decltype(result), Result<>>) {
-      done();
-    } else {
-      done(std::move(*result));
-    }
+    std::move(result).map(done);
   };
   if (!pool.run(std::move(work), std::move(finish))) {
     exchange->reply_error({Fault::overloaded, "too many requests are waiting for " + place + "; try again shortly"});

@@ -6,9 +6,9 @@ import { Daemon, run, underPrefix, withServer } from "./support/programs.js";
 import { link, press, shows } from "./support/reader.js";
 
 async function signIn(tab, user, password) {
-  await tab.getByLabel("Name").fill(user);
+  await tab.getByLabel("Name", { exact: true }).fill(user);
   await tab.getByLabel("Password").fill(password);
-  await tab.keyboard.press("Enter");
+  await tab.getByRole("button", { name: "Sign in" }).click();
 }
 
 export function signInTests(chromium) {

@@ -25,3 +25,6 @@ form.addEventListener("submit", async (event) => {
     password.select();
   }
 });
+
+// Sent before this script has come, the form would sign in and then go nowhere.
+button.disabled = false;
