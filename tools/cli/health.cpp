@@ -10,6 +10,7 @@ namespace {
 struct HealthOptions {
   client::Target target;
   bool ready = false;
+  bool json = false;
 };
 
 Result<> check_health(const HealthOptions& options) {
@@ -18,7 +19,8 @@ Result<> check_health(const HealthOptions& options) {
   const auto reply = daemon->call({.route = options.ready ? "/readyz" : "/healthz", .timeout = 5s});
   // Never a wrong call: Docker reserves that exit status.
   if (!reply) return fail(Fault::system, reply.error().message);
-  fmt::print("{}\n", options.ready ? "ready" : "alive");
+  const std::string state = options.ready ? "ready" : "alive";
+  fmt::print("{}\n", options.json ? fmt::format(R"({{"state":"{}"}})", state) : state);
   return {};
 }
 
@@ -30,6 +32,7 @@ void add_health(Commands& commands) {
                                    "pagewarm health\nuntil pagewarm health --ready; do sleep 1; done"},
                                   [&] { return check_health(options); });
   health.add_flag("--ready", options.ready, "Also require that the library is indexed and watched");
+  add_json_flag(health, options.json);
   add_target_options(health, options.target);
 }
 

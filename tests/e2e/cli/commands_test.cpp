@@ -40,7 +40,8 @@ TEST(Command, TheDemoIsALibraryThatTheDaemonServes) {
 TEST(Command, HealthFollowsTheDaemonEvenInADeepDataFolder) {
   const Scratch scratch;
   Daemon daemon({.library = make_library(scratch / "library"), .data = scratch / std::string(150, 'd')});
-  EXPECT_EQ(daemon.command({"health", "--ready"}).status, 0);
+  EXPECT_EQ(daemon.command({"health"}).status, 0);
+  EXPECT_EQ(Json::parse(daemon.command({"health", "--ready", "--json"}).out)["state"], "ready");
   daemon.stop(SIGKILL);
   const Outcome outcome = daemon.command({"health"});
   EXPECT_EQ(outcome.status, 1);
