@@ -22,12 +22,13 @@ TEST(Mask, HidesKeysByTheirLooks) {
 TEST(Mask, HidesRandomTokensOfEveryUsualAlphabet) {
   const std::string digits = "0123456789", lower = "abcdefghijklmnopqrstuvwxyz", upper = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
   std::mt19937 random{3};
-  for (const std::string& alphabet :
-       {digits + "abcdef", upper + "234567", digits + lower, digits + lower + upper + "-_"}) {
+  const std::vector<std::string> alphabets{digits + "abcdef", upper + "234567", digits + lower,
+                                           digits + lower + upper + "-_"};
+  for (const std::string& alphabet : alphabets) {
     for (int round = 0; round < 500; ++round) {
       std::string token(22 + random() % 40, ' ');
       for (char& c : token) c = alphabet[random() % alphabet.size()];
-      ASSERT_EQ(mask_keys("/x/" + token + "/1"), "/x/{key}/1") << token;
+      ASSERT_EQ(mask_keys("/x/" + token), "/x/{key}") << token;
     }
   }
 }

@@ -1,6 +1,7 @@
 #include <sys/socket.h>
 
-#include <future>
+#include <atomic>
+#include <thread>
 
 #include "daemon/proxy/dialer.h"
 #include "tests/daemon/proxy/proxied.h"
@@ -32,8 +33,8 @@ TEST_F(Proxied, ALargeBodyPassesBothWaysAtOnce) {
   support::Socket sender{Descriptor{::dup(client->socket().descriptor())}};
   sender.send("PUT / HTTP/1.1\r\nHost: h\r\n" + length);
   link.emplace(service.accept()).receive_through("\r\n\r\n");
-  const auto sending = std::async(std::launch::async, [&] { return sender.send(body); });
-  const auto echoing = std::async(std::launch::async, [&] {
+  const std::jthread sending([&] { EXPECT_TRUE(sender.send(body)); });
+  const std::jthread echoing([&] {
     link->send("HTTP/1.1 200 OK\r\n" + length);
     for (std::string piece = link->receive(); !piece.empty() && link->send(piece);) {
       piece = link->receive();
