@@ -15,7 +15,7 @@
 namespace pagewarm::report {
 namespace {
 
-/// Those that took most time in all.
+/// Those that took most time in all, as estimated from their median and their tail.
 constexpr std::size_t max_calls_listed = 20;
 
 constexpr auto section_titles = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -47,8 +47,9 @@ std::vector<Line> lines_of(std::string_view scenario, const Calls& calls) {
     lines.push_back(line_of({scenario, name}, group.ms));
     lines.back().failed = group.failed;
   }
-  std::ranges::stable_sort(lines, std::greater{}, [](const Line& line) {
-    return static_cast<double>(line.count) * (line.row.figures[0].value + line.row.figures[1].value / 10);
+  std::ranges::sort(lines, {}, [](const Line& line) {
+    const double typical_ms = line.row.figures[0].value + line.row.figures[1].value / 10;
+    return std::pair(-typical_ms * static_cast<double>(line.count), std::string_view(line.row.phase));
   });
   lines.resize(std::min(lines.size(), max_calls_listed));
   return lines;

@@ -154,6 +154,17 @@ TEST(Verdict, SaysWhenProbesKeptTheDisksAwakeAndHowToLook) {
   EXPECT_THAT(verdict_of(lines).advice, Contains(HasSubstr("--probe-seconds 0")));
 }
 
+TEST(Verdict, DisksThatAnotherProgramWakesBeforeReadAheadStartsAreStandby) {
+  Lines lines;
+  for (int chapter = 0; chapter < 24; ++chapter) {
+    const int evening = chapter / 8;
+    const double t = midnight + evening * 8.64e7 + chapter * 6e4;
+    if (chapter % 8 == 0) lines.push_back(line_at(t, trace::Seen{.path = "A/1.cbz", .first_ms = 6000}));
+    lines.push_back(line_at(t + 400, trace::Ahead{.done = 30, .ms = 350, .first_ms = 16, .idle_s = 0.03}));
+  }
+  EXPECT_EQ(verdict_of(lines).cause, Cause::standby);
+}
+
 TEST(Verdict, ProbesThatAllFailAreNotFastStorage) {
   Lines lines;
   for (int i = 0; i < 30; ++i)

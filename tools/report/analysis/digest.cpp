@@ -188,6 +188,12 @@ void Digest::take(const trace::Switched& switched) {
 void Digest::take(const trace::Seen& seen) {
   record_hit(seen.warmed);
   keep(0, Opened{.warmed = seen.warmed, .archive = names_a_whole_chapter(seen.path)});
+  if (seen.warmed || sane(seen.first_ms.value_or(0)) == 0) return;
+  // That program is the first to read after a quiet, so only its wait can show disks waking.
+  Read read{.idle_s = given(seen.idle_s), .kind = Read::Kind::neighbour};
+  read.times[Phase::first_read] = sane(*seen.first_ms);
+  record(Series::neighbour_first, *seen.first_ms);
+  keep(read.times.sum(), read);
 }
 
 void Digest::take(const trace::Waste& waste) { add_to(Total::wasted_bytes, waste.bytes); }

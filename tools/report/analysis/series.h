@@ -16,7 +16,7 @@ enum class Series {
   probe_stat, probe_first, probe_total,
   lag_typical, lag_high, lag_worst, cpu, rss, heap,
   scan_full, scan_check, scan_foreign,
-  ahead_first, ahead_batch, ahead_hit,
+  ahead_first, ahead_batch, neighbour_first, ahead_hit,
   // clang-format on
 };
 
@@ -64,6 +64,7 @@ inline constexpr auto series_names = std::to_array<SeriesName>({
     {"scans", "foreign"},
     {"readAhead", "firstRead"},
     {"readAhead", "batch"},
+    {"readAhead", "missed"},
     {"readAhead", "hitRate", "%"},
 });
 

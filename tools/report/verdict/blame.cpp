@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pagewarm::report {
 namespace {
@@ -134,7 +135,7 @@ Phase Blame::phase(Cause cause) const {
 
 std::vector<Cause> Blame::causes() const {
   std::vector<Cause> ranked(real_causes.begin(), real_causes.end());
-  std::ranges::stable_sort(ranked, std::greater{}, [&](Cause cause) { return cost(cause).ms; });
+  std::ranges::sort(ranked, {}, [&](Cause cause) { return std::pair(-cost(cause).ms, cause); });
   const Cause greatest = ranked.front();
   const bool widespread = more_than_strays(slow_);
   std::erase_if(ranked, [&](Cause cause) {

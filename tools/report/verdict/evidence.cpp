@@ -141,6 +141,9 @@ class Evidence {
     if (standby_was_invisible(judgement_)) say("Probes kept the disks awake, so standby could not be seen.");
     if (Blame(found_.samples).cost(Cause::standby).ms > 0) {
       say("The disks do go into standby: probes or read-ahead met it, after a quiet.");
+    } else if (const Rate& first = found_.loads.waits.back(); first.hit > 0 && judgement_.cause == Cause::none) {
+      say("{} after a long quiet waited {} on average. If that happens again, it is standby.",
+          rate_text(first, "first load"), time_text(first.mean_hit_ms()));
     } else if (found_.waking_calls.hit > 0) {
       say("{} after a long quiet took {} on average, which may be disks waking from standby.",
           counted(found_.waking_calls.hit, "API call"), time_text(found_.waking_calls.mean_hit_ms()));
