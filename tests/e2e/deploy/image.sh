@@ -31,13 +31,14 @@ address_of() { podman inspect --format '{{range .NetworkSettings.Networks}}{{.IP
 
 set_up() {
   mount -t tmpfs -o mode=755 tmpfs /run
+  mount -t tmpfs tmpfs /dev/shm # podman's locks, which go with its state in /run
   mount --make-rshared /
   ip link set lo up
   mkdir -p $nas $here/source
   in_a_new_container --user 0 -v $here/source:/demo pagewarm pagewarm demo /demo >/dev/null
   sed 's|gotson/komga|localhost/nginx|' docker/compose.yaml >$here/compose.yaml
   podman system service --time 0 "$DOCKER_HOST" 2>$here/podman.log &
-  trap 'podman rm --all --force --time 0 --volumes >/dev/null; podman pod rm --all --force >/dev/null' EXIT
+  trap '{ podman pod rm -af -t 0; podman rm -af -t 0; podman volume rm -af; } >/dev/null' EXIT
   check "podman's Docker API answers" eventually compose ls
 }
 
