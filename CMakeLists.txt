@@ -36,12 +36,10 @@ foreach(folder
     tools/report
     tools/bench
     tools/cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
-include(cmake/package.cmake OPTIONAL)
+include(cmake/package.cmake)
 
 if(PAGEWARM_TESTS)
   enable_testing()
