@@ -48,7 +48,7 @@ for argument; do
     --listen=* | *=--listen=*) listen=${argument#--listen=} ;;
     --data=* | *=--data=*) data=${argument#--data=} ;;
   esac
-  previous=$argument
+  previous=${argument//*=*/} # a flag that brought its value takes no other
 done
 
 "$top/tools/install-deps.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+#!/usr/bin/env bash
 # What the deployment scripts share. They run from the top of the clone.
 
 # check "what holds" COMMAND...
