@@ -155,14 +155,17 @@ TEST(Verdict, SaysWhenProbesKeptTheDisksAwakeAndHowToLook) {
 }
 
 TEST(Verdict, DisksThatAnotherProgramWakesBeforeReadAheadStartsAreStandby) {
-  Lines lines;
-  for (int chapter = 0; chapter < 24; ++chapter) {
-    const int evening = chapter / 8;
-    const double t = midnight + evening * 8.64e7 + chapter * 6e4;
-    if (chapter % 8 == 0) lines.push_back(line_at(t, trace::Seen{.path = "A/1.cbz", .first_ms = 6000}));
-    lines.push_back(line_at(t + 400, trace::Ahead{.done = 30, .ms = 350, .first_ms = 16, .idle_s = 0.03}));
+  for (const double between_visits_ms : {5e4, 8.64e7}) {
+    Lines lines;
+    for (int chapter = 0; chapter < 24; ++chapter) {
+      const int visit = chapter / 6;
+      const double t = midnight + visit * between_visits_ms + chapter * 1000;
+      if (chapter % 6 == 0)
+        lines.push_back(line_at(t, trace::Seen{.path = "A/1.cbz", .first_ms = visit > 0 ? 6000 : 9}));
+      lines.push_back(line_at(t + 400, trace::Ahead{.done = 30, .ms = 350, .first_ms = 16, .idle_s = 0.03}));
+    }
+    EXPECT_EQ(verdict_of(lines).cause, Cause::standby) << between_visits_ms;
   }
-  EXPECT_EQ(verdict_of(lines).cause, Cause::standby);
 }
 
 TEST(Verdict, ProbesThatAllFailAreNotFastStorage) {

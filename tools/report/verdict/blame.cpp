@@ -24,6 +24,11 @@ bool clusters(const Contrast& contrast) { return clusters(contrast, 2.5, 0.0005)
 /// A loop that is blocked nearly all the time leaves nothing to compare with, and its lag is proof enough.
 bool loop_is_guilty(const Contrast& lag) { return clusters(lag) || lag.with.hit >= 9 * lag.without.hit; }
 
+/// This needs little to compare with, and a few batches, or probes that are far apart, leave little.
+bool never_otherwise(const Contrast& waits) {
+  return waits.with.hit >= 2 && waits.with.mean_hit_ms() >= clear_wake_ms && waits.without.hit == 0;
+}
+
 Contrast waits_after(const Tally& tally, Quiet::Length shortest) {
   Contrast contrast;
   for (std::size_t i = 0; i < Quiet::lengths; ++i) contrast[i >= static_cast<std::size_t>(shortest)] += tally.waits[i];
@@ -39,16 +44,13 @@ std::optional<Quiet::Length> standby_after(const Tally& tally) {
   if (rest.share() >= 0.5 && after_any.with.mean_hit_ms() < 3 * rest.mean_hit_ms()) return std::nullopt;
 
   const Rate& brief = tally.waits[static_cast<std::size_t>(Quiet::Length::brief)];
-  if (brief.hit >= 2 && brief.share() >= 0.4 && brief.mean_hit_ms() >= 2 * Quiet::wake_ms &&
-      clusters(after_any, 8, 0.001)) {
+  if (brief.hit >= 3 && brief.share() >= 0.25 && brief.mean_hit_ms() >= 2 * Quiet::wake_ms &&
+      (clusters(after_any, 8, 0.001) || never_otherwise(after_any))) {
     return Quiet::Length::brief;
   }
   const Rate& wakes = after_long.with;
-  const bool clear = wakes.mean_hit_ms() >= clear_wake_ms;
-  const bool enough = wakes.hit >= 2 || (clear && tally.guessed_wakes == 0);
-  // This needs nothing to compare with, and probes that are far apart leave nothing.
-  const bool never_otherwise = wakes.hit >= 2 && clear && after_long.without.hit == 0;
-  if ((enough && clusters(after_long)) || never_otherwise) return Quiet::Length::long_enough;
+  const bool enough = wakes.hit >= 2 || (wakes.mean_hit_ms() >= clear_wake_ms && tally.guessed_wakes == 0);
+  if ((enough && clusters(after_long)) || never_otherwise(after_long)) return Quiet::Length::long_enough;
   return std::nullopt;
 }
 

@@ -202,7 +202,7 @@ bool read_ahead_hides_storage(const Judgement& judgement) {
   const Findings& found = judgement.findings;
   const Rate slow_reads = found.probes + found.batches + found.cold_loads;
   if (slow_reads.hit < 3 || slow_reads.share() < 0.1) return false;
-  if (judgement.cause != Cause::none && !judgement.from_samples) return false;
+  if (judgement.cause == Cause::standby || (is_real(judgement.cause) && !judgement.from_samples)) return false;
   if (found.warmed.all > 0) return found.warmed.all >= 5 && found.warmed.share() >= 0.8;
   return !judgement.from_samples && found.batches.all > 0;
 }
