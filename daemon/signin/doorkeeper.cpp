@@ -15,7 +15,8 @@ using Verdict = Passwords::Verdict;
 
 /// The challenge makes a browser open its own password box, which would cover the reader or the form.
 http::Headers challenge_for(const http::Request& request) {
-  const bool is_from_page = request.header("X-Requested-With") || !session_tokens(request).empty() ||
+  const bool is_from_page = request.header("X-Requested-With") || request.header("Origin") ||
+                            !session_tokens(request).empty() ||
                             request.header("Sec-Fetch-Dest").value_or("document") != "document";
   if (is_from_page) return {};
   return {{"WWW-Authenticate", R"(Basic realm="pagewarm", charset="UTF-8")"}};
