@@ -9,7 +9,7 @@ namespace {
 constexpr const char* examples = R"(
 perf-bench --url http://localhost:8484
 perf-bench --url http://localhost:8484 --ab             what read-ahead gains
-perf-bench --url http://nas:8484 --user ana --password-env PASSWORD
+perf-bench --url http://nas:8484 --user NAME --password-env PASSWORD
 perf-bench --urls komga.txt --json > before.json        any server; then change something, and
 perf-bench --urls komga.txt --baseline before.json
 perf-bench --files /mnt/nas/comics                      as Komga or Kavita would read it

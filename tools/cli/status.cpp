@@ -32,7 +32,7 @@ void add_status(Commands& commands) {
   CLI::App& command =
       commands.add({"status", "Show the library, the storage, who is reading and how read-ahead is doing",
                     "pagewarm status\npagewarm status --json | jq .readAhead.hitRate\n"
-                    "pagewarm status --url http://nas:8484 --user ana --password-env PASSWORD"},
+                    "pagewarm status --url http://nas:8484 --user NAME --password-env PASSWORD"},
                    [&] { return show_status(options); });
   add_json_flag(command, options.json);
   add_target_options(command, options.target);
