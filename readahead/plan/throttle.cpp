@@ -31,13 +31,13 @@ std::size_t Throttle::places(Step step, TimePoint now) const {
     blank = blank || wait.unforeseen;
   }
   // One place always comes round, or a stream of misses would shut out the very reads that end it.
-  if (blank) return step != Step::fill || now - last_fill_ >= 2 * courtesy ? 1 : 0;
+  if (blank) return now - last_starts_[static_cast<std::size_t>(step)] >= 2 * courtesy ? 1 : 0;
   return width(step) > waiting ? width(step) - waiting : 1;
 }
 
 void Throttle::started(Id read, Step step, TimePoint now) {
   flights_[read] = {step, now};
-  if (step == Step::fill) last_fill_ = now;
+  last_starts_[static_cast<std::size_t>(step)] = now;
 }
 
 void Throttle::finished(Id read, std::optional<Duration> took, TimePoint now) {

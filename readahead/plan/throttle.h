@@ -58,7 +58,8 @@ class Throttle {
   std::array<Width, 3> widths_;   ///< By step.
   std::map<Id, Flight> flights_;  ///< Ids rise, so the oldest is first.
   std::map<Id, Wait> waits_;
-  TimePoint last_fill_, last_answer_;
+  std::array<TimePoint, 3> last_starts_;  ///< By step.
+  TimePoint last_answer_;
 };
 
 }  // namespace pagewarm::plan

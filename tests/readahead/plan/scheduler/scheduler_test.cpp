@@ -80,18 +80,18 @@ TEST(Scheduler, WhileEveryReadHangsFewAreStarted) {
   EXPECT_LE(nas.most_in_flight, 12);
 }
 
-TEST(Scheduler, LeavesTheLinkToAReaderWhoseScreenIsBlank) {
+TEST(Scheduler, LeavesTheStorageToAReaderWhoseScreenIsBlank) {
   Simulation nas{{.pages = 100}};
   nas.open(first_reader, "A/1");
   nas.run_for(300ms);
-  int fills = 0;
-  nas.on_start = [&](const Read& read) { fills += read.step == Step::fill ? 1 : 0; };
+  int reads = 0;
+  nas.on_start = [&](const Read&) { ++reads; };
   const Scheduler::Wait wait = nas.scheduler.wait_began(0, std::nullopt, nas.now);
   nas.run_for(150ms);
-  EXPECT_EQ(fills, 0);
+  EXPECT_EQ(reads, 0);
   nas.scheduler.wait_ended(wait);
   nas.run_for(50ms);
-  EXPECT_GT(fills, 0);
+  EXPECT_GT(reads, 0);
 }
 
 TEST(Scheduler, StaysNarrowWhereReadsQueueAndWidensWhereTheyDoNot) {
@@ -113,7 +113,7 @@ TEST(Scheduler, AFixedWidthIsNeverExceeded) {
   EXPECT_THAT(nas.fully_warmed(), ElementsAre("A/1", "A/2"));
 }
 
-TEST(Scheduler, AHugeVolumeIsWarmedAsAWindowThatRefillsInBursts) {
+TEST(Scheduler, AHugeVolumeIsWarmedAsAWindowThatRereadsInBursts) {
   Simulation nas{{.pages = 1000, .page_bytes = 2'000'000, .one_file = true, .options = {.budget_bytes = 100'000'000}}};
   nas.open(first_reader, "A/1");
   nas.run_until_idle();
