@@ -12,6 +12,8 @@ namespace {
 constexpr std::uint64_t cold_first_bytes = 64 << 10;
 /// Without a pipe each client costs this much memory.
 constexpr std::uint64_t copied_bytes = 128 << 10;
+/// Past this, the request in front is held up by latency or by its client, and reading beside it costs it nothing.
+constexpr Duration longest_turn = 200ms;
 
 std::string_view name_of(storage::Residency residency) {
   if (residency == storage::Residency::unknown) return "unknown";
@@ -20,7 +22,8 @@ std::string_view name_of(storage::Residency residency) {
 
 }  // namespace
 
-Result<http::Chunk> PageSource::start(int pipe) {
+Result<http::Chunk> PageSource::start(int pipe, std::shared_future<void> earlier) {
+  earlier_ = std::move(earlier);
   const Result<library::Item> item = library_.find(path_);
   stat_ = elapsed();
   if (!item) return fail(item.error());
@@ -76,7 +79,9 @@ Result<> PageSource::open(const library::Item& item) {
 void PageSource::look_at_cache(storage::File& file, storage::Extent wanted) {
   wanted.length = std::min<std::uint64_t>(wanted.length, Pipe::capacity);
   residency_ = file.residency(wanted);
-  if (residency_ != storage::Residency::warm) file.request(wanted);
+  if (residency_ == storage::Residency::warm) return;
+  if (earlier_.valid()) earlier_.wait_for(longest_turn);
+  file.request(wanted);
 }
 
 Result<http::Chunk> PageSource::read(int pipe, std::uint64_t most) {

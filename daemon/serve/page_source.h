@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <future>
 
 #include "daemon/http/exchange.h"
 #include "daemon/serve/version.h"
@@ -16,8 +17,9 @@ class PageSource {
   PageSource(storage::Storage& storage, library::Library& library, const http::Request& request, storage::Path path)
       : storage_(storage), library_(library), request_(request), path_(std::move(path)) {}
 
-  /// Everything up to the first chunk, which is empty if the reply has no body. `pipe` is empty, or -1 for none.
-  Result<http::Chunk> start(int pipe);
+  /// Everything up to the first chunk, which is empty if the reply has no body. `pipe` is empty, or -1 for none. A cold
+  /// page waits a moment for `earlier`, if that is valid.
+  Result<http::Chunk> start(int pipe, std::shared_future<void> earlier);
   /// `asked` is when the loop began to wait for it.
   Result<http::Chunk> next(int pipe, TimePoint asked);
 
@@ -44,6 +46,7 @@ class PageSource {
   const http::Request& request_;
   const storage::Path path_;
 
+  std::shared_future<void> earlier_;
   Version version_;
   http::Selection selection_;
   library::Content content_;

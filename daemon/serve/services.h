@@ -5,6 +5,7 @@
 #include "daemon/serve/errands.h"
 #include "daemon/serve/hot_pages.h"
 #include "daemon/serve/pipes.h"
+#include "daemon/serve/turns.h"
 #include "daemon/warm/warmer.h"
 #include "readahead/library/library.h"
 
@@ -25,6 +26,7 @@ struct Services {
   Errands errands{event_loop, pools, outages, timeout};
   HotPages hot_pages{event_loop, pools, library};
   Pipes pipes;
+  Turns turns;
 
   /// Answers with the error. The cause may be that the whole share has gone, so the scanner hears of it.
   void refuse(http::Exchange& exchange, const storage::Path& path, const Error& error) {

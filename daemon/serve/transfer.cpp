@@ -32,7 +32,8 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
       if (const auto self = weak.lock()) self->wind_up();
     });
     pipe_ = services_.pipes.borrow();
-    ask([](PageSource& source, int pipe) { return source.start(pipe); });
+    turn_ = services_.turns.take(path);
+    ask([earlier = turn_.earlier](PageSource& source, int pipe) { return source.start(pipe, earlier); });
   }
 
  private:
@@ -89,6 +90,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
   void wind_up() {
     source_.report(exchange_->phases());
     waiting_.reset();
+    turn_ = {};
   }
 
   Services& services_;
@@ -96,6 +98,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
   PageSource source_;
   std::shared_ptr<Pipe> pipe_;
   std::shared_ptr<void> waiting_;
+  Turns::Turn turn_;
   bool has_begun_ = false;
 };
 

@@ -33,7 +33,8 @@ struct Chapters::Lookup {
   std::shared_ptr<storage::File> file;
   std::optional<Helps> trial;
 
-  static Lookup run(storage::Storage& storage, library::Library& library, const storage::Path& path, bool with_trial) {
+  static Lookup run(storage::Storage& storage, library::Library& library, const storage::Path& path, bool is_next,
+                    bool with_trial) {
     const trace::Scope measured{trace::Category::warm, "look up"};
     Lookup found;
     const storage::Path likely = likely_chapter(path);
@@ -44,9 +45,10 @@ struct Chapters::Lookup {
     }
     found.chapter = library.chapter_at(path).value_or(nullptr);
     if (!found.chapter || found.chapter->pages.empty()) return {.trial = found.trial};
-    if (found.file) {
+    // Whoever is in an archive has read its preamble already.
+    if (found.file && (is_next || found.chapter->kind == library::Chapter::Kind::document)) {
       for (const storage::Extent& extent : found.chapter->preamble) std::ignore = found.file->warm(extent);
-    } else if (with_trial) {
+    } else if (!found.file && with_trial) {
       found.trial = try_warming(storage, found.chapter->path.child(found.chapter->pages.back().name));
     }
     return found;
@@ -84,8 +86,8 @@ void Chapters::start_lookup(const storage::Path& path, bool is_next) {
 
   // Nobody is reading the next chapter yet, so a trial there can drop a file's cache without harm.
   const bool with_trial = is_next && mounts_.begin_trial(path);
-  const auto work = [&storage = storage_, &library = library_, path, with_trial] {
-    return Lookup::run(storage, library, path, with_trial);
+  const auto work = [&storage = storage_, &library = library_, path, is_next, with_trial] {
+    return Lookup::run(storage, library, path, is_next, with_trial);
   };
   const auto done = [this, likely, with_trial](const Lookup& lookup) {
     lookups_[likely] = Clock::now();

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/support/archive_maker.h"
 #include "tests/support/json.h"
 #include "tests/support/skip.h"
 #include "tests/support/slow_nas.h"
@@ -91,6 +92,16 @@ TEST_F(ReadAhead, WhereEveryOpenDropsTheCacheAPageIsSentFromTheDescriptorThatWar
   nas_->forget_operations();
   EXPECT_EQ(daemon_->get("/files/A/1/001.jpg").body, read_file(nas_->source() / "A/1/001.jpg"));
   EXPECT_THAT(nas_->operations("open"), testing::IsEmpty());
+}
+
+TEST_F(ReadAhead, ARequestThatIsNeverReadHoldsUpNoOtherInItsArchive) {
+  start({}, {});
+  write_file(nas_->source() / "A/3.cbz",
+             make_zip({{"1.jpg", page_bytes("1", 8 << 20)}, {"2.jpg", page_bytes("2", 1000)}}));
+  HttpClient idle(Socket(daemon_->port(), 4096));
+  idle.send({.target = "/files/A/3.cbz/1.jpg", .headers = {{"X-Read-Ahead", "0"}}});
+  ASSERT_FALSE(idle.socket().receive().empty());
+  EXPECT_EQ(daemon_->get("/files/A/3.cbz/2.jpg").body, page_bytes("2", 1000));
 }
 
 TEST_F(ReadAhead, SaysWhenItCannotHelpOtherPrograms) {
