@@ -38,7 +38,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 
  private:
   template <class Read>
-  void ask(Read read) {
+  void ask(const Read& read) {
     if (pipe_) pipe_->is_empty = false;
     services_.errands.run(
         exchange_, source_.path(),
