@@ -3,6 +3,8 @@
 #
 #   tools/build.sh [-DNAME=VALUE...]            the four programs, optimised, in build/bin
 #   tools/build.sh PRESET [-DNAME=VALUE...]     with the tests: release, dev, asan or tsan
+#
+# TARGETS="pagewarmd http_test" builds only those.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,4 +24,5 @@ else
   folder=build/${1#release} target=all
   cmake --log-level=WARNING --preset "$@" >/dev/null
 fi
-cmake --build "$folder" --target "$target" --parallel "${JOBS:-$(affordable_jobs)}"
+read -ra targets <<<"${TARGETS:-$target}"
+cmake --build "$folder" --target "${targets[@]}" --parallel "${JOBS:-$(affordable_jobs)}"

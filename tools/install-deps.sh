@@ -5,13 +5,16 @@ usage() {
   cat <<'END'
 Installs what is missing for building the programs, on Debian 12 and 13 and Ubuntu 24.04. Elsewhere it lists it.
 
-  tools/install-deps.sh [--tests] [--lint] [--package] [--deploy] [--dry-run]
+  tools/install-deps.sh [OPTION...]
 
-  --tests     also for tools/test.sh
-  --lint      also for tools/lint.sh
-  --package   also for building and checking the Debian package
-  --deploy    also for tests/e2e/deploy/run.sh
-  --dry-run   only print the missing packages
+  --tests        also for tools/test.sh
+  --sanitizers   also for tools/test.sh asan and tsan
+  --lint         also for tools/lint.sh
+  --fuzz         also for tools/fuzz.sh
+  --race         also for tools/race.sh
+  --package      also for building and checking the Debian package
+  --deploy       also for tests/e2e/deploy/run.sh
+  --dry-run      only print the missing packages
 END
 }
 
@@ -25,12 +28,22 @@ programs=(
   libutf8proc-dev:utf8proc.h libuv1-dev:uv.h nlohmann-json3-dev:nlohmann/json.hpp systemtap-sdt-dev:sys/sdt.h
   zlib1g-dev:zlib.h
 )
-tests=(
+test_build=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h librapidcheck-dev:rapidcheck.h
-  libbenchmark-dev:benchmark/benchmark.h libfuse3-dev:fuse3/fuse.h fuse3:fusermount3
-  nodejs:node npm:npm chromium:chromium prometheus:promtool
+  libbenchmark-dev:benchmark/benchmark.h libfuse3-dev:fuse3/fuse.h fuse3:fusermount3 mold:mold
 )
-lint=(git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck)
+node=(nodejs:node npm:npm)
+tests=("${test_build[@]}" "${node[@]}" chromium:chromium prometheus:promtool)
+sanitizers=(
+  "${test_build[@]}" clang-19:clang++-19 llvm-19:llvm-symbolizer-19
+  libclang-rt-19-dev:/usr/lib/llvm-19/lib/clang/19/lib/linux
+)
+lint=(
+  "${test_build[@]}" "${node[@]}" git:git shellcheck:shellcheck clang-19:clang++-19 clang-format-19:clang-format-19
+  clang-tidy-19:clang-tidy-19 libclang-19-dev:/usr/lib/llvm-19/include/clang-tidy
+  llvm-19-dev:/usr/lib/llvm-19/include/llvm/ADT
+)
+race=("${test_build[@]}" nginx-light:nginx wrk:wrk)
 package=(dpkg-dev:dpkg-shlibdeps file:file systemd:systemd-analyze)
 deploy=(
   buildah:buildah podman:podman runc:runc catatonit:catatonit iptables:iptables iproute2:ip curl:curl jq:jq
@@ -67,9 +80,11 @@ apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Ti
 
 # Debian starts a server that it installs, and the tests want only a program from it.
 stop_new_servers() {
-  if [[ -d /run/systemd/system && " ${missing[*]} " == *" prometheus "* ]]; then
-    as_root systemctl disable --now prometheus
-  fi
+  local package
+  [[ -d /run/systemd/system ]] || return 0
+  for package in "${missing[@]}"; do
+    case $package in prometheus | nginx-light) as_root systemctl disable --now "${package%-light}" ;; esac
+  done
 }
 
 wanted=("${programs[@]}")
@@ -77,7 +92,9 @@ dry_run=false
 for argument; do
   case $argument in
     --tests) wanted+=("${tests[@]}") ;;
-    --lint) wanted+=("${tests[@]}" "${lint[@]}") ;;
+    --sanitizers | --fuzz) wanted+=("${sanitizers[@]}") ;;
+    --lint) wanted+=("${lint[@]}") ;;
+    --race) wanted+=("${race[@]}") ;;
     --package) wanted+=("${package[@]}") ;;
     --deploy) wanted+=("${tests[@]}" "${package[@]}" "${deploy[@]}") ;;
     --dry-run) dry_run=true ;;
