@@ -19,17 +19,17 @@ boot() {
 }
 
 start_service() {
-  for place in mnt/nas srv/comics home/ana/manga; do inside pagewarm demo "/$place" --chapters 1 >/dev/null; done
+  for place in mnt/nas srv/comics home/media/manga; do inside pagewarm demo "/$place" --chapters 1 >/dev/null; done
   check "without LIBRARY, the service does not start" refuses 'failed' inside systemctl start pagewarmd
   check "and the journal says why" eventually says LIBRARY inside journalctl --unit pagewarmd --output cat
-  echo LIBRARY=/mnt/nas:/srv/comics:/home/ana/manga >>"$root/etc/default/pagewarm"
+  echo LIBRARY=/mnt/nas:/srv/comics:/home/media/manga >>"$root/etc/default/pagewarm"
   check "with LIBRARY, it starts" inside systemctl enable --now pagewarmd
 }
 
 use_service() {
   check "it serves a page from /mnt" serves nas "$root/mnt/nas"
   check "from /srv" serves comics "$root/srv/comics"
-  check "and from /home" serves manga "$root/home/ana/manga"
+  check "and from /home" serves manga "$root/home/media/manga"
   check "its status line counts the chapters" eventually unit_has StatusText '^12 chapters'
   local fed
   fed=$(inside systemctl show --value --property WatchdogTimestampMonotonic pagewarmd)
