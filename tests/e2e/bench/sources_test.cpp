@@ -88,7 +88,9 @@ TEST(BenchOnFiles, StorageThatFailsOrHangsGivesNoFigures) {
   make_library(nas.source(), {.pages = 2});
   expect_refusal(bench({"--files", nas.path()}), 1, "input/output error");
   nas.set({.hang_reads = true});
-  expect_refusal(bench({"--files", nas.path(), "--timeout", "1"}), 1, "did not answer");
+  // The search for leaks at exit first stops every thread, and waits for ever for one that is stuck in FUSE.
+  const Launch no_leak_search{.variables = {{"LSAN_OPTIONS", "detect_leaks=0"}}};
+  expect_refusal(bench({"--files", nas.path(), "--timeout", "1"}, no_leak_search), 1, "did not answer");
 }
 
 TEST(Bench, RefusesAWrongCallBeforeAnyWork) {

@@ -1,0 +1,17 @@
+// Linked into every program of a sanitized build, so that it behaves the same however it is started.
+
+#include <cstddef>
+
+extern "C" {
+
+// A race ends the program at once, as the other sanitizers' findings do.
+const char* __tsan_default_options() { return "halt_on_error=1:second_deadlock_stack=1"; }
+
+const char* __ubsan_default_options() { return "print_stacktrace=1"; }
+
+// In place of __sanitizer::IsAccessibleMemoryRange. UBSan asks it before reading a vtable, and it finds out by writing
+// to a new pipe, so with no descriptors left every object is reported as invalid. With this the vtable is simply read
+// and checked, and a wild pointer is reported as the fault that it causes.
+bool __wrap__ZN11__sanitizer23IsAccessibleMemoryRangeEmm(const void* /*start*/, std::size_t /*size*/) { return true; }
+
+}  // extern "C"
