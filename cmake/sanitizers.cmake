@@ -7,6 +7,7 @@ endif()
 add_library(sanitizer_hooks OBJECT ${CMAKE_CURRENT_LIST_DIR}/sanitizer_hooks.cpp)
 link_libraries($<TARGET_OBJECTS:sanitizer_hooks>)
 
+add_compile_definitions(PAGEWARM_SANITIZED)
 add_compile_options(-fsanitize=${PAGEWARM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
 add_link_options(-fsanitize=${PAGEWARM_SANITIZE})
 if(PAGEWARM_SANITIZE MATCHES "undefined")
