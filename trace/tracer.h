@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/time.h"
 #include "trace/events.h"
 #include "trace/line.h"
 
@@ -55,6 +56,7 @@ class Tracer {
   }
 
   [[nodiscard]] WallTime now() const { return options_.now(); }
+  [[nodiscard]] WallTime ago(Duration span) const { return now() - std::chrono::floor<WallTime::duration>(span); }
 
   /// Empties the queue.
   [[nodiscard]] Taken take();

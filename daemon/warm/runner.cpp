@@ -19,7 +19,7 @@ void Runner::start(const plan::Read& read) {
               .path = entry.is_one_file() ? chapter.path : chapter.path.child(page.name),
               .stored = entry.is_one_file() ? std::optional(page.stored) : std::nullopt,
               .file = entry.file_of(read.page.page)};
-  if (read.step != plan::Step::check) idle_before_batch_.try_emplace(entry.id, pools_.note_use(chapter.path));
+  if (plan::brings_bytes(read.step)) idle_before_batch_.try_emplace(entry.id, pools_.note_use(chapter.path));
 
   const auto work = [&storage = storage_, job = std::move(job)] { return perform(storage, job); };
   const auto done = [this, read](StepResult result) {
@@ -62,18 +62,18 @@ void Runner::act_on(const plan::Notices& notices, TimePoint now) {
 void Runner::report(const plan::Batch& batch, TimePoint now) {
   const auto idle = idle_before_batch_.extract(batch.chapter);
   if (!tracer_.on()) return;
-  const auto ended = tracer_.now() - std::chrono::duration_cast<trace::WallTime::duration>(now - batch.ended);
-  tracer_.write_at(ended, trace::Ahead{
-                              .tag = chapters_.all().at(batch.chapter).chapter->path.text(),
-                              .files = static_cast<std::int64_t>(batch.pages),
-                              .done = static_cast<std::int64_t>(batch.done),
-                              .skipped = static_cast<std::int64_t>(batch.skipped),
-                              .bytes = static_cast<std::int64_t>(batch.bytes),
-                              .ms = to_ms(batch.ended - batch.began),
-                              .replaced = batch.replaced,
-                              .first_ms = batch.first_read ? std::optional(to_ms(*batch.first_read)) : std::nullopt,
-                              .idle_s = idle ? std::optional(to_seconds(idle.mapped())) : std::nullopt,
-                          });
+  tracer_.write_at(tracer_.ago(now - batch.ended),
+                   trace::Ahead{
+                       .tag = chapters_.all().at(batch.chapter).chapter->path.text(),
+                       .files = static_cast<std::int64_t>(batch.pages),
+                       .done = static_cast<std::int64_t>(batch.done),
+                       .skipped = static_cast<std::int64_t>(batch.skipped),
+                       .bytes = static_cast<std::int64_t>(batch.bytes),
+                       .ms = to_ms(batch.ended - batch.began),
+                       .replaced = batch.replaced,
+                       .first_ms = batch.first_read ? std::optional(to_ms(*batch.first_read)) : std::nullopt,
+                       .idle_s = idle ? std::optional(to_seconds(idle.mapped())) : std::nullopt,
+                   });
 }
 
 // An idle descriptor on NFS turns a deleted file into a .nfsXXXX one, and blocks exit in an outage.

@@ -34,6 +34,10 @@ Found read_part(storage::File& file, storage::Extent page, const plan::Read& rea
 }  // namespace
 
 StepResult perform(storage::Storage& storage, const StepJob& job) {
+  if (job.read.step == plan::Step::look) {
+    std::ignore = storage.stat(job.path);
+    return {{.found = Found::unsure}, job.file};
+  }
   const TimePoint began = Clock::now();
   const Result<std::shared_ptr<storage::File>> file = job.file ? job.file : storage.open(job.path);
   if (!file) return {{.found = failed(file.error())}};

@@ -115,8 +115,8 @@ void Follower::carry_out(const plan::Neighbours::Verdict& verdict, TimePoint now
 void Follower::report(const plan::Sweep& sweep, TimePoint now) {
   if (!sweep.continued) ++sweeps_;
   trace::timed(trace::Category::watch, "sweep", sweep.ended - sweep.began);
-  const auto ended = tracer_.now() - std::chrono::duration_cast<trace::WallTime::duration>(now - sweep.ended);
-  tracer_.write_at(ended, trace::Scan{.mode = "foreign", .ms = to_ms(sweep.ended - sweep.began)});
+  tracer_.write_at(tracer_.ago(now - sweep.ended),
+                   trace::Scan{.mode = "foreign", .ms = to_ms(sweep.ended - sweep.began)});
 }
 
 void Follower::keep_time() {

@@ -28,7 +28,7 @@ std::uint64_t Ledger::expected_bytes(PageId id) const {
 // The first fill reserves the whole page: half a page helps nobody.
 std::uint64_t Ledger::cost(const Read& read) const {
   const Page& target = page(read.page);
-  if (read.step == Step::check) return 0;
+  if (!brings_bytes(read.step)) return 0;
   return std::max(read.step == Step::touch ? read.length : target.bytes, target.unread) - target.unread;
 }
 
@@ -39,7 +39,8 @@ void Ledger::started(const Read& read, TimePoint now) {
   page.is_busy = true;
   ++chapter.reads;
   if (chapter.kept.insert(read.page.page).second && !chapter.is_one_file) ++totals_.kept_files;
-  if (read.step == Step::check) return;
+  if (read.step == Step::look || read.step == Step::touch) page.looked_up = now;
+  if (!brings_bytes(read.step)) return;
   if (read.step == Step::touch || page.state != Page::State::partial) page.done = 0;
   page.state = Page::State::partial;
   if (!chapter.batch) chapter.batch = {.chapter = read.page.chapter, .began = now, .ended = now};
@@ -49,8 +50,9 @@ void Ledger::finished(const Read& read, const Outcome& outcome, TimePoint now) {
   Chapter& chapter = chapters_.at(read.page.chapter);
   Page& page = chapter.pages[read.page.page];
   page.is_busy = false;
-  page.since = now;
   --chapter.reads;
+  if (read.step == Step::look) return;
+  page.since = now;
   if (outcome.found != Outcome::Found::failed) page.bytes = outcome.page_bytes;
   if (read.step == Step::check) {
     checked(page, outcome.found);

@@ -43,7 +43,7 @@ struct Outcome {
     read,     ///< The bytes were read.
     cached,   ///< The whole page is cached, and nothing was read.
     evicted,  ///< A check found part of it gone.
-    unsure,   ///< A check could not tell.
+    unsure,   ///< A check could not tell, or it was only a look.
     failed,
   };
   Found found = Found::read;
@@ -88,6 +88,7 @@ class Ledger {
     std::uint64_t unread = 0;  ///< Its part of `Totals::unread_bytes`.
     Duration touch_took{};
     TimePoint since;  ///< When `state` was last known to be true.
+    TimePoint looked_up;
   };
   struct Chapter {
     MountId mount = 0;

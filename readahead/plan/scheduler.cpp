@@ -95,7 +95,7 @@ std::vector<Scheduler::Candidate> Scheduler::candidates(TimePoint now) {
     for (const Want& want : route.wants(ledger_, share, now)) {
       const std::optional<Read> read = step_for(want, route, refilling);
       const Ledger::Page& page = ledger_.page(want.page);
-      if (page.state == PageState::partial || (read && read->step != Step::check)) unfinished.insert(want.page);
+      if (page.state == PageState::partial || (read && brings_bytes(read->step))) unfinished.insert(want.page);
       // A file that was slow to start may be so again for a neighbour who finds it unfinished.
       if (read && !page.is_busy && page.waiters == 0) found.push_back({*read, want.due - page.touch_took});
     }
@@ -109,22 +109,25 @@ std::optional<Read> Scheduler::step_for(const Want& want, const Route& route, bo
   const Ledger::Page& page = ledger_.page(want.page);
   // Measured up to the reader's last move, so that nothing is retried or checked for a reader who has gone.
   const Duration age = route.moved_at() - page.since;
+  const bool is_one_file = ledger_.chapter(want.page.chapter).is_one_file;
   switch (page.state) {
     case PageState::partial:
       return Read{.page = want.page, .step = Step::fill, .offset = page.done, .length = slice_bytes};
     case PageState::warm:
     case PageState::taken:
       // Not the very next page: a neighbour may be opening it, and some mounts drop a file's cache at each open.
-      if (want.distance < 2 || want.distance > 4 || age < std::max<Duration>(1s, 3 * route.pace())) return std::nullopt;
-      return Read{.page = want.page, .step = Step::check};
+      if (want.distance >= 2 && want.distance <= 4 && age >= std::max<Duration>(1s, 3 * route.pace())) {
+        return Read{.page = want.page, .step = Step::check};
+      }
+      if (page.state == PageState::taken || is_one_file || want.distance > Route::glance_pages) return std::nullopt;
+      if (page.looked_up >= route.moved_at()) return std::nullopt;
+      return Read{.page = want.page, .step = Step::look};
     case PageState::failed:
       if (age < retry_failed_after) return std::nullopt;
       [[fallthrough]];
     case PageState::cold:
       if (!refilling) return std::nullopt;
-      if (ledger_.chapter(want.page.chapter).is_one_file) {
-        return Read{.page = want.page, .step = Step::fill, .length = slice_bytes};
-      }
+      if (is_one_file) return Read{.page = want.page, .step = Step::fill, .length = slice_bytes};
       return Read{.page = want.page, .step = Step::touch, .length = touch_bytes};
   }
   return std::nullopt;

@@ -16,7 +16,10 @@ enum class Step {
   touch,  ///< Open it and read its first bytes. Costs a seek, or a stall, and next to no bandwidth.
   fill,   ///< Read one more slice. Costs bandwidth.
   check,  ///< See whether it is still cached.
+  look,   ///< Look its name up again. A share's lookups lapse within seconds, and each costs its reader a round trip.
 };
+
+[[nodiscard]] constexpr bool brings_bytes(Step step) { return step == Step::touch || step == Step::fill; }
 
 /// Says when one mount can take another read.
 class Throttle {
@@ -55,10 +58,10 @@ class Throttle {
   [[nodiscard]] std::size_t places(Step step, TimePoint now) const;
 
   std::optional<std::size_t> fixed_;
-  std::array<Width, 3> widths_;   ///< By step.
+  std::array<Width, 4> widths_;   ///< By step.
   std::map<Id, Flight> flights_;  ///< Ids rise, so the oldest is first.
   std::map<Id, Wait> waits_;
-  std::array<TimePoint, 3> last_starts_;  ///< By step.
+  std::array<TimePoint, 4> last_starts_;  ///< By step.
   TimePoint last_answer_;
 };
 

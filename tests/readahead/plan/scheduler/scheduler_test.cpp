@@ -142,6 +142,19 @@ TEST(Scheduler, AnEvictedPageIsWarmedAgainAsItsReaderNearsAndTheBudgetShrinks) {
   EXPECT_LT(least_budget, Scheduler::Options{}.budget_bytes);
 }
 
+TEST(Scheduler, LooksTheNextPagesUpAgainOnceAtEachTurn) {
+  Simulation nas{{.pages = 5}};
+  nas.open(first_reader, "A/1");
+  nas.run_for(1min);
+  std::vector<std::string> looked_up;
+  nas.on_start = [&](const Read& read) {
+    if (read.step == Step::look) looked_up.push_back(nas.name_of(read.page));
+  };
+  nas.turn(first_reader, "A/1", 3);
+  nas.run_for(1min);
+  EXPECT_THAT(looked_up, UnorderedElementsAre("A/1/4", "A/2/0", "A/2/1"));
+}
+
 TEST(Scheduler, DoesNothingForAReaderWhoHasStopped) {
   Simulation nas{{}};
   nas.turn(first_reader, "A/1", 0);

@@ -122,6 +122,7 @@ class Simulation {
     const std::string page = name_of(read.page);
     const std::uint64_t size = setup_.page_bytes;
     if (is_failing) return {Outcome::Found::failed, 0, 2ms};
+    if (read.step == Step::look) return {Outcome::Found::unsure, 0, 2ms};
     if (read.offset == 0 && cached_[page] >= size) return {Outcome::Found::cached, size, 100us};
     if (read.step == Step::check) return {Outcome::Found::evicted, size, 100us};
 
