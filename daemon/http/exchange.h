@@ -58,6 +58,7 @@ struct Chunk {
   std::string_view bytes;
   int pipe = -1;
   std::size_t piped = 0;
+  std::optional<std::uint64_t> offset;  ///< With this, `pipe` is a memfd, and the bytes are sent from here in it.
 
   [[nodiscard]] std::size_t size() const { return bytes.size() + piped; }
 };

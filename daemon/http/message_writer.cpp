@@ -40,7 +40,8 @@ bool MessageWriter::is_empty() const { return before_.empty() && chunk_.size() =
 bool MessageWriter::send_some() {
   const bool has_pipe = chunk_.piped > 0;
   if (has_pipe && before_.empty() && chunk_.bytes.empty()) {
-    const std::size_t sent = socket_.splice_from(chunk_.pipe, chunk_.piped);
+    const std::size_t sent = chunk_.offset ? socket_.send_from(chunk_.pipe, *chunk_.offset, chunk_.piped)
+                                           : socket_.splice_from(chunk_.pipe, chunk_.piped);
     chunk_.piped -= sent;
     body_bytes_ += sent;
     return sent > 0;

@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -129,6 +130,14 @@ std::size_t Socket::send(std::span<iovec> parts, bool more) {
 std::size_t Socket::splice_from(int pipe, std::size_t bytes) {
   if (!is_writable_) return 0;
   return note_sent(::splice(pipe, nullptr, fd(), nullptr, bytes, SPLICE_F_NONBLOCK));
+}
+
+std::size_t Socket::send_from(int memfd, std::uint64_t& offset, std::size_t bytes) {
+  if (!is_writable_) return 0;
+  auto from = static_cast<off_t>(offset);
+  const std::size_t sent = note_sent(::sendfile(fd(), memfd, &from, bytes));
+  offset += sent;
+  return sent;
 }
 
 void Socket::stop_sending() { ::shutdown(fd(), SHUT_WR); }

@@ -3,6 +3,7 @@
 #include <sys/uio.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
@@ -56,6 +57,8 @@ class Socket {
   /// With `more`, the bytes wait to share a packet with the next.
   [[nodiscard]] std::size_t send(std::span<iovec> parts, bool more = false);
   [[nodiscard]] std::size_t splice_from(int pipe, std::size_t bytes);
+  /// Never for a real file, which could block. Advances `offset`.
+  [[nodiscard]] std::size_t send_from(int memfd, std::uint64_t& offset, std::size_t bytes);
 
   /// The peer reads to the end of what was sent.
   void stop_sending();

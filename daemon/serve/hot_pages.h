@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "daemon/loop/handles.h"
 #include "daemon/loop/storage_pools.h"
-#include "daemon/serve/version.h"
+#include "daemon/serve/page_copy.h"
 #include "readahead/library/library.h"
 
 namespace pagewarm::serve {
@@ -20,35 +20,34 @@ class HotPages {
   static constexpr Duration trusted_for = 100ms;
   static constexpr std::uint64_t most_bytes = 48 << 20, most_bytes_each = 1 << 20;
 
-  struct Copy {
-    storage::Attributes file;
-    Version version;
-    std::string bytes;
-  };
-
   HotPages(loop::Loop& loop, loop::StoragePools& pools, library::Library& library)
-      : pools_(pools), library_(library), sweep_(loop, [this] { sweep(); }) {}
+      : pools_(pools), library_(library), timer_(loop, [this] { tend(); }) {}
 
   /// Counts a request, and gives the page if it is hot.
-  [[nodiscard]] std::shared_ptr<const Copy> ask(const storage::Path& path, TimePoint now);
+  [[nodiscard]] std::shared_ptr<const PageCopy> ask(const storage::Path& path, TimePoint now);
 
  private:
   struct Entry {
     int streak = 0;  ///< Requests in quick succession.
     TimePoint asked, checked;
     bool is_being_checked = false;
-    std::shared_ptr<const Copy> copy;
+    std::shared_ptr<const PageCopy> copy;
+  };
+  struct Check {
+    storage::Path path;
+    std::shared_ptr<const PageCopy> copy;
   };
 
-  void check(const storage::Path& path, Entry& entry, TimePoint now);
-  void keep(Entry& entry, std::shared_ptr<const Copy> copy);
-  void sweep();
+  /// Forgets the pages that have cooled, and has the hot ones checked: one job for each mount.
+  void tend();
+  void check(loop::WorkerPool& pool, const std::vector<Check>& pages, TimePoint now);
+  void keep(Entry& entry, std::shared_ptr<const PageCopy> copy);
 
   loop::StoragePools& pools_;
   library::Library& library_;
   std::unordered_map<storage::Path, Entry> entries_;
   std::uint64_t bytes_ = 0;
-  loop::Timer sweep_;
+  loop::Timer timer_;
 };
 
 }  // namespace pagewarm::serve

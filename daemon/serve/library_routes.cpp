@@ -59,7 +59,7 @@ void announce(Services& services, http::Exchange& exchange) {
   if (!position) return exchange.reply_error(position.error());
   Result<storage::Path> path = path_in(*position);
   if (!path) return exchange.reply_error(path.error());
-  if (request.header("X-Read-Ahead") != "0") {
+  if (warm::moves_its_reader(request)) {
     std::string reader =
         position->reader ? request.user + "\n\n\n" + position->reader->substr(0, 256) : warm::reader_of(request);
     services.progress.start_reading(request.user, std::move(reader), *path);

@@ -7,7 +7,7 @@ namespace {
 
 void move_reader(warm::Warmer& warmer, const http::Request& request, const storage::Path& path,
                  std::optional<std::uint64_t> offset = std::nullopt) {
-  if (request.header("X-Read-Ahead") == "0") return;
+  if (!warm::moves_its_reader(request)) return;
   warmer.moved({.reader = warm::reader_of(request), .source = "request", .path = path, .offset = offset});
 }
 
@@ -107,17 +107,17 @@ bool send_if_hot(Services& services, http::Exchange& exchange, const storage::Pa
   const http::Request& request = exchange.request();
   if (request.method != "GET" || !library::is_page_name(path.name())) return false;
   const TimePoint now = Clock::now();
-  const std::shared_ptr<const HotPages::Copy> copy = services.hot_pages.ask(path, now);
+  const std::shared_ptr<const PageCopy> copy = services.hot_pages.ask(path, now);
   if (!copy) return false;
-  const http::Selection selection = copy->version.select(request);
+  const http::Selection selection = copy->version().select(request);
   if (selection.length == 0) return false;
 
   const Duration elapsed = now - request.arrived;
   exchange.phases() = {elapsed, elapsed, elapsed, elapsed, elapsed, Duration::zero()};
   exchange.phases().cache = "warm";
   move_reader(services.warmer, request, path);
-  exchange.begin(copy->version.head(path.name(), selection, elapsed), selection.length);
-  exchange.write({copy, std::string_view(copy->bytes).substr(selection.offset, selection.length)}, [] {});
+  exchange.begin(copy->version().head(path.name(), selection, elapsed), selection.length);
+  exchange.write(copy->part(selection), nullptr);
   exchange.finish();
   return true;
 }

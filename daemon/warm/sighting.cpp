@@ -9,4 +9,6 @@ std::string reader_of(const http::Request& request) {
                      request.header("User-Agent").value_or("").substr(0, 256));
 }
 
+bool moves_its_reader(const http::Request& request) { return request.header("X-Read-Ahead") != "0"; }
+
 }  // namespace pagewarm::warm

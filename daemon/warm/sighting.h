@@ -25,5 +25,7 @@ struct Sighting {
 
 /// Readers are told apart by user, address and User-Agent.
 [[nodiscard]] std::string reader_of(const http::Request& request);
+/// False with `X-Read-Ahead: 0`.
+[[nodiscard]] bool moves_its_reader(const http::Request& request);
 
 }  // namespace pagewarm::warm

@@ -1,0 +1,42 @@
+#include "daemon/serve/page_copy.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace pagewarm::serve {
+namespace {
+
+Descriptor memfd_holding(std::string_view bytes) {
+  Descriptor fd(memfd_create("page", MFD_CLOEXEC));
+  return fd && write(fd.get(), bytes.data(), bytes.size()) == std::ssize(bytes) ? std::move(fd) : Descriptor();
+}
+
+}  // namespace
+
+std::shared_ptr<const PageCopy> PageCopy::of(library::Library& library, const library::Item& item) {
+  const Result<library::Content> content = library.open(item);
+  if (!content) return nullptr;
+  if (content->unpacked) return std::make_shared<const PageCopy>(item, *content->unpacked);
+
+  std::string bytes(item.size, '\0');
+  const Result<std::size_t> got = content->file->read(content->extent.offset, bytes);
+  if (content->file->attributes() != item.attributes || !got || *got != item.size) return nullptr;
+  return std::make_shared<const PageCopy>(item, std::move(bytes));
+}
+
+PageCopy::PageCopy(const library::Item& item, std::string bytes)
+    : file_(item.attributes),
+      size_(bytes.size()),
+      version_(file_, size_),
+      memfd_(size_ >= large_bytes ? memfd_holding(bytes) : Descriptor()),
+      bytes_(memfd_ ? std::string() : std::move(bytes)) {}
+
+http::Chunk PageCopy::part(const http::Selection& selection) const {
+  if (!memfd_) return {shared_from_this(), std::string_view(bytes_).substr(selection.offset, selection.length)};
+  return {.owner = shared_from_this(),
+          .pipe = memfd_.get(),
+          .piped = static_cast<std::size_t>(selection.length),
+          .offset = selection.offset};
+}
+
+}  // namespace pagewarm::serve
