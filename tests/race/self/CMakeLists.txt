@@ -1,0 +1,1 @@
+pagewarm_test(race_test racing)
