@@ -18,6 +18,8 @@
 namespace pagewarm::api {
 
 using Json = nlohmann::ordered_json;
+/// What is read does not keep its keys' order: that costs a search through all earlier keys for each one.
+using ParsedJson = nlohmann::json;
 
 template <class T>
 concept Shape = requires(T value) { fields(value, [](const char*, auto&) {}); };
@@ -41,16 +43,16 @@ Json encode(const T& value) {
 
 /// Throws where a value has the wrong type.
 template <class T>
-void decode(const Json& json, T& value) {
+void decode(const ParsedJson& json, T& value) {
   if constexpr (Shape<T>) {
-    const auto& object = json.get_ref<const Json::object_t&>();
+    const auto& object = json.get_ref<const ParsedJson::object_t&>();
     fields(value, [&](const char* name, auto& member) {
       if (const auto found = object.find(name); found != object.end()) decode(found->second, member);
     });
   } else if constexpr (std::is_constructible_v<T, std::nullopt_t>) {
     if (!json.is_null()) decode(json, value.emplace());
   } else if constexpr (requires { value.emplace_back(); }) {
-    for (const Json& element : json.get_ref<const Json::array_t&>()) decode(element, value.emplace_back());
+    for (const auto& element : json.get_ref<const ParsedJson::array_t&>()) decode(element, value.emplace_back());
   } else {
     json.get_to(value);
   }
@@ -63,18 +65,18 @@ std::string json_of(const T& value) {
 }
 
 /// Refuses text that is not JSON, or is nested more than 32 deep.
-Result<Json> parse_json(std::string_view text);
+Result<ParsedJson> parse_json(std::string_view text);
 
 /// `expected` says what the text should look like, for the error.
 template <class T>
 Result<T> parse_as(std::string_view text, std::string_view expected) {
-  const Result<Json> json = parse_json(text);
+  const Result<ParsedJson> json = parse_json(text);
   if (!json) return fail(Fault::invalid, fmt::format("{}; expected {}", json.error().message, expected));
   try {
     T value{};
     decode(*json, value);
     return value;
-  } catch (const Json::exception&) {
+  } catch (const ParsedJson::exception&) {
     return fail(Fault::invalid, fmt::format("a value has the wrong type; expected {}", expected));
   }
 }

@@ -1,0 +1,1 @@
+pagewarm_test(api_test api)
