@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -32,7 +33,8 @@ SessionFile::SessionFile(loop::Loop& loop, const std::string& folder)
       saving_(
           loop, "sessions",
           [this] { return [path = path_, text = sessions_.text()] { return replace_file(path, text); }; },
-          [this](const Errand::Outcome& saved) { report(saved); }) {
+          [this](const Errand::Outcome& saved) { follow_up(saved); }),
+      retry_(loop, [this] { save([] {}); }) {
   if (!path_.empty()) load();
 }
 
@@ -54,10 +56,20 @@ void SessionFile::save(std::function<void()> then) {
   saving_.run(std::move(then));
 }
 
-void SessionFile::report(const Errand::Outcome& saved) {
-  const bool was_failing = std::exchange(is_failing_, !saved);
-  if (!saved && !was_failing)
-    spdlog::warn("{}; a restart will undo recent sign-ins and sign-outs", saved.error().message);
+// Without another try, a browser that signed out while the disk was full would be let in again after any later restart.
+void SessionFile::follow_up(const Errand::Outcome& saved) {
+  constexpr Duration first_pause = 250ms, longest_pause = 60s;
+  const bool was_failing = pause_ > Duration::zero();
+  if (saved) {
+    if (was_failing) spdlog::info("{} can be written again, and is up to date", printable(path_));
+    pause_ = {};
+    return retry_.cancel();
+  }
+  if (!was_failing) {
+    spdlog::warn("{}; until that works again, a restart undoes recent sign-ins and sign-outs", saved.error().message);
+  }
+  pause_ = std::clamp(2 * pause_, first_pause, longest_pause);
+  retry_.after(pause_);
 }
 
 }  // namespace pagewarm::signin

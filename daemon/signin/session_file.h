@@ -9,7 +9,7 @@
 namespace pagewarm::signin {
 
 /// Keeps sessions across restarts, in DATA/sessions. A file that cannot be read is reported and left untouched, and
-/// sessions then last only as long as the daemon. Loop thread only.
+/// sessions then last only as long as the daemon. A save that fails is tried until it works. Loop thread only.
 class SessionFile {
  public:
   /// Blocks. With no folder, nothing is stored.
@@ -20,12 +20,13 @@ class SessionFile {
 
  private:
   void load();
-  void report(const Errand::Outcome& saved);
+  void follow_up(const Errand::Outcome& saved);
 
   std::string path_;  ///< Empty if nothing may be written.
   Sessions sessions_;
-  bool is_failing_ = false;
+  Duration pause_{};  ///< Before the next try. Zero unless the last save failed.
   Errand saving_;
+  loop::Timer retry_;
 };
 
 }  // namespace pagewarm::signin

@@ -123,6 +123,17 @@ TEST_F(SigningIn, OutlastsARestartAndSoDoesSigningOut) {
   EXPECT_EQ(who(laptop).status, 401);
 }
 
+TEST_F(SigningIn, IsSavedOnceThatWorksAgain) {
+  std::filesystem::create_directory(data / "sessions.new");
+  start();
+  const Headers phone = cookie_of("ana", "secret");
+  EXPECT_FALSE(std::filesystem::exists(data / "sessions"));
+  std::filesystem::remove(data / "sessions.new");
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(data / "sessions"); }));
+  start();
+  EXPECT_EQ(who(phone).body, "ana");
+}
+
 TEST_F(SigningIn, LeavesANewerSessionsFileAlone) {
   support::write_file(data / "sessions", "pagewarm sessions 2\n");
   start();
