@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "base/escape.h"
 
@@ -52,6 +53,9 @@ std::string_view RootHealth::state() const {
 std::optional<std::string> RootHealth::problem_in(const library::Walk::Outcome& outcome) const {
   constexpr std::string_view advice = "Check --library, and that its share is mounted; it is picked up once it is.";
   if (outcome.root == Root::empty) return fmt::format("{} is empty. {}", title_, advice);
+  if (outcome.root == Root::missing && outcome.error->code == ENOTDIR) {
+    return fmt::format("{} is not a folder. Give --library the folder that holds the series.", title_);
+  }
   if (outcome.root == Root::missing) return fmt::format("{} is missing. {}", title_, advice);
   if (outcome.root == Root::unreadable) return fmt::format("{} cannot be read: {}", title_, outcome.error->message);
   if (outcome.failed > 0) {

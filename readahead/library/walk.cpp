@@ -1,6 +1,7 @@
 #include "readahead/library/walk.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "readahead/library/census.h"
@@ -51,7 +52,7 @@ Result<bool> Walk::read(const Step& step, Identities& lineage) {
   const storage::Path& folder = step.folder;
   const auto attributes = storage_.stat(folder);
   if (!attributes) return fail(attributes.error());
-  if (attributes->type != storage::Type::folder) return fail(Fault::missing, "it is not a folder");
+  if (attributes->type != storage::Type::folder) return fail(Error{Fault::missing, "it is not a folder", ENOTDIR});
 
   const std::uint64_t identity = identity_of(*attributes);
   const bool has_inodes = attributes->inode != 0;

@@ -149,6 +149,13 @@ TEST_F(Scans, WaitForRootsThatAreMissing) {
   EXPECT_EQ(times_logged("Two is missing"), 1);
 }
 
+TEST_F(Scans, SayThatARootIsAFile) {
+  nas.put("One");
+  start();
+  ASSERT_TRUE(reaches(0, "missing", 0));
+  EXPECT_THAT(scanner->status()[0].problem, testing::Optional(HasSubstr("One is not a folder")));
+}
+
 TEST_F(Scans, ADeadShareHoldsUpOnlyItself) {
   for (const char* page : {"One/A/1.cbz", "One/Remote/1.cbz", "One/Z/1.cbz", "Two/C/1.cbz"}) nas.put(page);
   nas.mount("One/Remote");
