@@ -64,7 +64,8 @@ class Library {
   struct Options {
     /// How long a listing goes on looking up sizes, and the kinds of folders that no scan has reached.
     Duration listing_patience = 1s;
-    /// Unpacked pages that are waiting to be sent, all together. Past it, `open` is `overloaded`.
+    /// Unpacked pages that are waiting to be sent, all together. Past it, `open` is `overloaded`. What is
+    /// kept of solid archives is in proportion.
     std::uint64_t unpacked_bytes = 384 << 20;
   };
 

@@ -13,6 +13,11 @@ namespace pagewarm::library {
 
 Result<Unpacked> PageMemory::unpack(std::uint64_t size, const Produce& produce) const {
   constexpr std::size_t step_bytes = 1 << 20;
+  if (size > limit_bytes_) {
+    return fail(Fault::broken, fmt::format("an entry unpacks to {}, and the memory limit leaves {} for that; raise the "
+                                           "limit, or repack the archive as a ZIP without compression",
+                                           human_bytes(size), human_bytes(limit_bytes_)));
+  }
   trace::Scope measured{trace::Category::archive, "unpack"};
   const std::uint64_t used_before = used_bytes_->fetch_add(size);
   std::shared_ptr<std::string> page(new std::string, [used = used_bytes_, size](const std::string* bytes) {

@@ -23,8 +23,10 @@ class PageMemory {
   explicit PageMemory(std::uint64_t limit_bytes) : limit_bytes_(limit_bytes) {}
 
   /// `size` is what the archive claims. Memory is touched only as it is filled, and a page of any other size is
-  /// `broken` as soon as that shows.
+  /// `broken` as soon as that shows. So is one that could never fit.
   Result<Unpacked> unpack(std::uint64_t size, const Produce& produce) const;
+
+  [[nodiscard]] std::uint64_t limit_bytes() const { return limit_bytes_; }
 
  private:
   std::uint64_t limit_bytes_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -23,7 +24,7 @@ class SolidReader {
     std::mutex turn;
   };
 
-  explicit SolidReader(PageMemory memory) : memory_(std::move(memory)) {}
+  explicit SolidReader(PageMemory memory);
 
   Result<Unpacked> read(const std::shared_ptr<Source>& source, const Archive& archive, std::size_t member,
                         storage::File& file);
@@ -54,6 +55,7 @@ class SolidReader {
   void pause(const std::shared_ptr<Source>& source, std::unique_ptr<Decoder> decoder);
 
   const PageMemory memory_;
+  const std::uint64_t most_kept_bytes_, most_paused_;
   std::mutex mutex_;
   std::list<Paused> paused_;  ///< The newest first, here and below.
   std::list<Kept> kept_;

@@ -38,6 +38,15 @@ INSTANTIATE_TEST_SUITE_P(
                     Maker{"gzipped_tar", [](const auto& files) { return make_tar(files, true); }, true}),
     testing::PrintToStringParamName());
 
+TEST_P(EachFormat, CanBeReadThroughInLittleMemory) {
+  nas.put("1.cbz", GetParam().make(numbered_pages(30)));
+  Library small(nas, {.unpacked_bytes = 12 << 10});
+  const Listing listing = small.list(path_of("1.cbz")).value();
+  for (const Listing::Entry& page : listing.entries) {
+    EXPECT_TRUE(small.open(small.find(path_of("1.cbz/" + page.name)).value())) << page.name;
+  }
+}
+
 TEST_P(EachFormat, IsKnownByItsContent) {
   for (const std::string name : {"1.cbz", "2.CBR", "3.cb7", "4.cbt"}) {
     nas.put(name, GetParam().make({{"巻/10.jpg", "ten"}, {"._2.jpg"}, {"巻/2.jpg", make_zip({{"1.jpg"}})}}));

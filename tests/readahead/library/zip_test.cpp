@@ -176,6 +176,12 @@ TEST_F(Zips, UnpackedPagesShareOneBound) {
   EXPECT_TRUE(small.open(item));
 }
 
+TEST_F(Zips, APageThatCouldNeverFitInMemoryIsNotWorthAnotherTry) {
+  nas.put("1.cbz", make_zip(numbered_pages(1, 1001), {.method = 8}));
+  Library small(nas, {.unpacked_bytes = 1000});
+  EXPECT_THAT(described(small.open(small.find(path_of("1.cbz/1.jpg")).value()).error()), is_refused_as("memory limit"));
+}
+
 TEST_F(Zips, OneThatIsReplacedAfterTheLookupIsNotReadByItsOldDirectory) {
   ASSERT_EQ(first_page_of(make_zip({{"1.jpg", "old"}})), "old");
   const Item item = library.find(path_of("A/1.cbz/1.jpg")).value();
