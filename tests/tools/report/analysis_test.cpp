@@ -87,7 +87,16 @@ TEST(Routes, CollapseIdsAndKeepNames) {
   EXPECT_EQ(route_of("/covers/3f2b8c1e-77aa-4c0e-9d55-0e7d1f6a2b44.webp"), "/covers/:id.webp");
   EXPECT_EQ(route_of("/oauth2/opds/v1.2/{key}/"), "/oauth2/opds/v1.2/{key}/");
   EXPECT_EQ(route_of("/api/list/Some Series/Extra"), "/api/list/*");
+  EXPECT_EQ(route_of("/api/saved/Some Series"), "/api/saved/*");
   EXPECT_EQ(route_of(""), "");
+}
+
+TEST(Paths, AQuestionMarkInATitleStartsNoQuery) {
+  EXPECT_NE(hash_of_path("/files/What If?/1/001.jpg"), hash_of_path("/files/What If?/1/002.jpg"));
+  EXPECT_NE(hash_of_path("/files/A/Why?.cbz/001.jpg"), hash_of_path("/files/A/Why?.cbz/002.jpg"));
+  for (const char* url : {"http://nas/files/What%20If%3F/1/001.jpg?v=2.1", "/files/What If?/1/001.jpg?1712"}) {
+    EXPECT_EQ(hash_of_path(url), hash_of_path("/files/What If?/1/001.jpg")) << url;
+  }
 }
 
 TEST(Times, EveryIsoFormAndAnAgeNameTheSameInstant) {

@@ -6,16 +6,17 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "trace/address.h"
 
 namespace pagewarm::report {
 namespace {
 
+using trace::without_query;
+
 constexpr std::size_t max_route_bytes = 200;
 
 /// Routes that end in a path of the library.
-constexpr std::array<std::string_view, 3> library_routes{"/files/", "/api/list/", "/api/progress/"};
-
-std::string_view without_query(std::string_view path) { return path.substr(0, path.find('?')); }
+constexpr std::array<std::string_view, 4> library_routes{"/files/", "/api/list/", "/api/progress/", "/api/saved/"};
 
 bool is_decimal(char c) { return c >= '0' && c <= '9'; }
 
