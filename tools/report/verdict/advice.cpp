@@ -30,7 +30,7 @@ Advice for_storage(const Judgement& judgement) {
 Advice for_standby() {
   return {"Lengthen the disks' standby timer or turn it off, at the price of a few watts a disk.",
           "Synology: Control Panel > Hardware & Power > HDD Hibernation.",
-          "QNAP: Control Panel > System > Hardware > General > Enable disk standby mode.",
+          "QNAP: the setting is called disk standby mode.",
           "TrueNAS: Storage > Disks > Edit > HDD Standby.",
           "Unraid: Settings > Disk Settings > Default spin down delay.",
           "To let them sleep, keep the library on an SSD. Read-ahead cannot help with the first read after a quiet."};
