@@ -50,6 +50,27 @@ TEST(Warm, FindsAFullPathUnderOneOfSeveralRoots) {
   EXPECT_EQ(warm(daemon, scratch / "manga/A")["files"], 6);
 }
 
+TEST(Warm, TellsApartRootsOfOneName) {
+  const Scratch scratch;
+  make_library(scratch / "new/comics", {.pages = 3});
+  const Daemon daemon(
+      {.library = make_library(scratch / "old/comics"), .flags = {"--library", scratch / "new/comics"}});
+  EXPECT_EQ(warm(daemon, scratch / "new/comics/A")["files"], 6);
+  EXPECT_EQ(warm(daemon, scratch / "old/comics/A")["files"], 10);
+}
+
+TEST(Warm, WarnsOnlyOfAMountThatItUsedAndThatDroppedTheFiles) {
+  NEEDS_FUSE();
+  const Scratch scratch;
+  const SlowNas keeps({.seek = 1s}, scratch / "library/keeps");
+  const SlowNas drops({.seek = 200ms, .keep_cache = false}, scratch / "library/drops");
+  make_library(keeps.source());
+  make_library(drops.source());
+  const Daemon daemon({.library = scratch / "library"});
+  EXPECT_EQ(daemon.command({"warm", "keeps/A/1", "--parallel", "5"}).err, "");
+  EXPECT_THAT(daemon.command({"warm", "drops/A/1", "--parallel", "5"}).err, HasSubstr("library/drops may not keep"));
+}
+
 TEST(Warm, ReadsAnArchiveAsOneFile) {
   const Scratch scratch;
   run({program("pagewarm"), "demo", scratch / "demo", "--chapters", "1", "--pages", "3"});

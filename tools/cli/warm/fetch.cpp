@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "base/escape.h"
@@ -25,12 +26,16 @@ class Run {
       : files_(files), progress_(progress), expected_bytes_(expected_bytes(files)) {}
 
   void work(client::Client& daemon) {
-    const auto on_body = [this](std::string_view bytes) { return received(bytes.size()); };
     while (const File* file = take()) {
-      finished(daemon.call({.route = "/files/" + url_encoded(file->path),
-                            .headers = {"X-Read-Ahead: 0"},
-                            .timeout = {},
-                            .on_body = on_body}));
+      const TimePoint asked = Clock::now();
+      std::optional<Duration> first_byte;
+      client::Call call = call_to_fetch(*file);
+      call.on_body = [&](std::string_view bytes) {
+        if (!first_byte) first_byte = Clock::now() - asked;
+        return received(bytes.size());
+      };
+      const Result<std::string> reply = daemon.call(call);
+      finished(reply, {file, first_byte.value_or(Duration{})});
     }
   }
 
@@ -46,15 +51,15 @@ class Run {
     const std::lock_guard lock(mutex_);
     fetched_.bytes += bytes;
     progress_(expected_bytes_ > 0 ? static_cast<double>(fetched_.bytes) / expected_bytes_
-                                  : static_cast<double>(fetched_.files) / static_cast<double>(files_.size()),
+                                  : static_cast<double>(fetched_.arrivals.size()) / static_cast<double>(files_.size()),
               fetched_);
     return true;
   }
 
-  void finished(const Result<std::string>& reply) {
+  void finished(const Result<std::string>& reply, const Arrival& arrival) {
     const std::lock_guard lock(mutex_);
     if (reply) {
-      ++fetched_.files;
+      fetched_.arrivals.push_back(arrival);
       return;
     }
     fetched_.problems.push_back(reply.error());
@@ -70,6 +75,10 @@ class Run {
 };
 
 }  // namespace
+
+client::Call call_to_fetch(const File& file) {
+  return {.route = "/files/" + url_encoded(file.path), .headers = {"X-Read-Ahead: 0"}, .timeout = {}};
+}
 
 Fetched fetch_all(std::span<client::Client> connections, std::span<const File> files,
                   const std::function<void(double, const Fetched&)>& progress) {

@@ -48,6 +48,19 @@ Result<Entry> look_up(client::Client& daemon, const std::string& path) {
   return fail(Fault::missing, "");
 }
 
+/// Likeliest first, and by text alone: looking at the library from here could hang.
+std::vector<std::string> meanings_of(std::string_view typed, const storage::Roots& roots) {
+  std::error_code no_working_folder;
+  const std::string location = std::filesystem::absolute(typed, no_working_folder).lexically_normal();
+  std::vector<std::string> paths;
+  if (const std::optional<storage::Path> path = roots.path_at(location)) paths.push_back(path->text());
+  if (const Result<storage::Path> path =
+          storage::Path::parse(std::filesystem::path(typed).lexically_normal().native())) {
+    paths.push_back(path->text());
+  }
+  return paths;
+}
+
 struct Walk {
   client::Client& daemon;
   const std::function<void(std::size_t)>& progress;
@@ -84,24 +97,16 @@ struct Walk {
 
 bool ends_the_run(const Error& error) { return client::not_running(error) || error.fault == Fault::timeout; }
 
-std::vector<std::string> meanings_of(std::string_view typed, const std::vector<api::RootStatus>& roots) {
-  // By text alone: looking at the library from here could hang.
-  std::error_code no_working_folder;
-  const std::string location = std::filesystem::absolute(typed, no_working_folder).lexically_normal();
-  std::vector<std::string> paths;
-  for (const api::RootStatus& root : roots) {
-    const std::string folder = "/" + without_outer_slashes(root.folder);
-    if (!storage::is_within(location, folder)) continue;
-    const std::string top = roots.size() > 1 ? folder.substr(folder.rfind('/') + 1) : "";
-    paths.push_back(joined(top, without_outer_slashes(location.substr(folder.size()))));
-  }
-  paths.push_back(without_outer_slashes(std::filesystem::path(typed).lexically_normal()));
-  return paths;
+std::vector<std::string> folders_of(const std::vector<api::RootStatus>& roots) {
+  std::vector<std::string> folders;
+  folders.reserve(roots.size());
+  for (const api::RootStatus& root : roots) folders.push_back(root.folder);
+  return folders;
 }
 
-Result<Survey> survey(client::Client& daemon, const std::vector<std::string>& paths,
+Result<Survey> survey(client::Client& daemon, const std::vector<api::RootStatus>& roots, std::string_view typed,
                       const std::function<void(std::size_t)>& progress) {
-  for (const std::string& path : paths) {
+  for (const std::string& path : meanings_of(typed, storage::Roots(folders_of(roots)))) {
     const Result<Entry> top = look_up(daemon, path);
     if (!top && top.error().fault == Fault::missing) continue;
     if (!top) return fail(top.error());
@@ -110,8 +115,8 @@ Result<Survey> survey(client::Client& daemon, const std::vector<std::string>& pa
     return std::move(walk.found);
   }
   return fail(Fault::missing, fmt::format("{} is not in the library. Give a path as the library has it, such as "
-                                          "\"Series/Chapter 1\", or in full as the daemon sees it.",
-                                          printable(paths.back())));
+                                          "\"Series/Chapter 1\", or in full as `pagewarm status` shows its root.",
+                                          printable(typed)));
 }
 
 }  // namespace pagewarm::cli::warm

@@ -18,9 +18,7 @@ struct File {
   std::optional<std::uint64_t> size;
 };
 
-/// What a user may mean by a path, likeliest first: that place on this machine if it is below a root, and the text
-/// itself as a library path.
-[[nodiscard]] std::vector<std::string> meanings_of(std::string_view typed, const std::vector<api::RootStatus>& roots);
+[[nodiscard]] std::vector<std::string> folders_of(const std::vector<api::RootStatus>& roots);
 
 struct Survey {
   std::vector<File> files;      ///< In reading order. An archive is one file, so that nothing is unpacked.
@@ -30,9 +28,9 @@ struct Survey {
 /// Whether the next call would only fail in the same way: the daemon has gone, or its storage hangs.
 [[nodiscard]] bool ends_the_run(const Error& error);
 
-/// Lists the pages and one-file chapters at or below the first of `paths` that exists.
-/// `progress` is given the count so far.
-Result<Survey> survey(client::Client& daemon, const std::vector<std::string>& paths,
+/// Lists the pages and one-file chapters at or below `typed`: that place on this machine if it is below a root, or else
+/// that path in the library. `progress` is given the count so far.
+Result<Survey> survey(client::Client& daemon, const std::vector<api::RootStatus>& roots, std::string_view typed,
                       const std::function<void(std::size_t)>& progress);
 
 }  // namespace pagewarm::cli::warm

@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "tools/cli/warm/fetch.h"
+#include "tools/cli/warm/lasting.h"
 #include "tools/cli/warm/survey.h"
 #include "tools/terminal/layout.h"
 #include "tools/terminal/progress_bar.h"
@@ -27,25 +28,28 @@ Result<std::vector<client::Client>> connect(const Options& options) {
   return connections;
 }
 
-Result<Survey> survey_with_bar(client::Client& daemon, const std::vector<std::string>& paths) {
+Result<Survey> survey_with_bar(client::Client& daemon, const api::Status& status, std::string_view typed) {
   terminal::ProgressBar bar("Listing");
-  return survey(daemon, paths, [&](std::size_t files) { bar.update(0, counted(files, "file")); });
+  return survey(daemon, status.roots, typed, [&](std::size_t files) { bar.update(0, counted(files, "file")); });
 }
 
 Fetched fetch_with_bar(std::span<client::Client> connections, std::span<const File> files) {
   terminal::ProgressBar bar("Warming");
   const std::string of_all = counted(files.size(), "file");
   return fetch_all(connections, files, [&](double fraction, const Fetched& so_far) {
-    bar.update(fraction, fmt::format("{} of {}, {}", so_far.files, of_all, human_bytes(so_far.bytes)));
+    bar.update(fraction, fmt::format("{} of {}, {}", so_far.arrivals.size(), of_all, human_bytes(so_far.bytes)));
   });
 }
 
-void warn_if_it_will_not_last(const api::Status& status, std::span<const File> files) {
-  for (const api::MountStatus& mount : status.storage) {
-    if (mount.retention == "kept") continue;
+void warn_of_forgetful_mounts(client::Client& daemon, const api::Status& status, const Fetched& fetched) {
+  if (std::ranges::any_of(fetched.problems, ends_the_run)) return;
+  for (const std::string& point : forgetful_mounts(daemon, status, fetched.arrivals)) {
     fmt::print(stderr, "pagewarm: {} may not keep what is warmed this way: pagewarm doctor says what to change\n",
-               printable(mount.point));
+               printable(point));
   }
+}
+
+void warn_if_over_budget(const api::Status& status, std::span<const File> files) {
   std::uint64_t bytes = 0;
   for (const File& file : files) bytes += file.size.value_or(0);
   if (const std::uint64_t budget = status.read_ahead.budget_bytes; budget > 0 && bytes > budget) {
@@ -57,10 +61,10 @@ void warn_if_it_will_not_last(const api::Status& status, std::span<const File> f
 
 void print_totals(const Fetched& fetched, Duration took, bool json) {
   if (json) {
-    fmt::print("{{\"files\":{},\"bytes\":{},\"errors\":{},\"ms\":{:.1f}}}\n", fetched.files, fetched.bytes,
+    fmt::print("{{\"files\":{},\"bytes\":{},\"errors\":{},\"ms\":{:.1f}}}\n", fetched.arrivals.size(), fetched.bytes,
                fetched.problems.size(), to_ms(took));
   } else {
-    fmt::print("Warmed {}, {}, in {}\n", counted(fetched.files, "file"), human_bytes(fetched.bytes),
+    fmt::print("Warmed {}, {}, in {}\n", counted(fetched.arrivals.size(), "file"), human_bytes(fetched.bytes),
                terminal::human_duration(took));
   }
 }
@@ -83,13 +87,14 @@ Result<> run(const Options& options) {
   if (!connections) return fail(connections.error());
   const Result<api::Status> status = connections->front().status();
   if (!status) return fail(status.error());
-  const Result<Survey> found = survey_with_bar(connections->front(), meanings_of(options.path, status->roots));
+  const Result<Survey> found = survey_with_bar(connections->front(), *status, options.path);
   if (!found) return fail(found.error());
 
-  warn_if_it_will_not_last(*status, found->files);
+  warn_if_over_budget(*status, found->files);
   Fetched fetched = fetch_with_bar(*connections, found->files);
   fetched.problems.insert(fetched.problems.begin(), found->problems.begin(), found->problems.end());
   print_totals(fetched, Clock::now() - started, options.json);
+  warn_of_forgetful_mounts(connections->front(), *status, fetched);
   return summed_up(fetched.problems);
 }
 
