@@ -53,6 +53,16 @@ class Commands {
 /// --data, --url, --user and --password-env.
 void add_target_options(CLI::App& command, client::Target& target);
 
+/// A folder or a path as an argument. An empty one, as an unset variable leaves, is a wrong call.
+template <class Value>
+CLI::Option* add_path(CLI::App& command, const char* name, Value& value, const char* help) {
+  const auto problem_in = [](const std::string& path) -> std::string { return path.empty() ? "it is empty" : ""; };
+  return command.add_option(name, value, help)->type_name("")->check(problem_in);
+}
+
+/// A whole number from 1 to `most`. The help gives what `value` holds now as its default.
+CLI::Option* add_count(CLI::App& command, const char* flag, int& value, int most, const char* help);
+
 void add_json_flag(CLI::App& command, bool& json);
 
 }  // namespace pagewarm::cli

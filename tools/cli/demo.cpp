@@ -39,9 +39,9 @@ void add_demo(Commands& commands) {
                                     "pagewarm demo /tmp/comics && pagewarmd --library /tmp/comics\n"
                                     "pagewarm demo /mnt/nas/trial --chapters 20 --pages 40"},
                                    [&] { return make_demo(options); });
-  command.add_option("DIR", options.folder, "A new or empty folder")->required()->type_name("");
-  command.add_option("--chapters", options.shape.chapters, "In each series (default: 3)")->check(CLI::Range(1, 999));
-  command.add_option("--pages", options.shape.pages, "In each chapter (default: 12)")->check(CLI::Range(1, 999));
+  add_path(command, "DIR", options.folder, "A new or empty folder")->required();
+  add_count(command, "--chapters", options.shape.chapters, 999, "In each series");
+  add_count(command, "--pages", options.shape.pages, 999, "In each chapter");
   add_json_flag(command, options.json);
 }
 

@@ -12,17 +12,11 @@ pagewarm doctor                  the running daemon's library
 pagewarm doctor /mnt/nas/comics  before any daemon runs
 pagewarm doctor --wait           whether pagewarmd notices your own app)"},
                    [&] { return doctor::examine(options); });
-  command.add_option("LIBRARY", options.folders, "By default the running daemon's, or else $LIBRARY")->type_name("");
+  add_path(command, "LIBRARY", options.folders, "By default the running daemon's, or else $LIBRARY");
   CLI::Option* wait = command.add_flag("--wait", options.wait, "Then wait for you to open a chapter in your own app");
-  command.add_option("--wait-seconds", options.wait_seconds, "How long to wait for that")
-      ->check(CLI::Range(1, 86'400).description(""))
-      ->capture_default_str()
-      ->type_name("N")
-      ->needs(wait);
-  command.add_option("--storage-timeout", options.storage_seconds, "Seconds until a silent mount counts as dead")
-      ->check(CLI::Range(1, 86'400).description(""))
-      ->capture_default_str()
-      ->type_name("N");
+  add_count(command, "--wait-seconds", options.wait_seconds, 86'400, "How long to wait for that")->needs(wait);
+  add_count(command, "--storage-timeout", options.storage_seconds, 86'400,
+            "Seconds until a silent mount counts as dead");
   add_json_flag(command, options.json);
   add_target_options(command, options.target);
 }

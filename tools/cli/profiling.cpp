@@ -1,5 +1,6 @@
 #include "tools/cli/profiling.h"
 
+#include "base/text.h"
 #include "tools/cli/live/profile.h"
 #include "tools/cli/live/tail.h"
 #include "tools/cli/live/top.h"
@@ -66,7 +67,9 @@ void add_tail(Commands& commands) {
                                 [&] { return live::run_tail(options); });
   tail.add_option("--slow", options.slow_ms, "Only what took at least this long, and markers")
       ->type_name("MS")
-      ->check(CLI::NonNegativeNumber);
+      ->check([](const std::string& text) -> std::string {
+        return parse_number<double>(text).value_or(-1) >= 0 ? "" : "it takes milliseconds, such as 300";
+      });
   tail.add_flag("--all", options.all, "Also a load's phases, background work under 100 ms, and process samples");
   add_json_flag(tail, options.json);
   add_target_options(tail, options.target);

@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "daemon/api/profiler.h"
 #include "tools/client/client.h"
+#include "tools/terminal/shell_word.h"
 
 namespace pagewarm::cli {
 namespace {
@@ -42,7 +43,8 @@ void print_trace(const api::TraceStatus& trace, bool json) {
     fmt::print("{{\"on\":{},\"forced\":{},\"folder\":{}}}\n", trace.on, trace.forced, folder);
   } else {
     fmt::print("The trace is {}: perf-report {}\n",
-               trace.on ? "on. Read some pages, then run" : "off. For what it recorded, run", printable(trace.folder));
+               trace.on ? "on. Read some pages, then run" : "off. For what it recorded, run",
+               terminal::shell_word(trace.folder));
   }
 }
 
@@ -62,8 +64,8 @@ void add_trace(Commands& commands) {
   CLI::App& command = commands.add({"trace", "Start or stop recording where the time goes, for perf-report",
                                     "pagewarm trace on\npagewarm trace off"},
                                    [&] { return run_trace(options); });
-  command.add_option("STATE", options.state, "Without it, say whether the trace is on")
-      ->transform(CLI::IsMember({"on", "off"}, CLI::ignore_case))
+  command.add_option("STATE", options.state, "on or off. Without it, say whether the trace is on")
+      ->transform(CLI::IsMember({"on", "off"}, CLI::ignore_case).description(""))
       ->type_name("");
   add_json_flag(command, options.json);
   add_target_options(command, options.target);

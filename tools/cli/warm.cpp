@@ -10,11 +10,8 @@ void add_warm(Commands& commands) {
       commands.add({"warm", "Read a series, a chapter or a page into the daemon's page cache now",
                     "pagewarm warm \"Amber Road\"\npagewarm warm \"/mnt/nas/comics/Amber Road/Chapter 3\""},
                    [&] { return warm::run(options); });
-  command.add_option("PATH", options.path, "As the library has it, or in full as the daemon sees it")
-      ->required()
-      ->type_name("");
-  command.add_option("--parallel", options.parallel, "Files at once (default: 2). More is quicker, but slows readers")
-      ->check(CLI::Range(1, 32));
+  add_path(command, "PATH", options.path, "As the library has it, or in full as the daemon sees it")->required();
+  add_count(command, "--parallel", options.parallel, 32, "Files at once. More is quicker, but slows readers");
   add_json_flag(command, options.json);
   add_target_options(command, options.target);
 }

@@ -94,7 +94,8 @@ Result<> Client::aim_at_socket(const std::string& data) {
 }
 
 Result<> Client::aim_at_url(const Target& target) {
-  base_url_ = trimmed(target.url);
+  // An address copied from the reader ends in the chapter that was open.
+  base_url_ = trimmed(std::string_view(target.url).substr(0, target.url.find('#')));
   if (base_url_.find("://") == std::string::npos) base_url_.insert(0, "http://");
   if (base_url_.find('@') < base_url_.find('/', base_url_.find("://") + 3)) {
     return fail(Fault::invalid, "--url holds a user name: give --user NAME --password-env VARIABLE instead");

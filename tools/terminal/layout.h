@@ -19,6 +19,9 @@ namespace pagewarm::terminal {
 /// "0.4 s", "12 s", "3 min 20 s", "2 h 5 min", "3 d 4 h".
 [[nodiscard]] std::string human_duration(Duration duration);
 
+/// "12,345".
+[[nodiscard]] std::string count_text(std::uint64_t count);
+
 /// "1 page", "12,345 pages". The plural is the singular and an "s" unless given.
 [[nodiscard]] std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = "");
 

@@ -78,6 +78,34 @@ TEST(Command, TheTraceHasSwitchedByTheTimeItReturns) {
   EXPECT_FALSE(exists(daemon.data() / "perf/trace.on"));
 }
 
+TEST(Command, TheTracesHintCanBePastedIntoAShell) {
+  NEEDS_PROGRAM("bash");
+  const Scratch scratch;
+  for (const char* name : {"plain", "it's $HOME & more", "new\nline \x1b[31m'"}) {
+    const Daemon daemon({.library = make_library(scratch / "library"), .data = scratch / name});
+    const std::string hint = daemon.command({"trace"}).out, command = "perf-report ";
+    EXPECT_THAT(hint, Not(HasSubstr("\x1b")));
+    const std::string word = hint.substr(hint.find(command) + command.size());
+    EXPECT_EQ(run({"bash", "-c", "printf '<%s>' " + word}).out, "<" + (scratch / name / "perf").native() + ">");
+  }
+}
+
+TEST(Command, AnEmptyPathIsAWrongCallAndNotEverything) {
+  const Scratch scratch;
+  const Daemon daemon({.library = make_library(scratch / "library")});
+  for (const char* command : {"warm", "doctor", "demo"}) {
+    const Outcome outcome = daemon.command({command, ""});
+    EXPECT_EQ(outcome.status, 2) << command;
+    EXPECT_THAT(outcome.err, HasSubstr("is empty"));
+  }
+}
+
+TEST(Command, TakesAnAddressCopiedFromTheReader) {
+  const Scratch scratch;
+  const Daemon daemon({.library = make_library(scratch / "library")});
+  EXPECT_THAT(daemon.command({"status", "--url", daemon.url() + "/#/A/1?page=2"}).out, HasSubstr("2 chapters"));
+}
+
 TEST(Command, SaysWhyAForcedTraceStaysOn) {
   const Scratch scratch;
   const Daemon daemon({.library = make_library(scratch / "library"), .flags = {"--trace"}});

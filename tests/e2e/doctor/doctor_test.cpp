@@ -86,8 +86,8 @@ TEST_F(Doctor, SaysHowToMakeDataWritableToAUserWhoOwnsNothing) {
   EXPECT_THAT(outcome.out, ContainsRegex("ok +events"));
 }
 
-TEST_F(Doctor, WarnsOfDataInTheLibrary) {
-  EXPECT_EQ(cli::doctor::data_finding(library / "state", {library}, false).level, Level::warning);
+TEST_F(Doctor, DataInTheLibraryIsAProblemSinceTheDaemonRefusesIt) {
+  EXPECT_EQ(cli::doctor::data_finding(library / "state", {library}, false).level, Level::problem);
 }
 
 TEST_F(Doctor, IsNoNeighbourToTheDaemonWhoseLibraryItFinds) {

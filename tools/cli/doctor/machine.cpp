@@ -13,6 +13,7 @@
 #include "readahead/storage/system_storage.h"
 #include "tools/cli/doctor/walk.h"
 #include "tools/terminal/layout.h"
+#include "tools/terminal/shell_word.h"
 
 namespace pagewarm::cli::doctor {
 namespace {
@@ -71,19 +72,19 @@ Finding data_finding(const std::string& data, const std::vector<std::string>& li
   if (!daemon_runs && access(existing.c_str(), W_OK | X_OK) != 0) {
     if (errno == EROFS) return {Level::problem, "data", data + " is on a read-only mount", move_data};
     return {Level::problem, "data", fmt::format("{} cannot be written ({})", data, storage::explain_denial(existing)),
-            fmt::format("sudo install -d -o {} -g {} '{}'", geteuid(), getegid(), data)};
+            fmt::format("sudo install -d -o {} -g {} {}", geteuid(), getegid(), terminal::shell_word(data))};
   }
   const std::string real = resolved(data);
+  if (std::ranges::any_of(library,
+                          [&](const std::string& root) { return storage::is_within(real, resolved(root).native()); })) {
+    return {Level::problem, "data", data + " is inside the library, where pagewarmd refuses to write", move_data};
+  }
   const std::vector<storage::Mount> mounts = storage::read_mounts();
   if (const storage::Mount* mount = storage::mount_holding(mounts, real); mount != nullptr && mount->is_remote()) {
     return {Level::warning, "data",
             fmt::format("{} is on the NAS ({}): it keeps the disks awake, and an outage cannot be traced", data,
                         mount->type),
             move_data};
-  }
-  if (std::ranges::any_of(library,
-                          [&](const std::string& root) { return storage::is_within(real, resolved(root).native()); })) {
-    return {Level::warning, "data", data + " is inside the library, and keeps its disks awake", move_data};
   }
   constexpr std::uint64_t a_days_trace = 256 << 20;
   const std::uint64_t free = fs::space(existing, error).available;

@@ -13,6 +13,7 @@
 #include "readahead/storage/system_storage.h"
 #include "tools/cli/doctor/caching.h"
 #include "tools/cli/doctor/walk.h"
+#include "tools/terminal/shell_word.h"
 
 namespace pagewarm::cli::doctor {
 namespace {
@@ -101,7 +102,7 @@ std::optional<Finding> twin_of(const storage::Mount& mount, const std::vector<st
                              "neither noticed nor helped",
                              twin->source, twin->point),
                  fmt::format("mount the share once on the host, and bind it wherever it is needed: mount --bind {} {}",
-                             mount.point, twin->point)};
+                             terminal::shell_word(mount.point), terminal::shell_word(twin->point))};
 }
 
 std::vector<storage::Mount> everyones_mounts() {

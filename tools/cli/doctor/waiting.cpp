@@ -75,8 +75,7 @@ Finding what_was_warmed(const api::Status& before, const api::Status& after, con
 Result<api::Status> await_status(client::Client& daemon, Duration limit,
                                  const std::function<bool(const api::Status&)>& enough) {
   for (const TimePoint deadline = Clock::now() + limit;; std::this_thread::sleep_for(100ms)) {
-    const Result<std::string> json = daemon.get("/api/status");
-    Result<api::Status> status = json ? api::parse_status(*json) : fail(json.error());
+    Result<api::Status> status = daemon.status();
     if (!status || enough(*status) || Clock::now() >= deadline) return status;
   }
 }

@@ -55,10 +55,8 @@ class Follower {
 
 Result<Dashboard> gather(client::Client& daemon, Result<std::deque<Figures>> history) {
   if (!history) return fail(history.error());
-  const Result<std::string> json = daemon.get("/api/status");
-  if (!json) return fail(json.error());
-  Result<api::Status> status = api::parse_status(*json);
-  if (!status) return fail(Fault::system, status.error().message);
+  Result<api::Status> status = daemon.status();
+  if (!status) return fail(status.error());
   auto state = ask<api::ProfilerState>(daemon, "GET", "state");
   if (!state) return fail(state.error());
   auto hotspots = ask<api::Hotspots>(daemon, "GET", "hotspots");

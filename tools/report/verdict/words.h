@@ -14,6 +14,8 @@
 // Numbers as the report's sentences give them.
 namespace pagewarm::report {
 
+using terminal::count_text;
+
 /// "42 ms", "8.1 s", "3 min 20 s".
 [[nodiscard]] inline std::string time_text(double ms) {
   if (ms < 999.5) return (ms < 10 ? compare::figure_text(ms) : fmt::format("{:.0f}", ms)) + " ms";
@@ -23,13 +25,6 @@ namespace pagewarm::report {
 /// "97%", and "0.4%" where a whole number would read as nothing.
 [[nodiscard]] inline std::string percent_text(double share) {
   return fmt::format("{:.{}f}%", 100 * share, share > 0 && share < 0.0095 ? 1 : 0);
-}
-
-/// "12,345".
-[[nodiscard]] inline std::string count_text(std::uint64_t count) {
-  std::string text = std::to_string(count);
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-  return text;
 }
 
 /// "36 of 240 loads".
