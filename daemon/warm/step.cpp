@@ -31,13 +31,17 @@ Found read_part(storage::File& file, storage::Extent page, const plan::Read& rea
   return warmed ? Found::read : failed(warmed.error());
 }
 
+plan::Outcome look_again(storage::Storage& storage, const StepJob& job) {
+  std::ignore = storage.stat(job.path);
+  const std::uint64_t size = job.file ? job.file->attributes().size : 0;
+  const bool is_evicted = job.file && job.file->residency({0, size}) == storage::Residency::cold;
+  return {is_evicted ? Found::evicted : Found::unsure, size};
+}
+
 }  // namespace
 
 StepResult perform(storage::Storage& storage, const StepJob& job) {
-  if (job.read.step == plan::Step::look) {
-    std::ignore = storage.stat(job.path);
-    return {{.found = Found::unsure}, job.file};
-  }
+  if (job.read.step == plan::Step::look) return {look_again(storage, job), job.file};
   const TimePoint began = Clock::now();
   const Result<std::shared_ptr<storage::File>> file = job.file ? job.file : storage.open(job.path);
   if (!file) return {{.found = failed(file.error())}};

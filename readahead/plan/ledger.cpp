@@ -51,10 +51,10 @@ void Ledger::finished(const Read& read, const Outcome& outcome, TimePoint now) {
   Page& page = chapter.pages[read.page.page];
   page.is_busy = false;
   --chapter.reads;
-  if (read.step == Step::look) return;
+  if (read.step == Step::look && outcome.found != Outcome::Found::evicted) return;
   page.since = now;
   if (outcome.found != Outcome::Found::failed) page.bytes = outcome.page_bytes;
-  if (read.step == Step::check) {
+  if (!brings_bytes(read.step)) {
     checked(page, outcome.found);
   } else {
     chapter.batch->ended = now;

@@ -42,8 +42,8 @@ struct Outcome {
   enum class Found {
     read,     ///< The bytes were read.
     cached,   ///< The whole page is cached, and nothing was read.
-    evicted,  ///< A check found part of it gone.
-    unsure,   ///< A check could not tell, or it was only a look.
+    evicted,  ///< A check or a look found part of it gone.
+    unsure,   ///< A check could not tell, or a look found nothing amiss.
     failed,
   };
   Found found = Found::read;

@@ -63,10 +63,13 @@ std::vector<Read> Scheduler::next(TimePoint now) {
     const bool is_early = read.step == Step::touch && due > touch_horizon && full.contains({chapter.mount, Step::fill});
     // Many reads at once in one file make the disk seek between them.
     const bool is_crowded = chapter.is_one_file && chapter.reads >= 2;
-    if (full.contains({chapter.mount, read.step}) || is_early || is_crowded || ledger_.page(read.page).is_busy)
-      continue;
-    if (!has_room_for(read, now)) continue;
-    if (!throttle(chapter.mount).admits(read.step, now)) {
+    if (is_early || is_crowded || ledger_.page(read.page).is_busy) continue;
+    // Its reader is due sooner than the file took to start, and a neighbour who finds it unfinished waits that again.
+    const bool is_rushed = read.step == Step::fill && due < 0s && throttle(chapter.mount).admits_a_rush();
+    if ((!is_rushed && full.contains({chapter.mount, read.step})) || !has_room_for(read, now)) continue;
+    if (is_rushed) {
+      read.length = rush_bytes;
+    } else if (!throttle(chapter.mount).admits(read.step, now)) {
       full.emplace(chapter.mount, read.step);
       continue;
     }
@@ -96,7 +99,6 @@ std::vector<Scheduler::Candidate> Scheduler::candidates(TimePoint now) {
       const std::optional<Read> read = step_for(want, route, refilling);
       const Ledger::Page& page = ledger_.page(want.page);
       if (page.state == PageState::partial || (read && brings_bytes(read->step))) unfinished.insert(want.page);
-      // A file that was slow to start may be so again for a neighbour who finds it unfinished.
       if (read && !page.is_busy && page.waiters == 0) found.push_back({*read, want.due - page.touch_took});
     }
   }
@@ -186,13 +188,14 @@ void Scheduler::tidy(TimePoint now) {
 }
 
 void Scheduler::finished(const Read& read, const Outcome& outcome, TimePoint now) {
-  // A short last slice, or a read answered from memory, would pass for quick storage.
-  const bool is_whole = read.step == Step::touch || outcome.page_bytes >= read.offset + read.length;
-  const bool is_telling = outcome.found == Outcome::Found::read && is_whole && outcome.took >= 1ms;
+  // Only like reads compare: a short last slice, or a read answered from memory, would pass for quick storage.
+  const bool is_slice = read.length == slice_bytes && outcome.page_bytes >= read.offset + read.length;
+  const bool is_telling =
+      outcome.found == Outcome::Found::read && (read.step == Step::touch || is_slice) && outcome.took >= 1ms;
   throttle(ledger_.chapter(read.page.chapter).mount)
       .finished(read.id, is_telling ? std::optional(outcome.took) : std::nullopt, now);
 
-  if (read.step == Step::check && ledger_.page(read.page).state == PageState::warm) {
+  if (!brings_bytes(read.step) && ledger_.page(read.page).state == PageState::warm) {
     if (outcome.found == Outcome::Found::evicted) budget_.found_evicted();
     if (outcome.found == Outcome::Found::cached) budget_.found_cached();
   }

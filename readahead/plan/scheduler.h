@@ -20,7 +20,7 @@ using ReaderId = std::uint64_t;
 /// clock. One thread only.
 class Scheduler {
  public:
-  static constexpr std::uint64_t touch_bytes = 32 << 10, slice_bytes = 256 << 10;
+  static constexpr std::uint64_t touch_bytes = 32 << 10, slice_bytes = 256 << 10, rush_bytes = 4 << 20;
   /// Each may hold a descriptor.
   static constexpr std::size_t most_kept_files = 512;
 

@@ -22,17 +22,32 @@ bool Throttle::is_silent() const {
          last_answer_ < flights_.begin()->second.started;
 }
 
+// Where bandwidth is short, a reader's first pages take as long as several fills, and every fill delays them.
+Duration Throttle::deference(Step step) const {
+  if (step != Step::fill) return courtesy;
+  return std::clamp<Duration>(8 * widths_[static_cast<std::size_t>(step)].latest(), courtesy, 5 * courtesy);
+}
+
+bool Throttle::is_blank(Step step, TimePoint now) const {
+  const TimePoint since = now - deference(step);
+  return std::ranges::any_of(waits_,
+                             [&](const auto& each) { return each.second.unforeseen && each.second.began > since; });
+}
+
 std::size_t Throttle::places(Step step, TimePoint now) const {
-  std::size_t waiting = 0;
-  bool blank = false;
-  for (const auto& [id, wait] : waits_) {
-    if (now - wait.began >= courtesy) continue;
-    ++waiting;
-    blank = blank || wait.unforeseen;
+  if (is_blank(step, now)) {
+    // One place always comes round, or a stream of misses would shut out the very reads that end it.
+    const TimePoint last = last_starts_[static_cast<std::size_t>(step)];
+    return now - (step == Step::fill ? std::max(last, blank_since_) : last) >= 2 * deference(step) ? 1 : 0;
   }
-  // One place always comes round, or a stream of misses would shut out the very reads that end it.
-  if (blank) return now - last_starts_[static_cast<std::size_t>(step)] >= 2 * courtesy ? 1 : 0;
+  const auto waiting = static_cast<std::size_t>(
+      std::ranges::count_if(waits_, [&](const auto& each) { return now - each.second.began < courtesy; }));
   return width(step) > waiting ? width(step) - waiting : 1;
+}
+
+void Throttle::wait_began(Id wait, bool unforeseen, TimePoint now) {
+  if (unforeseen && !is_blank(Step::fill, now)) blank_since_ = now;
+  waits_[wait] = {unforeseen, now};
 }
 
 void Throttle::started(Id read, Step step, TimePoint now) {

@@ -7,6 +7,7 @@ namespace pagewarm::plan {
 Duration Width::stall_after() const { return typical_ ? std::max<Duration>(*typical_ * 5 / 2, 50ms) : 150ms; }
 
 void Width::sample(TimePoint started, Duration took, TimePoint now) {
+  latest_ = took;
   if (started < changed_at_) return;  // It says nothing about the present width.
   round_.push_back(took);
   if (round_.size() < std::clamp<std::size_t>(value_, 3, 8)) return;

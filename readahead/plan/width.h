@@ -20,6 +20,9 @@ class Width {
   /// A read that has taken this long is stuck on something of its own, and no longer counts against the width.
   [[nodiscard]] Duration stall_after() const;
 
+  /// The latest read that went to the storage took this long.
+  [[nodiscard]] Duration latest() const { return latest_; }
+
   /// A read had to wait for a place. Without that, there is no reason to widen.
   void was_limiting() { was_limiting_ = true; }
 
@@ -33,6 +36,7 @@ class Width {
   bool is_doubling_ = true;
   bool was_limiting_ = false;
   TimePoint changed_at_;
+  Duration latest_{};
   std::vector<Duration> round_;
   std::optional<Duration> unqueued_, typical_;
 };

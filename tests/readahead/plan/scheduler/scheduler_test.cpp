@@ -73,6 +73,17 @@ TEST(Scheduler, AStalledFileHoldsUpNoOther) {
   EXPECT_TRUE(nas.is_warm("A/1", 4));
 }
 
+TEST(Scheduler, AStalledFileThatIsDueIsFinishedInOneReadWithoutWaitingForAPlace) {
+  Simulation nas{{.mb_per_s = 5, .stalling = {"A/1/1"}, .pages = 100}};
+  std::vector<std::uint64_t> fills;
+  nas.on_start = [&](const Read& read) {
+    if (read.step == Step::fill && nas.name_of(read.page) == "A/1/1") fills.push_back(read.length);
+  };
+  nas.open(first_reader, "A/1");
+  nas.run_until_idle();
+  EXPECT_THAT(fills, ElementsAre(Scheduler::rush_bytes));
+}
+
 TEST(Scheduler, WhileEveryReadHangsFewAreStarted) {
   Simulation nas{{.seek = 1h}};
   nas.open(first_reader, "A/1");
@@ -92,6 +103,19 @@ TEST(Scheduler, LeavesTheStorageToAReaderWhoseScreenIsBlank) {
   nas.scheduler.wait_ended(wait);
   nas.run_for(50ms);
   EXPECT_GT(reads, 0);
+}
+
+TEST(Scheduler, StandsBackForLongerWhereBandwidthIsShort) {
+  Simulation nas{{.mb_per_s = 3, .pages = 100}};
+  nas.open(first_reader, "A/1");
+  nas.run_for(3s);
+  int fills = 0;
+  nas.on_start = [&](const Read& read) { fills += read.step == Step::fill ? 1 : 0; };
+  std::ignore = nas.scheduler.wait_began(0, std::nullopt, nas.now);
+  nas.run_for(3 * Throttle::courtesy);
+  EXPECT_EQ(fills, 0);
+  nas.run_for(3 * Throttle::courtesy);
+  EXPECT_GT(fills, 0);
 }
 
 TEST(Scheduler, StaysNarrowWhereReadsQueueAndWidensWhereTheyDoNot) {
