@@ -1,19 +1,41 @@
 #!/usr/bin/env bash
-# Repeats the speed figures of docs/performance.md: installs what is missing, builds, and runs the program in tests/race.
-#
-#   tools/race.sh [PART...] [--rounds N] [--write-docs docs]     --help has the parts, and what each needs
 set -euo pipefail
-top=$(cd "$(dirname "$0")/.." && pwd)
 
+usage() {
+  cat <<'END'
+Repeats the figures of docs/performance.md: pagewarmd against nginx and against itself, in alternating rounds.
+It installs what is missing and builds first. Tables go to stdout. All the parts take about 20 minutes.
+
+  tools/race.sh [PART...] [--rounds N] [--only NAME] [--programs DIR] [--write-docs DIR]
+
+  slow      blank pages on four kinds of simulated NAS     needs /dev/fuse
+  squeeze   too little memory, and too little bandwidth    needs /dev/fuse and root
+  cached    cached pages under wrk                         wants the machine to itself
+  scale     100,000 and 1,000,000 pages                    needs /dev/fuse, and 300 MB in TMPDIR or /var/tmp
+
+  --rounds N         of each part (default: 5)
+  --only NAME        one NAS of slow, or one case of squeeze
+  --programs DIR     measure the pagewarmd in DIR, and not this tree's
+  --write-docs DIR   rewrite the marked tables in DIR/performance.md, and the chart in DIR/images
+
+  sudo tools/race.sh --write-docs docs
+  tools/race.sh slow --only tight --rounds 1
+END
+}
+
+top=$(cd "$(dirname "$0")/.." && pwd)
 targets="race pagewarmd"
 for argument; do
   case $argument in
-    --programs | --programs=* | -h | --help) targets=race ;;
+    -h | --help) usage && exit 0 ;;
+    --programs | --programs=*) targets=race ;;
   esac
 done
 
 "$top/tools/install-deps.sh" --race
-TARGETS=$targets "$top/tools/build.sh" release >&2
+# Parts may be started side by side, and two builds in one folder would spoil each other.
+mkdir -p "$top/build"
+TARGETS=$targets flock --close "$top/build" "$top/tools/build.sh" release >&2
 
 # Debian keeps nginx off a user's PATH. /tmp is often in memory, with no room for a million names.
 PATH=$PATH:/usr/sbin TMPDIR=${TMPDIR:-/var/tmp} exec "$top/build/test-bin/race" "$@"

@@ -14,6 +14,15 @@
 namespace pagewarm::race {
 namespace {
 
+Course course_named(const std::string& name, const std::vector<Course>& courses) {
+  std::string names;
+  for (const Course& course : courses) {
+    if (course.name == name) return course;
+    names += (names.empty() ? "" : ", ") + course.name;
+  }
+  throw std::runtime_error("--only takes one of: " + names);
+}
+
 Waits run_heat(const Course& course, const Contender& contender, const std::filesystem::path& library,
                std::span<const Book> books, const Settings& settings) {
   std::optional<MemoryCgroup> cgroup;
@@ -55,8 +64,7 @@ void run_round(const Course& course, const std::vector<Contender>& contenders, s
 
 std::vector<Standings> run_courses(std::vector<Course> courses, const std::vector<Contender>& contenders,
                                    const Settings& settings, Logbook& logbook) {
-  std::erase_if(courses, [&](const Course& course) { return !settings.only.empty() && course.name != settings.only; });
-  if (courses.empty()) throw std::runtime_error("this part has no NAS named " + settings.only);
+  if (!settings.only.empty()) courses = {course_named(settings.only, courses)};
   std::vector<Standings> all;
   for (const Course& course : courses) {
     Standings& standings = all.emplace_back(Standings{course.name});

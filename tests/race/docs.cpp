@@ -3,8 +3,11 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <tuple>
 
 #include "base/descriptor.h"
 #include "tests/support/scratch.h"
@@ -18,9 +21,17 @@ std::size_t only_place_of(std::string_view marker, std::string_view page) {
   return page.find(marker) == page.rfind(marker) ? page.find(marker) : std::string_view::npos;
 }
 
+// A run under sudo leaves what it writes to the owner of the folder above.
+void give_back(const std::filesystem::path& path) {
+  struct stat folder{};
+  if (stat(path.parent_path().c_str(), &folder) == 0) std::ignore = chown(path.c_str(), folder.st_uid, folder.st_gid);
+}
+
 void replace_file(const std::filesystem::path& file, std::string_view bytes) {
+  if (std::filesystem::create_directory(file.parent_path())) give_back(file.parent_path());
   const std::filesystem::path draft = file.string() + ".new";
   support::write_file(draft, bytes);
+  give_back(draft);
   std::filesystem::rename(draft, file);
 }
 

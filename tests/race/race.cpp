@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
+#include <cerrno>
 #include <cstdio>
 #include <exception>
 
@@ -23,12 +23,13 @@ namespace {
 struct Part {
   const char* name;
   Findings (*run)(const Settings&, Logbook&);
+  bool has_courses = false;
   bool needs_fuse = false, needs_root = false, needs_nginx = false, needs_wrk = false;
 };
 
 constexpr std::array all_parts{
-    Part{.name = "slow", .run = race_slow, .needs_fuse = true, .needs_nginx = true},
-    Part{.name = "squeeze", .run = race_squeeze, .needs_fuse = true, .needs_root = true},
+    Part{.name = "slow", .run = race_slow, .has_courses = true, .needs_fuse = true, .needs_nginx = true},
+    Part{.name = "squeeze", .run = race_squeeze, .has_courses = true, .needs_fuse = true, .needs_root = true},
     Part{.name = "cached", .run = race_cached, .needs_nginx = true, .needs_wrk = true},
     Part{.name = "scale", .run = race_scale, .needs_fuse = true},
 };
@@ -49,8 +50,9 @@ Result<std::vector<Part>> parts_named(const std::vector<std::string>& names) {
 
 Result<> check_needs(const Part& part, const Settings& settings) {
   const auto lacks = [&](std::string_view what) { return fail(Fault::system, fmt::format("{} {}", part.name, what)); };
-  if (part.needs_root && !support::is_root())
+  if (part.needs_root && !support::is_root()) {
     return lacks("needs root, to make a memory cgroup: use sudo, or name the other parts");
+  }
   if (part.needs_nginx && !support::on_path("nginx")) return lacks("needs nginx: run tools/install-deps.sh --race");
   if (part.needs_wrk && !support::on_path("wrk")) return lacks("needs wrk: run tools/install-deps.sh --race");
   if (part.needs_fuse && !support::why_no_fuse().empty()) {
@@ -85,9 +87,10 @@ Result<> run_race(const Settings& settings) try {
   const Result<std::vector<Part>> parts = parts_named(settings.parts);
   if (!parts) return fail(parts.error());
   if (access(settings.pagewarmd().c_str(), X_OK) != 0) return fail_errno(errno, "run " + settings.pagewarmd().string());
-  bench::catch_interrupt();
-  // A reader of the output that goes away must not end this before it has cleaned up.
-  std::signal(SIGPIPE, SIG_IGN);
+  if (!settings.only.empty() && (parts->size() != 1 || !parts->front().has_courses)) {
+    return fail(Fault::invalid, "--only goes with one part, slow or squeeze");
+  }
+  bench::catch_every_interrupt();
   for (const auto step : {check_needs, run_part}) {
     for (const Part& part : *parts) {
       if (Result<> done = step(part, settings); !done) return done;

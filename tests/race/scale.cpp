@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "daemon/api/status.h"
 #include "tests/race/parts.h"
 #include "tests/race/server.h"
 #include "tests/race/waiting.h"
@@ -19,10 +18,11 @@ constexpr Duration settling_time = 2s, idle_time = 10s;
 /// A large library, and what pagewarmd made of it.
 class Stacks {
  public:
-  Stacks(std::size_t pages, const Logbook& logbook) : pages_(pages) {
+  Stacks(std::size_t pages, const Logbook& logbook) : pages_(pages), logbook_(logbook) {
     logbook.say("making " + name());
     for (std::size_t series = 1; series <= chapters() / chapters_per_series; ++series) make_series(series);
   }
+  ~Stacks() { logbook_.say("removing " + name()); }
 
   [[nodiscard]] std::string name() const { return terminal::counted(pages_, "page"); }
 
@@ -72,13 +72,13 @@ class Stacks {
   }
 
   void check_indexed(const Server& daemon) const {
-    const Result<api::Status> status = api::parse_status(daemon.get("/api/status"));
-    if (!status || status->roots.empty() || status->roots.front().chapters != chapters()) {
+    if (daemon.status().roots.at(0).chapters != chapters()) {
       throw std::runtime_error(fmt::format("pagewarmd was ready without having found all {} chapters", chapters()));
     }
   }
 
   std::size_t pages_;
+  const Logbook& logbook_;
   support::SlowNas nas_;
 };
 
@@ -105,7 +105,6 @@ Findings race_scale(const Settings& settings, Logbook& logbook) {
   add("the first scan's storage operations, per page", &Stacks::operations_per_page);
   add("operations on pages themselves", &Stacks::operations_on_pages);
   add("idle CPU, % of a core", &Stacks::idle_percent);
-  logbook.say("removing the libraries");
   return {markdown_table(rows, 1)};
 }
 

@@ -78,6 +78,12 @@ std::string Server::get(const std::string& target) const {
   throw std::runtime_error(fmt::format("{} did not serve {} (status {})", name_, target, reply.status));
 }
 
+api::Status Server::status() const {
+  const Result<api::Status> status = api::parse_status(get("/api/status"));
+  if (!status) throw std::runtime_error(status.error().message);
+  return *status;
+}
+
 void Server::check_alive() {
   if (const std::optional<int> status = process_->status()) {
     throw std::runtime_error(fmt::format("{} ended with status {}:\n{}", name_, *status, process_->err()));

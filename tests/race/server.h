@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "daemon/api/status.h"
 #include "tests/race/cgroup.h"
 #include "tests/race/settings.h"
 #include "tests/support/process.h"
@@ -30,6 +31,8 @@ class Server {
 
   [[nodiscard]] std::string url() const;
   [[nodiscard]] std::string get(const std::string& target) const;
+  /// Of a pagewarmd.
+  [[nodiscard]] api::Status status() const;
   /// Throws, with its log, if it has ended.
   void check_alive();
 
