@@ -5,7 +5,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if [[ package-lock.json -nt node_modules/.package-lock.json ]]; then
-  npm ci --ignore-scripts --no-audit --no-fund
-fi
+# Under a lock, since CI runs the lint and the tests at once.
+{
+  flock 9
+  if [[ package-lock.json -nt node_modules/.package-lock.json ]]; then
+    npm ci --ignore-scripts --no-audit --no-fund
+  fi
+} 9<package.json
 npm run --silent "$1"
