@@ -23,8 +23,10 @@ std::string route_of(std::string_view name) {
 }
 
 void send_asset(http::Exchange& exchange, const web::Asset& asset) {
-  // The addresses stay the same from one release to the next, so a browser has to ask each time.
-  http::Head head{200, {{"ETag", std::string(asset.etag)}, {"Cache-Control", "no-cache"}}};
+  // The addresses stay the same from one release to the next, so a browser has to ask each time. Not for the icon,
+  // which it would ask for at every page turn.
+  const char* const caching = asset.name.ends_with(".svg") ? "max-age=86400" : "no-cache";
+  http::Head head{200, {{"ETag", std::string(asset.etag)}, {"Cache-Control", caching}}};
   // A search, because a reverse proxy that compresses marks the tag as weak.
   if (exchange.request().header("If-None-Match").value_or("").find(asset.etag) != std::string_view::npos) {
     head.status = 304;

@@ -45,6 +45,16 @@ TEST_F(ReadAhead, OnePageEarnsTheRestOfItsChapterAndTheNext) {
   EXPECT_EQ(status()["readAhead"]["hitRate"], 0.5);
 }
 
+TEST_F(ReadAhead, AWarmPageIsLookedUpAgainJustBeforeItsTurn) {
+  start({.attributes = 0s}, {.series = 1, .chapters = 1, .pages = 8});
+  daemon_->get("/files/A/1/001.jpg");
+  ASSERT_TRUE(leads_by(7));
+  nas_->forget_operations();
+  daemon_->get("/files/A/1/002.jpg");
+  EXPECT_TRUE(
+      eventually([&] { return std::ranges::count(nas_->operations("stat"), "A/1/003.jpg", &Operation::path) > 0; }));
+}
+
 TEST_F(ReadAhead, AProgramCanSayWhereItsReaderIs) {
   start({}, {.chapters = 3, .pages = 8});
   EXPECT_EQ(daemon_->post("/api/ahead", R"({"path": "A/2/006.jpg", "reader": "tablet"})").status, 202);
