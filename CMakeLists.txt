@@ -3,12 +3,14 @@ project(pagewarm VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Read-ahead and tracing
 
 option(PAGEWARM_TESTS "Build the tests" OFF)
 option(PAGEWARM_WERROR "Treat compiler warnings as errors" OFF)
-option(PAGEWARM_PRECOMPILE "Precompile the headers that the tests share. Needs Clang" OFF)
+option(PAGEWARM_PRECOMPILE "Precompile the headers that most units include. Needs Clang" OFF)
 set(PAGEWARM_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+set(PAGEWARM_DRIVERS "" CACHE PATH "Another build, whose end-to-end tests are to run this one's programs")
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/sanitizers.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/targets.cmake)
 
 # A folder includes only folders above it in this list.

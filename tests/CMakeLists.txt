@@ -10,22 +10,30 @@ if(PAGEWARM_HAS_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
-# Saves Clang a quarter of a test's compile time. GCC gains next to nothing.
-if(PAGEWARM_PRECOMPILE)
-  # Some libraries ask for -pthread, and a precompiled header has to agree with all its users.
-  add_compile_options(-pthread)
-  file(CONFIGURE OUTPUT test_headers.cpp CONTENT "")
-  add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/test_headers.cpp)
-  target_compile_options(test_headers PRIVATE -O0)
-  target_link_libraries(test_headers PRIVATE GTest::gmock nlohmann_json::nlohmann_json)
-  target_precompile_headers(test_headers PRIVATE
-    <algorithm> <chrono> <filesystem> <future> <random> <ranges> <gmock/gmock.h> <nlohmann/json.hpp> <tl/expected.hpp>)
-endif()
+pagewarm_precompile(test_headers <gmock/gmock.h>)
+
+# A driver only starts the programs or measures them, so it gains nothing from a sanitizer of its own. e2e/doctor is
+# not one: it also calls the doctor's checks directly.
+set(driver_folders "^(e2e/.*|race.*|soak.*|support/faults.*|trace/benchmark)$")
+add_custom_target(drivers)
 
 # Every folder below that has a CMakeLists.txt is one test program.
-file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(FILTER lists EXCLUDE REGEX "/node_modules/")
 foreach(list ${lists})
   cmake_path(GET list PARENT_PATH folder)
-  add_subdirectory(${folder})
+  if(NOT folder MATCHES ${driver_folders} OR folder STREQUAL "e2e/doctor")
+    add_subdirectory(${folder})
+  elseif(PAGEWARM_DRIVERS)
+    string(APPEND borrowed " ${folder}")
+  else()
+    add_subdirectory(${folder})
+    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    add_dependencies(drivers ${targets})
+  endif()
 endforeach()
+
+if(PAGEWARM_DRIVERS)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/borrowed_drivers.cmake.in borrowed_drivers.cmake @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/borrowed_drivers.cmake)
+endif()

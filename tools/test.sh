@@ -50,6 +50,7 @@ test_sanitized() (
   launcher=(setarch -R)
   "${launcher[@]}" true 2>/dev/null || launcher=(env)
 
+  TARGETS=drivers build release
   build "$1"
   status=0
   run_tests "$1" || status=$?

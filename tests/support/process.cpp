@@ -16,6 +16,7 @@
 #include <system_error>
 
 #include "base/text.h"
+#include "tests/support/sanitized.h"
 #include "tests/support/scratch.h"
 
 namespace pagewarm::support {
@@ -90,6 +91,7 @@ std::optional<int> zombie_status(pid_t pid) {
 }  // namespace
 
 std::string program(std::string_view name) {
+  if (const char* folder = sanitized_programs()) return std::filesystem::path(folder) / name;
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "bin" / name;
 }
 
