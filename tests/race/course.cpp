@@ -23,19 +23,29 @@ Course course_named(const std::string& name, const std::vector<Course>& courses)
   throw std::runtime_error("--only takes one of: " + names);
 }
 
-Waits run_heat(const Course& course, const Contender& contender, const std::filesystem::path& library,
-               std::span<const Book> books, const Settings& settings) {
+// The readers find the disks awake, however long the servers took to start.
+void wake_disks(const support::SlowNas& nas) {
+  support::write_file(nas.source() / ".wake", "up");
+  (void)support::read_file(nas.path() / ".wake");
+}
+
+Waits run_heat(const Course& course, const Contender& contender, support::SlowNas& nas, std::span<const Book> books,
+               const Settings& settings) {
+  nas.mount(course.nas);
+  nas.forget_operations();
   std::optional<MemoryCgroup> cgroup;
   std::optional<Server> nginx, daemon;
   if (course.memory_bytes) cgroup.emplace(*course.memory_bytes);
-  if (contender.nginx) nginx.emplace(*contender.nginx, library);
-  if (contender.pagewarmd) daemon.emplace(*contender.pagewarmd, library, settings, cgroup ? &*cgroup : nullptr);
+  if (contender.nginx) nginx.emplace(*contender.nginx, nas.path());
+  if (contender.pagewarmd) daemon.emplace(*contender.pagewarmd, nas.path(), settings, cgroup ? &*cgroup : nullptr);
 
   bench::HttpFetcher fetcher({.connections = 3 * books.size()});
+  if (course.nas.standby > 0s) wake_disks(nas);
   const Waits waits = read_books(fetcher, (nginx ? nginx : daemon)->url(), books, course.habits);
   if (daemon) daemon->check_alive();
-  if (cgroup && !cgroup->was_full())
+  if (cgroup && !cgroup->was_full()) {
     throw std::runtime_error("the memory limit was never reached, so it tested nothing");
+  }
   return waits;
 }
 
@@ -46,9 +56,7 @@ void run_round(const Course& course, const std::vector<Contender>& contenders, s
   const std::vector<Book> books =
       write_books(nas.source(), {.books = course.readers, .chapters = chapters, .edition = round, .sparse = true});
   for (const std::size_t next : running_order(contenders.size(), round)) {
-    nas.mount(course.nas);
-    nas.forget_operations();
-    const Waits waits = run_heat(course, contenders[next], nas.path(), books, settings);
+    const Waits waits = run_heat(course, contenders[next], nas, books, settings);
     Score& score = standings.scores[next];
     score.total_s.push_back(waits.total_s);
     score.blank_s.push_back(waits.blank_s);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "tests/race/figures.h"
+#include "tools/bench/machine.h"
 
 namespace pagewarm::race {
 
@@ -20,7 +21,7 @@ class Logbook {
   /// Says what one contender did in a round, counted from 0, and notes the load average.
   void record(std::size_t round, std::string_view result);
 
-  /// The rounds, the load average, the machine and the `versions` measured, to go under a table.
+  /// The rounds, the load, the machine and the `versions` measured, to go under a table.
   [[nodiscard]] std::string conditions(std::string_view versions) const;
 
  private:
@@ -28,6 +29,7 @@ class Logbook {
   std::size_t rounds_;
   mutable std::mutex mutex_;
   Samples loads_;
+  bench::LoadMeter meter_;
 };
 
 }  // namespace pagewarm::race
