@@ -1,35 +1,47 @@
 #include "readahead/storage/own_calls.h"
 
-namespace pagewarm::storage {
+#include <algorithm>
 
-OwnCalls::Scope::Scope(OwnCalls& calls, const Path& path, Call call) : calls_(calls), path_(path), call_(call) {
+namespace pagewarm::storage {
+namespace {
+
+/// FNV-1a. `std::hash` has only 32 bits on small ARM machines, where two folders of a large library would share one.
+std::uint64_t key_of(const Path& path) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : path.text()) hash = (hash ^ byte) * 0x100000001b3;
+  return hash;
+}
+
+}  // namespace
+
+OwnCalls::Scope::Scope(OwnCalls& calls, const Path& path, Call call) : calls_(calls), key_(key_of(path)), call_(call) {
   const std::lock_guard lock(calls_.mutex_);
-  ++calls_.records_[static_cast<int>(call_)][path_].under_way;
+  ++calls_.record_of(key_, call_).under_way;
 }
 
 OwnCalls::Scope::~Scope() {
   const TimePoint now = Clock::now();
   const std::lock_guard lock(calls_.mutex_);
-  Record& record = calls_.records_[static_cast<int>(call_)][path_];
+  Record& record = calls_.record_of(key_, call_);
   --record.under_way;
   record.ended = now;
   calls_.forget_old(now);
 }
 
 bool OwnCalls::made(const Path& path, Call call, TimePoint since) const {
+  const std::uint64_t key = key_of(path);
   const std::lock_guard lock(mutex_);
-  const Records& records = records_[static_cast<int>(call)];
-  const auto found = records.find(path);
-  return found != records.end() && (found->second.under_way > 0 || found->second.ended >= since);
+  const auto found = records_.find(key);
+  if (found == records_.end()) return false;
+  const Record& record = found->second[static_cast<std::size_t>(call)];
+  return record.under_way > 0 || record.ended >= since;
 }
 
 void OwnCalls::forget_old(TimePoint now) {
   if (now < next_tidy_) return;
   next_tidy_ = now + 1s;
-  for (Records& records : records_) {
-    std::erase_if(records,
-                  [&](const auto& each) { return each.second.under_way == 0 && each.second.ended < now - 5s; });
-  }
+  const auto is_old = [&](const Record& record) { return record.under_way == 0 && record.ended < now - 5s; };
+  std::erase_if(records_, [&](const auto& each) { return std::ranges::all_of(each.second, is_old); });
 }
 
 }  // namespace pagewarm::storage

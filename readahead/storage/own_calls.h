@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <unordered_map>
 
@@ -27,7 +30,7 @@ class OwnCalls {
 
    private:
     OwnCalls& calls_;
-    const Path& path_;
+    std::uint64_t key_;
     Call call_;
   };
 
@@ -37,14 +40,17 @@ class OwnCalls {
  private:
   struct Record {
     int under_way = 0;
-    TimePoint ended;
+    TimePoint ended = TimePoint::min();
   };
-  using Records = std::unordered_map<Path, Record>;
 
+  [[nodiscard]] Record& record_of(std::uint64_t key, Call call) {
+    return records_[key][static_cast<std::size_t>(call)];
+  }
   void forget_old(TimePoint now);
 
   mutable std::mutex mutex_;
-  Records records_[2];
+  /// By a hash of the path, since a scan of a local disk lists every folder within the time that calls are remembered.
+  std::unordered_map<std::uint64_t, std::array<Record, 2>> records_;
   TimePoint next_tidy_;
 };
 
