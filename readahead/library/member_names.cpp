@@ -25,6 +25,13 @@ void decode_names(std::vector<Member>& members) {
   if (!legacy.empty()) decode_legacy_names(legacy);
 }
 
+/// Joining or numbering can make a hidden name of ones that were not: ".. (2).jpg" of a second "...jpg".
+std::string unhidden(std::string path) {
+  const std::size_t name = path.rfind('/') + 1;
+  if (storage::is_hidden(std::string_view(path).substr(name))) path.insert(name, 1, '_');
+  return path;
+}
+
 std::string as_path(std::string name, std::size_t most_folders) {
   if (name.size() > max_member_name_bytes) name = valid_utf8(name.substr(name.size() - max_member_name_bytes));
   std::ranges::replace(name, '\\', '/');
@@ -38,7 +45,7 @@ std::string as_path(std::string name, std::size_t most_folders) {
     if (!path.empty()) path += ++folders <= most_folders ? '/' : '_';
     path += part;
   }
-  return path;
+  return unhidden(std::move(path));
 }
 
 void number_duplicates(std::vector<Member>& members) {
@@ -55,7 +62,7 @@ void number_duplicates(std::vector<Member>& members) {
     const std::size_t stem = name.size() - (extension > 0 ? extension + 1 : 0);
     std::string numbered;
     do {
-      numbered = fmt::format("{} ({}){}", name.substr(0, stem), ++use.copies, name.substr(stem));
+      numbered = unhidden(fmt::format("{} ({}){}", name.substr(0, stem), ++use.copies, name.substr(stem)));
     } while (!uses.try_emplace(numbered, Use{at}).second);
     name = numbered;
   }

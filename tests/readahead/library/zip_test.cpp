@@ -107,6 +107,7 @@ TEST_F(Zips, SubfoldersAreListedFlat) {
 TEST_F(Zips, EveryNameThatIsListedCanBeFetched) {
   EXPECT_THAT(listed({"1.jpg", "1.jpg", "1 (2).jpg", "../../1.jpg"}),
               testing::UnorderedElementsAre("1.jpg", "1 (2).jpg", "1 (3).jpg", "1 (4).jpg"));
+  EXPECT_THAT(listed({"...jpg", "...jpg"}), SizeIs(2));
   std::string deep;
   for (int depth = 0; depth < 100; ++depth) deep += "d/";
   EXPECT_THAT(listed({deep + "1.jpg", "/a\0b.jpg"s, std::string(60'000, 'n') + ".jpg", "\xff\xfe.jpg", "x.zip/1.jpg"}),
