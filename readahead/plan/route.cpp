@@ -85,6 +85,11 @@ Route::Lead Route::lead(const Ledger& ledger) const {
   return lead;
 }
 
+bool Route::comes_next(PageId page) const {
+  const auto [chapter, at] = position_.page;
+  return page.chapter == chapter && page.page > at && page.page <= at + glance_pages;
+}
+
 bool Route::is_near(const Ledger& ledger, PageId page) const {
   if (page.chapter != position_.page.chapter) return page.chapter == next_;
   // Preloads arrive out of order, so a little more is kept behind than is wanted.

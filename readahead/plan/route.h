@@ -52,6 +52,8 @@ class Route {
   [[nodiscard]] Lead lead(const Ledger& ledger) const;
 
   [[nodiscard]] bool includes(ChapterId chapter) const { return chapter == position_.page.chapter || chapter == next_; }
+  /// Whether `page` is one of the next few in the reader's own chapter.
+  [[nodiscard]] bool comes_next(PageId page) const;
   /// Whether the reader may still come to `page` soon.
   [[nodiscard]] bool is_near(const Ledger& ledger, PageId page) const;
 

@@ -41,10 +41,16 @@ void Scheduler::aim(ReaderId reader, Reach reach, std::optional<ChapterId> next)
 }
 
 Scheduler::Wait Scheduler::wait_began(MountId mount, std::optional<PageId> page, TimePoint now) {
-  const bool foreseen = page && (ledger_.chapter(page->chapter).batch || ledger_.page(*page).state != PageState::cold);
-  throttle(mount).wait_began(++last_id_, !foreseen, now);
+  throttle(mount).wait_began(++last_id_, !page || !is_foreseen(*page), now);
   if (page) ledger_.add_waiters(*page, 1);
   return {last_id_, mount, page};
+}
+
+// A page that merely comes next is a preload, even if read-ahead has yet to get a read in. Taken for blank screens, the
+// preloads of several readers would keep it out for good.
+bool Scheduler::is_foreseen(PageId page) const {
+  if (ledger_.chapter(page.chapter).batch || ledger_.page(page).state != PageState::cold) return true;
+  return std::ranges::any_of(routes_, [&](const auto& each) { return each.second.comes_next(page); });
 }
 
 void Scheduler::wait_ended(const Wait& wait) {
@@ -112,13 +118,14 @@ std::optional<Read> Scheduler::step_for(const Want& want, const Route& route, bo
   // Measured up to the reader's last move, so that nothing is retried or checked for a reader who has gone.
   const Duration age = route.moved_at() - page.since;
   const bool is_one_file = ledger_.chapter(want.page.chapter).is_one_file;
+  const bool is_soon = want.distance <= 4 || (want.due <= touch_horizon && page.state == PageState::warm);
   switch (page.state) {
     case PageState::partial:
       return Read{.page = want.page, .step = Step::fill, .offset = page.done, .length = slice_bytes};
     case PageState::warm:
     case PageState::taken:
       // Not the very next page: a neighbour may be opening it, and some mounts drop a file's cache at each open.
-      if (want.distance >= 2 && want.distance <= 4 && age >= std::max<Duration>(1s, 3 * route.pace())) {
+      if (want.distance >= 2 && is_soon && age >= std::max<Duration>(1s, 3 * route.pace())) {
         return Read{.page = want.page, .step = Step::check};
       }
       if (page.state == PageState::taken || is_one_file || want.distance > Route::glance_pages) return std::nullopt;

@@ -74,6 +74,7 @@ class Scheduler {
     Duration due;
   };
 
+  [[nodiscard]] bool is_foreseen(PageId page) const;
   [[nodiscard]] std::vector<Candidate> candidates(TimePoint now);
   [[nodiscard]] std::optional<Read> step_for(const Want& want, const Route& route, bool refilling) const;
   [[nodiscard]] bool has_room_for(const Read& read, TimePoint now);

@@ -42,7 +42,8 @@ std::size_t Throttle::places(Step step, TimePoint now) const {
   }
   const auto waiting = static_cast<std::size_t>(
       std::ranges::count_if(waits_, [&](const auto& each) { return now - each.second.began < courtesy; }));
-  return width(step) > waiting ? width(step) - waiting : 1;
+  // Never under half: readers who keep missing would otherwise leave too little room ever to get ahead of them.
+  return std::max<std::size_t>(1, width(step) - std::min(waiting, width(step) - width(step) / 2));
 }
 
 void Throttle::wait_began(Id wait, bool unforeseen, TimePoint now) {

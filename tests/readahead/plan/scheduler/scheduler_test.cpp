@@ -118,6 +118,24 @@ TEST(Scheduler, StandsBackForLongerWhereBandwidthIsShort) {
   EXPECT_GT(fills, 0);
 }
 
+TEST(Scheduler, GetsAheadOfManyReadersWhoAllBeginByMissing) {
+  constexpr ReaderId readers = 8;
+  Simulation nas{{.seek = 400ms, .spindles = 64, .mb_per_s = 100, .pages = 40}};
+  std::size_t last_miss = 0;
+  for (std::size_t page = 0; page < 40; ++page) {
+    for (ReaderId reader = 0; reader < readers; ++reader) {
+      const std::string chapter = std::to_string(reader) + "/1";
+      if (!nas.is_warm(chapter, page)) {
+        nas.wait_for(chapter, page);
+        last_miss = page;
+      }
+      nas.turn(reader, chapter, page);
+      nas.run_for(30ms);
+    }
+  }
+  EXPECT_LT(last_miss, 24);
+}
+
 TEST(Scheduler, StaysNarrowWhereReadsQueueAndWidensWhereTheyDoNot) {
   Simulation disks{{.seek = 30ms, .spindles = 2, .pages = 90}};
   Simulation cloud{{.seek = 400ms, .spindles = 64, .mb_per_s = 100, .pages = 90}};

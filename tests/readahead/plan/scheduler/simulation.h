@@ -70,6 +70,11 @@ class Simulation {
     return chapters;
   }
 
+  /// Somebody begins to wait for a page, and never stops.
+  void wait_for(const std::string& chapter, std::size_t page) {
+    std::ignore = scheduler.wait_began(0, PageId{id_of(chapter), page}, now);
+  }
+
   void evict(const std::string& chapter, std::size_t page) { cached_.erase(name_of(chapter, page)); }
   [[nodiscard]] std::string name_of(PageId page) const { return name_of(names_.at(page.chapter), page.page); }
 
