@@ -89,6 +89,14 @@ void Follower::give_way(const storage::Path& file, TimePoint now) {
   keep_time();
 }
 
+// What a reader opened while it could have been a sweep is still on its way, and no use to warm.
+void Follower::give_way_in(std::string_view chapter, TimePoint now) {
+  for (const auto& [file, open] : opens_) {
+    if (open.warmed || now - open.at >= longest_wait || touch_of(file).chapter != chapter) continue;
+    if (!waits_.contains(file)) waits_.emplace(file, Wait{open.at + longest_wait, warmer_.give_way(file)});
+  }
+}
+
 void Follower::note_seen(const storage::Path& file, const trace::Seen& line, TimePoint now) {
   ++seen_;
   last_seen_ = file;
@@ -101,6 +109,7 @@ void Follower::carry_out(const plan::Neighbours::Verdict& verdict, TimePoint now
   for (const plan::Neighbours::Move& move : verdict.moves) {
     const Result<storage::Path> path = storage::Path::parse(move.chapter + '/' + move.page);
     if (!path) continue;
+    if (move.is_further && !move.page.empty()) give_way_in(move.chapter, now);
     warmer_.moved({.reader = reader_name(move.reader),
                    .source = "watch",
                    .path = *path,

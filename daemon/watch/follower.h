@@ -45,6 +45,7 @@ class Follower {
   };
 
   void give_way(const storage::Path& file, TimePoint now);
+  void give_way_in(std::string_view chapter, TimePoint now);
   void note_seen(const storage::Path& file, const trace::Seen& line, TimePoint now);
   void carry_out(const plan::Neighbours::Verdict& verdict, TimePoint now);
   void report(const plan::Sweep& sweep, TimePoint now);

@@ -195,10 +195,11 @@ void Scheduler::tidy(TimePoint now) {
 }
 
 void Scheduler::finished(const Read& read, const Outcome& outcome, TimePoint now) {
-  // Only like reads compare: a short last slice, or a read answered from memory, would pass for quick storage.
+  // Only like reads compare: a short last slice, or a read answered from memory, would pass for quick storage, and a
+  // fill beside a reader's own read would time that one.
   const bool is_slice = read.length == slice_bytes && outcome.page_bytes >= read.offset + read.length;
-  const bool is_telling =
-      outcome.found == Outcome::Found::read && (read.step == Step::touch || is_slice) && outcome.took >= 1ms;
+  const bool is_telling = outcome.found == Outcome::Found::read && (read.step == Step::touch || is_slice) &&
+                          outcome.took >= 1ms && (read.step == Step::touch || ledger_.page(read.page).waiters == 0);
   throttle(ledger_.chapter(read.page.chapter).mount)
       .finished(read.id, is_telling ? std::optional(outcome.took) : std::nullopt, now);
 

@@ -22,18 +22,25 @@ void Width::sample(TimePoint started, Duration took, TimePoint now) {
   was_limiting_ = false;
 }
 
+// Then the slowness is the storage's own. That is how a lasting change in it is learnt, and a lucky round forgotten.
+bool Width::narrowing_is_vain(Duration median) const {
+  if (value_ == narrowest) return true;
+  return narrowed_from_ && value_ <= narrowed_from_->width * 3 / 4 && median >= narrowed_from_->median * 19 / 20;
+}
+
 void Width::judge_round(Duration median) {
   typical_ = median;
-  // At the narrowest, slowness is the storage's own: that is how a lasting change in it is learnt.
-  if (!unqueued_ || median < *unqueued_ || value_ == narrowest) unqueued_ = median;
+  if (!unqueued_ || median < *unqueued_ || narrowing_is_vain(median)) unqueued_ = median;
 
   const Duration allowed = *unqueued_ * 5 / 4 + 2ms;
   if (median > allowed) {
     is_doubling_ = false;
+    if (!narrowed_from_) narrowed_from_ = {value_, median};
     value_ = std::max<std::size_t>(narrowest, value_ * allowed / median);
-  } else if (was_limiting_) {
-    value_ = std::min(widest, value_ + (is_doubling_ ? value_ : 1 + value_ / 4));
+    return;
   }
+  narrowed_from_.reset();
+  if (was_limiting_) value_ = std::min(widest, value_ + (is_doubling_ ? value_ : 1 + value_ / 4));
 }
 
 }  // namespace pagewarm::plan

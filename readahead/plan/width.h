@@ -30,7 +30,13 @@ class Width {
   void sample(TimePoint started, Duration took, TimePoint now);
 
  private:
+  struct Round {
+    std::size_t width = 0;
+    Duration median{};
+  };
+
   void judge_round(Duration median);
+  [[nodiscard]] bool narrowing_is_vain(Duration median) const;
 
   std::size_t value_ = narrowest + 1;
   bool is_doubling_ = true;
@@ -39,6 +45,7 @@ class Width {
   Duration latest_{};
   std::vector<Duration> round_;
   std::optional<Duration> unqueued_, typical_;
+  std::optional<Round> narrowed_from_;  ///< The first of the slow rounds that lead up to this one.
 };
 
 }  // namespace pagewarm::plan
