@@ -11,6 +11,9 @@ if(PAGEWARM_HAS_MOLD)
 endif()
 
 pagewarm_precompile(test_headers <gmock/gmock.h>)
+if(PAGEWARM_PRECOMPILE)
+  target_link_libraries(test_headers PRIVATE GTest::gmock)
+endif()
 
 # A driver only starts the programs or measures them, so it gains nothing from a sanitizer of its own. e2e/doctor is
 # not one: it also calls the doctor's checks directly.
