@@ -10,9 +10,23 @@ namespace pagewarm::http {
 namespace {
 
 constexpr std::size_t usual_request_bytes = 2 << 10;
+/// Even at the limit of connections, requests that hold no more than this fit in little memory.
+constexpr std::size_t uncharged_bytes = 6 << 10;
 constexpr Duration max_linger = 3s;
 /// How long a stream may be quiet for a client that has stopped sending, which has nearly always closed.
 constexpr Duration max_quiet = 1s;
+
+/// Thousands of empty headers take far more memory than their text.
+std::size_t memory_of(const Request& request) {
+  std::size_t bytes = 2 * request.target.size() + request.body.capacity();
+  for (const auto& [name, value] : request.headers) bytes += name.size() + value.size();
+  return bytes + request.headers.capacity() * sizeof(Headers::value_type);
+}
+
+Refusal too_many_large_requests(const Limits& limits) {
+  return {503, fmt::format("large requests are at their limit of {} MiB together; try again shortly",
+                           limits.large_request_bytes >> 20)};
+}
 
 }  // namespace
 
@@ -26,6 +40,7 @@ Connection::Connection(Server& server, Descriptor socket, std::string address, c
       deadline_(Clock::now() + server.limits().head) {}
 
 Connection::~Connection() {
+  charge(0);
   if (answer_) answer_->exchange->connection_ = nullptr;
 }
 
@@ -51,6 +66,7 @@ void Connection::await_request() {
   const Duration allowed = server_.limits().head;
   if (reader_.holds_input() && !std::exchange(is_mid_head_, true)) deadline_ = Clock::now() + allowed;
   reader_.rest();
+  if (head && holds_too_much()) return open_exchange(tl::unexpected(too_many_large_requests(server_.limits())));
   if (head && socket_.wait_until(deadline_)) return;
   if (head && is_mid_head_) {
     const auto message = fmt::format("the request's line and headers took over {:g} s to arrive", to_seconds(allowed));
@@ -72,6 +88,7 @@ void Connection::open_exchange(Parsed<MessageHead> head) {
   ++requests_;
   ++server_.counts_.requests;
   if (refusal) return refuse(*refusal);
+  if (holds_too_much()) return refuse(too_many_large_requests(server_.limits()));
   site_.router->dispatch(exchange);
 }
 
@@ -82,8 +99,22 @@ void Connection::refuse(const Refusal& refusal) {
   if (left) left();
 }
 
+/// Also brings the server's account up to date.
+bool Connection::holds_too_much() {
+  const std::size_t bytes = reader_.buffer_bytes() + (answer_ ? memory_of(answer_->exchange->request()) : 0);
+  charge(bytes > uncharged_bytes ? bytes : 0);
+  if (charged_bytes_ == 0 || server_.large_request_bytes_ <= server_.limits().large_request_bytes) return false;
+  server_.count_refusal(too_many_large_requests(server_.limits()).message);
+  return true;
+}
+
+void Connection::charge(std::size_t bytes) {
+  server_.large_request_bytes_ += bytes - std::exchange(charged_bytes_, bytes);
+}
+
 void Connection::deliver_body() {
   if (!answer_->got) return;
+  if (!answer_->reply.has_started() && holds_too_much()) return refuse(too_many_large_requests(server_.limits()));
   const auto piece = reader_.read_body();
   if (!piece && piece.error().status == MessageReader::cut_off) return close_exchange(Ending::aborted);
   if (!piece) return refuse(piece.error());
@@ -145,6 +176,8 @@ void Connection::close_exchange(Ending ending) {
     const bool may_send_more = is_input_spoilt_ || !reader_.is_body_read() || reader_.holds_input();
     state_ = ending == Ending::finished && may_send_more ? State::lingering : State::closed;
     deadline_ = Clock::now() + max_linger;
+    reader_.discard();
+    charge(0);
   }
 }
 

@@ -45,6 +45,8 @@ class Connection {
   void await_request();
   void open_exchange(Parsed<MessageHead> head);
   void refuse(const Refusal& refusal);
+  [[nodiscard]] bool holds_too_much();
+  void charge(std::size_t bytes);
   void deliver_body();
   void send_reply();
   void watch_for_leaving();
@@ -68,6 +70,7 @@ class Connection {
   bool is_mid_head_ = false;      ///< `deadline_` is for the rest of a head.
   bool is_input_spoilt_ = false;  ///< Where the next request starts is unknown.
   std::int64_t requests_ = 0;
+  std::size_t charged_bytes_ = 0;  ///< Its part of the server's `large_request_bytes_`.
   std::optional<Answer> answer_;
 };
 

@@ -19,7 +19,10 @@ void MessageReader::expect(Message message) {
 }
 
 void MessageReader::rest() {
-  if (holds_input()) return;
+  if (!holds_input()) discard();
+}
+
+void MessageReader::discard() {
   buffer_.reset();
   capacity_ = begin_ = end_ = 0;
 }

@@ -42,6 +42,9 @@ class MessageReader {
   [[nodiscard]] bool holds_input() const { return begin_ != end_; }
   /// Frees the buffer unless it holds input, so that an idle connection costs little.
   void rest();
+  /// Frees it with whatever it holds.
+  void discard();
+  [[nodiscard]] std::size_t buffer_bytes() const { return capacity_; }
 
  private:
   [[nodiscard]] std::string_view input() const { return {buffer_.get() + begin_, end_ - begin_}; }

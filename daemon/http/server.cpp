@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <functional>
 #include <tuple>
 
 #include "daemon/http/address.h"
@@ -59,6 +60,8 @@ class Server::Listener {
         site_(site),
         socket_(server.sockets(), prepared_for_accepting(std::move(socket)), [this] { turn(); }) {}
 
+  [[nodiscard]] bool is_trusted() const { return site_.trusted; }
+
  private:
   void turn() {
     constexpr int max_in_a_turn = 16;
@@ -70,7 +73,7 @@ class Server::Listener {
 
   /// False when there is no point in trying again at once.
   bool accept_one() {
-    if (!spare_) spare_.reset(::eventfd(0, EFD_CLOEXEC));
+    keep_a_spare();
     Address peer;
     Descriptor client{::accept4(socket_.fd(), peer.raw(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     if (client) {
@@ -80,7 +83,12 @@ class Server::Listener {
     if (errno == ECONNABORTED) return true;
     if ((errno == EMFILE || errno == ENFILE) && spare_ && refuse_one()) return true;
     if (errno != EAGAIN) std::ignore = socket_.wait_until(Clock::now() + 100ms);
+    keep_a_spare();  // Or the next file to be opened would take its place.
     return false;
+  }
+
+  void keep_a_spare() {
+    if (!spare_) spare_.reset(::eventfd(0, EFD_CLOEXEC));
   }
 
   /// Without a descriptor to accept it with, a client would wait unanswered.
@@ -107,7 +115,10 @@ Server::Server(loop::Loop& loop, Limits limits) : limits_(limits), sockets_(std:
 
 Server::~Server() = default;
 
-void Server::serve(Descriptor listener, Site site) { listeners_.emplace_back(*this, std::move(listener), site); }
+void Server::serve(Descriptor listener, Site site) {
+  if (site.trusted) listeners_.remove_if(std::mem_fn(&Listener::is_trusted));
+  listeners_.emplace_back(*this, std::move(listener), site);
+}
 
 void Server::stop_listening() {
   is_stopping_ = true;

@@ -37,7 +37,7 @@ class Server {
   Server(const Server&) = delete;
   ~Server();
 
-  /// `listener` is a TCP or Unix socket that is already listening.
+  /// `listener` is a TCP or Unix socket that is already listening. A trusted one replaces the trusted one before it.
   void serve(Descriptor listener, Site site);
   /// Closes the listeners. Requests under way go on, and each is the last on its connection.
   void stop_listening();
@@ -61,6 +61,7 @@ class Server {
   Limits limits_;
   Observer observer_;
   Counts counts_;
+  std::size_t large_request_bytes_ = 0;
   bool is_stopping_ = false;
   std::optional<TimePoint> last_refusal_;
   std::unique_ptr<Sockets> sockets_;
