@@ -10,8 +10,6 @@ namespace {
 
 /// Small for a cold file, so that `first` times the seek and not the transfer.
 constexpr std::uint64_t cold_first_bytes = 64 << 10;
-/// Without a pipe each client costs this much memory.
-constexpr std::uint64_t copied_bytes = 128 << 10;
 /// Past this, the request in front is held up by latency or by its client, and reading beside it costs it nothing.
 constexpr Duration longest_turn = 200ms;
 
@@ -46,6 +44,10 @@ Result<http::Chunk> PageSource::next(int pipe, TimePoint asked) {
   const TimePoint now = Clock::now();
   read_end_ = now - request_.arrived;
   disk_ = disk_.load() + (now - asked);
+  // Without its last chunk, a body of old and new bytes cannot pass for whole.
+  if (chunk && !has_more() && content_.file->was_rewritten()) {
+    return fail(Fault::system, path_.text() + " was changed while it was being sent; try again");
+  }
   return chunk;
 }
 
@@ -109,7 +111,7 @@ Result<http::Chunk> PageSource::splice(storage::Extent extent, int pipe) {
 }
 
 Result<http::Chunk> PageSource::copy(storage::Extent extent) {
-  const auto bytes = std::make_shared<std::string>(std::min(extent.length, copied_bytes), '\0');
+  const auto bytes = buffers_.borrow(extent.length);
   const Result<std::size_t> got = content_.file->read(extent.offset, *bytes);
   if (!got) return fail(got.error());
   return http::Chunk{bytes, std::string_view(*bytes).substr(0, *got)};

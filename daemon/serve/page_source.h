@@ -4,6 +4,7 @@
 #include <future>
 
 #include "daemon/http/exchange.h"
+#include "daemon/serve/buffers.h"
 #include "daemon/serve/version.h"
 #include "readahead/library/library.h"
 
@@ -14,8 +15,9 @@ namespace pagewarm::serve {
 class PageSource {
  public:
   /// `request` must outlive this, and stay as it is.
-  PageSource(storage::Storage& storage, library::Library& library, const http::Request& request, storage::Path path)
-      : storage_(storage), library_(library), request_(request), path_(std::move(path)) {}
+  PageSource(storage::Storage& storage, library::Library& library, Buffers& buffers, const http::Request& request,
+             storage::Path path)
+      : storage_(storage), library_(library), buffers_(buffers), request_(request), path_(std::move(path)) {}
 
   /// Everything up to the first chunk, which is empty if the reply has no body. `pipe` is empty, or -1 for none. A cold
   /// page waits a moment for `earlier`, if that is valid.
@@ -43,6 +45,7 @@ class PageSource {
 
   storage::Storage& storage_;
   library::Library& library_;
+  Buffers& buffers_;
   const http::Request& request_;
   const storage::Path path_;
 

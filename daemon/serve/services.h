@@ -2,6 +2,7 @@
 
 #include "daemon/progress/progress.h"
 #include "daemon/scan/scanner.h"
+#include "daemon/serve/buffers.h"
 #include "daemon/serve/errands.h"
 #include "daemon/serve/hot_pages.h"
 #include "daemon/serve/pipes.h"
@@ -26,6 +27,7 @@ struct Services {
   Errands errands{event_loop, pools, outages, timeout};
   HotPages hot_pages{event_loop, pools, library};
   Pipes pipes;
+  Buffers buffers;
   Turns turns;
 
   /// Answers with the error. The cause may be that the whole share has gone, so the scanner hears of it.

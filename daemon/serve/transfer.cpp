@@ -17,7 +17,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
   Transfer(Services& services, http::ExchangePtr exchange, storage::Path path)
       : services_(services),
         exchange_(std::move(exchange)),
-        source_(services.storage, services.library, exchange_->request(), std::move(path)) {}
+        source_(services.storage, services.library, services.buffers, exchange_->request(), std::move(path)) {}
 
   void start() {
     const storage::Path& path = source_.path();

@@ -49,6 +49,10 @@ class File {
   /// As they were at the open. Never blocks.
   [[nodiscard]] virtual const Attributes& attributes() const = 0;
 
+  /// Whether it has been written to since the open, as far as the kernel knows without asking a server. One that was
+  /// only deleted, or had another renamed over it, still reads as it was.
+  [[nodiscard]] virtual bool was_rewritten() const { return false; }
+
   /// Fills `out`, or less of it only where the file ends. It fetches just the bytes asked for, and raises no
   /// IN_ACCESS, so that nobody who watches the library takes it for a reader.
   virtual Result<std::size_t> read(std::uint64_t offset, std::span<char> out) = 0;

@@ -46,6 +46,19 @@ ssize_t SystemFile::aloud(Call call) {
   return got < 0 ? -errno : got;
 }
 
+bool SystemFile::was_rewritten() const {
+  struct stat status{};
+  if (struct statx known{};
+      statx(fd_.get(), "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_SIZE | STATX_MTIME, &known) == 0) {
+    status.st_size = static_cast<off_t>(known.stx_size);
+    status.st_mtim = {static_cast<time_t>(known.stx_mtime.tv_sec), static_cast<long>(known.stx_mtime.tv_nsec)};
+  } else if (fstat(fd_.get(), &status) != 0) {
+    return false;
+  }
+  const Attributes now = attributes_of(status);
+  return now.size != attributes_.size || now.modified_ns != attributes_.modified_ns;
+}
+
 Result<std::size_t> SystemFile::read(std::uint64_t offset, std::span<char> out) {
   request({offset, out.size()});
   return fill(offset, out);

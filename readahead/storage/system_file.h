@@ -35,6 +35,7 @@ class SystemFile final : public File {
   ~SystemFile() override;
 
   [[nodiscard]] const Attributes& attributes() const override { return attributes_; }
+  [[nodiscard]] bool was_rewritten() const override;
   Result<std::size_t> read(std::uint64_t offset, std::span<char> out) override;
   Result<std::size_t> splice(Extent extent, int pipe) override;
   void request(Extent extent) override;
