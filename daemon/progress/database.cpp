@@ -45,6 +45,12 @@ Result<Database> Database::open(const std::string& file) {
   return database;
 }
 
+bool Database::has_moved() const {
+  int moved = 0;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
 Result<> Database::run(std::string_view sql, std::initializer_list<Value> values,
                        const std::function<void(const Row&)>& each_row) {
   sqlite3_stmt* raw = nullptr;

@@ -34,6 +34,9 @@ class Database {
   /// Neither reads nor changes a file that exists. A new one is empty, and for its owner's eyes only.
   static Result<Database> open(const std::string& file);
 
+  /// Whether its file has been deleted, or another put in its place, since it was opened.
+  [[nodiscard]] bool has_moved() const;
+
   /// Runs one statement, with `values` as ?1, ?2 and so on.
   Result<> run(std::string_view sql, std::initializer_list<Value> values = {},
                const std::function<void(const Row&)>& each_row = {});

@@ -97,7 +97,7 @@ void Progress::get_page(const http::ExchangePtr& exchange, const storage::Path& 
       [this, exchange, chapter](const std::optional<Saved>& saved) {
         // Asking where to resume is how a client opens a chapter.
         const http::Request& request = exchange->request();
-        if (const auto page = page_path(saved); page && request.header("X-Read-Ahead") != "0") {
+        if (const auto page = page_path(saved); page && warm::moves_its_reader(request)) {
           start_reading(request.user, warm::reader_of(request), *page);
         }
         exchange->reply_json(api::to_json(saved ? shown(*saved) : nothing_saved(chapter.text())));

@@ -38,7 +38,9 @@ Result<> Store::check() {
 Result<> Store::save(const std::string& user, const Saved& saved) {
   const trace::Scope measured{trace::Category::database, "save"};
   Result<> written = attempt([&](Database& database) {
-    return database.run("REPLACE INTO saved_page VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+    return database.run(R"(REPLACE INTO saved_page
+                           SELECT ?1, ?2, ?3, ?4, ?5, ?6, max(?7, ifnull(max(saved_at), 0) + 1) FROM saved_page
+                           WHERE user = ?1)",
                         {user, saved.chapter, saved.series, saved.page, saved.number, saved.pages, saved.saved_at});
   });
   // Only a write shows that all is well again: reads go on working on a full disk.
@@ -86,9 +88,10 @@ Result<std::vector<Saved>> Store::select(std::string_view sql, std::initializer_
 }
 
 Result<> Store::attempt(const Action& action) {
+  if (database_ && database_->has_moved()) database_.reset();
   const bool was_open = database_.has_value();
   Result<> done = attempt_once(action);
-  // SQLite refuses to write to a file that was deleted or replaced while it was open.
+  // A file that was opened on a read-only disk, or before a share was mounted again, stays unusable.
   if (!done && was_open) done = attempt_once(action);
   if (done) return done;
 

@@ -34,7 +34,8 @@ class Store {
 
   Result<> check();
 
-  /// On disk when it returns. It takes the place of the user's earlier page in that chapter.
+  /// On disk when it returns. It takes the place of the user's earlier page in that chapter, and becomes
+  /// their newest even if the clock has stepped back.
   Result<> save(const std::string& user, const Saved& saved);
 
   Result<std::optional<Saved>> find(const std::string& user, const storage::Path& chapter);
