@@ -2,16 +2,17 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <csignal>
 #include <thread>
 
 #include "base/escape.h"
 #include "base/version.h"
-#include "daemon/api/data_folder.h"
 #include "daemon/http/listen.h"
 #include "daemon/serve/app_routes.h"
 #include "daemon/serve/library_routes.h"
 #include "daemon/storage_status.h"
+#include "readahead/storage/memory_room.h"
 
 namespace pagewarm::daemon {
 namespace {
@@ -25,6 +26,15 @@ warm::Warmer::Options warmer_options(const Settings& settings) {
           .fixed_width = settings.ahead_parallel};
 }
 
+/// Past a cgroup's limit the kernel kills, where the daemon would only refuse.
+library::Library::Options library_options() {
+  library::Library::Options options;
+  if (const std::optional<std::uint64_t> limit = storage::read_memory_room().limit_bytes) {
+    options.unpacked_bytes = std::min(options.unpacked_bytes, *limit / 3);
+  }
+  return options;
+}
+
 }  // namespace
 
 Daemon::Daemon(const Settings& settings)
@@ -33,7 +43,7 @@ Daemon::Daemon(const Settings& settings)
                 .follow_symlinks = settings.follow_symlinks,
                 .dispose = std::bind_front(&Daemon::close_elsewhere, this)}),
       pools_(loop_, storage_),
-      library_(storage_),
+      library_(storage_, library_options()),
       server_(std::in_place, loop_),
       monitor_(loop_, router_, *server_, pools_, storage_, library_, tracer_,
                {.data = settings.data,
@@ -61,13 +71,17 @@ Daemon::Daemon(const Settings& settings)
   serve::add_library_routes(router_, services_);
 }
 
-Result<> Daemon::listen() {
+Result<> Daemon::listen(DataLock data_lock) {
   auto sign_in = signin::SignIn::start(loop_, router_, {settings_.users, settings_.data, settings_.no_auth});
   if (!sign_in) return fail(sign_in.error());
   sign_in_ = std::move(*sign_in);
   if (Result<> proxying = listen_for_the_service(); !proxying) return proxying;
-  listen_for_commands();
-  return listen_for_readers();
+  data_keeper_.emplace(loop_, std::move(data_lock),
+                       DataKeeper::Options{from_seconds(settings_.storage_timeout),
+                                           std::bind_front(&Daemon::listen_for_commands, this)});
+  Result<> listening = listen_for_readers();
+  if (!listening) data_keeper_.reset();
+  return listening;
 }
 
 Result<> Daemon::listen_for_the_service() {
@@ -97,18 +111,17 @@ Result<> Daemon::listen_for_readers() {
   return {};
 }
 
-void Daemon::listen_for_commands() {
-  Result<Descriptor> socket = http::listen_on_path(fmt::format("{}/{}", settings_.data, api::socket_name));
-  if (!socket) return spdlog::warn("{}; the pagewarm command will need --url", printable(socket.error().message));
-  server_->serve(std::move(*socket), {.router = &router_, .trusted = true});
+void Daemon::listen_for_commands(Descriptor socket) {
+  server_->serve(std::move(socket), {.router = &router_, .trusted = true});
 }
 
 void Daemon::run() {
   systemd_.ready();
   loop_.run();
-  // A thread stuck in FUSE outlives the process and keeps its descriptors, so the sockets are closed by hand.
+  // A thread stuck in FUSE outlives the process and keeps its descriptors, so these are closed by hand.
   server_.reset();
   if (!monitor_.flush(flush_limit)) spdlog::warn("the end of the trace could not be written in time");
+  data_keeper_.reset();
 }
 
 void Daemon::begin_stopping() {
@@ -119,6 +132,7 @@ void Daemon::begin_stopping() {
     _exit(0);
   }).detach();
   systemd_.stopping();
+  data_keeper_->stop();
   server_->stop_listening();
   monitor_.end_streams();
   draining_.emplace(loop_, [this, deadline = Clock::now() + drain_limit] {

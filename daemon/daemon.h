@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "daemon/data_keeper.h"
 #include "daemon/http/server.h"
 #include "daemon/loop/mount_watch.h"
 #include "daemon/monitor/monitor.h"
@@ -22,14 +23,14 @@ class Daemon {
   explicit Daemon(const Settings& settings);
 
   /// Opens the listeners. Blocks.
-  Result<> listen();
-  /// Returns after SIGTERM or SIGINT, with the sockets closed and the trace on disk.
+  Result<> listen(DataLock data_lock);
+  /// Returns after SIGTERM or SIGINT, with the sockets closed, the trace on disk and DATA unlocked.
   void run();
 
  private:
   Result<> listen_for_readers();
   Result<> listen_for_the_service();
-  void listen_for_commands();
+  void listen_for_commands(Descriptor socket);
   void close_elsewhere(const storage::Path& path, Descriptor file);
   void mounts_changed();
   void begin_stopping();
@@ -53,6 +54,7 @@ class Daemon {
   loop::MountWatch mount_watch_;
   std::unique_ptr<signin::SignIn> sign_in_;
   std::optional<proxy::Proxy> proxy_;
+  std::optional<DataKeeper> data_keeper_;
   Systemd systemd_;
   loop::Signal terminate_, interrupt_;
   std::optional<loop::Timer> draining_;

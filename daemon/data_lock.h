@@ -8,8 +8,26 @@
 
 namespace pagewarm::daemon {
 
-/// Makes DATA if need be, checks that it can be written and lies outside the library, and takes it for this daemon
-/// until the result is closed. Blocks.
-Result<Descriptor> lock_data(const std::string& data, const std::vector<std::string>& library);
+/// Keeps other daemons out of DATA for as long as it exists. Every call may block; one thread at a time.
+class DataLock {
+ public:
+  /// Makes DATA if need be, and checks that it may be written and lies outside the library. A disk that is full or
+  /// read-only is no reason to keep the library from its readers, so there the lock may be left for `renew` to take.
+  static Result<DataLock> take(const std::string& data, const std::vector<std::string>& library);
+
+  /// Takes the lock afresh unless its file is still in place. True if the file had been deleted or replaced.
+  Result<bool> renew();
+
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+
+ private:
+  explicit DataLock(std::string folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] std::string path() const { return folder_ + "/pagewarmd.lock"; }
+  Result<> lock();
+
+  std::string folder_;
+  Descriptor file_;
+};
 
 }  // namespace pagewarm::daemon

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 
+#include "base/escape.h"
 #include "daemon/daemon.h"
 #include "daemon/data_lock.h"
 #include "daemon/logging.h"
@@ -17,13 +20,21 @@ int complain(const Error& error) {
   return error.fault == Fault::invalid ? 2 : 1;
 }
 
-[[noreturn]] void run_daemon(const Settings& settings, Descriptor data_lock) {
+/// The start waits for a disk that hangs, since DATA says whether another daemon runs and who is signed in.
+Result<DataLock> lock_data(const Settings& settings) {
+  auto taking = std::async(std::launch::async, DataLock::take, settings.data, settings.library);
+  if (taking.wait_for(2s) == std::future_status::timeout) {
+    fmt::print(stderr, "pagewarmd: waiting for the disk that holds {}\n", printable(settings.data));
+  }
+  return taking.get();
+}
+
+[[noreturn]] void run_daemon(const Settings& settings, DataLock data_lock) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files is one more way for a disk to be full.
   start_logging(settings.verbose);
   Daemon daemon(settings);
-  const Result<> listening = daemon.listen();
+  const Result<> listening = daemon.listen(std::move(data_lock));
   if (listening) daemon.run();
-  // Let go of by hand, so that a thread stuck in the storage cannot keep the next daemon out.
-  data_lock.reset();
   finish_logging();
   _exit(listening ? 0 : complain(listening.error()));
 }
@@ -38,7 +49,7 @@ int main(int argc, char** argv) {
   if (const auto* answer = std::get_if<Answer>(&*asked)) return std::fputs(answer->text.c_str(), stdout) < 0 ? 1 : 0;
 
   const auto& settings = std::get<Settings>(*asked);
-  auto data_lock = lock_data(settings.data, settings.library);
+  auto data_lock = lock_data(settings);
   if (!data_lock) return complain(data_lock.error());
   run_daemon(settings, std::move(*data_lock));
 }

@@ -141,6 +141,11 @@ void declare(Table& table, Settings& s) {
   table.add_switch("--verbose", "VERBOSE", "Log details too", s.verbose);
 }
 
+std::string without(std::string text, std::string_view part) {
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
+  return text;
+}
+
 Result<> complete(Settings& settings, const Environment& environment) {
   if (const char* folders = environment("LIBRARY"); folders != nullptr && settings.library.empty()) {
     for (const std::string_view folder : split(trimmed(folders), ':')) settings.library.emplace_back(folder);
@@ -178,7 +183,7 @@ Result<std::variant<Settings, Answer>> read_settings(std::span<const char* const
   } catch (const CLI::CallForVersion& asked) {
     return Answer{fmt::format("{}\n", asked.what())};
   } catch (const CLI::Success&) {
-    return Answer{app.help()};
+    return Answer{without(app.help(), "{false}")};  // CLI11's mark on a flag that turns a switch off.
   } catch (const CLI::ParseError& error) {
     return fail(Fault::invalid, printable(error.what()) + "\nSee pagewarmd --help.");
   }

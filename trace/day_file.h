@@ -19,6 +19,8 @@ class DayFile {
   /// Creates the file if need be, and makes it private.
   static Result<DayFile> open(const std::string& path, std::uint64_t cap_bytes);
 
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
   /// The first of `lines`: as many as leave room for a `drop` line.
   [[nodiscard]] std::string_view fitting(std::string_view lines) const;
 

@@ -56,6 +56,7 @@ Folder::Appended Folder::append(std::span<const Batch> batches, WallTime now) co
 
   Appended result;
   if (!file) result.error = file.error();
+  if (file) result.size_before = file->size();
   for (const Batch& batch : batches) {
     const Text fitting = result.error || result.over_cap > 0 ? Text() : file->fitting(batch.text);
     if (!fitting.empty()) {
@@ -76,6 +77,7 @@ Folder::Appended Folder::append(std::span<const Batch> batches, WallTime now) co
       result.failed = std::exchange(result.over_cap, 0);
     }
   }
+  if (file) result.size_after = file->size();
   return result;
 }
 

@@ -22,7 +22,8 @@ class Folder {
     std::uint64_t written = 0;
     std::uint64_t over_cap = 0;  ///< Counted by the `drop` line that now ends the file.
     std::uint64_t failed = 0;
-    std::optional<Error> error;  ///< Why they did.
+    std::optional<Error> error;                     ///< Why they did.
+    std::uint64_t size_before = 0, size_after = 0;  ///< Of the file, unless there is an error.
   };
 
   Folder(std::string path, std::uint64_t day_bytes) : path_(std::move(path)), day_bytes_(day_bytes) {}

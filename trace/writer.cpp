@@ -107,11 +107,21 @@ void Writer::write_day(std::span<const Batch> batches) {
   is_failing_ = appended.error.has_value();
 
   const std::chrono::sys_days day = batches.front().day;
+  if (!appended.error) notice_rotation(day, appended);
   if (appended.over_cap > 0 && full_day_ != day) {
     full_day_ = day;
     spdlog::warn("{} is full. Trace lines are dropped and counted until the next UTC day; --trace-max-mb allows more.",
                  printable(folder_.file_for(day)));
   }
+}
+
+void Writer::notice_rotation(std::chrono::sys_days day, const Folder::Appended& appended) {
+  if (last_day_ == day && appended.size_before < last_size_) {
+    spdlog::info("{} was rotated or removed, and starts afresh", printable(folder_.file_for(day)));
+    full_day_.reset();
+  }
+  last_day_ = day;
+  last_size_ = appended.size_after;
 }
 
 void Writer::confess(std::uint64_t& lines, Text why) {

@@ -52,6 +52,7 @@ class Writer {
   void remove_old_files();
   void write_queue();
   void write_day(std::span<const Batch> batches);
+  void notice_rotation(std::chrono::sys_days day, const Folder::Appended& appended);
   void confess(std::uint64_t& lines, Text why);
 
   Tracer& tracer_;
@@ -63,7 +64,8 @@ class Writer {
   // The thread's own.
   std::uint64_t lost_to_queue_ = 0, lost_to_errors_ = 0;  ///< No `drop` line counts these yet.
   bool is_failing_ = false;
-  std::optional<std::chrono::sys_days> tidied_day_, full_day_;
+  std::optional<std::chrono::sys_days> tidied_day_, full_day_, last_day_;
+  std::uint64_t last_size_ = 0;  ///< Of the file of `last_day_`.
 
   std::mutex mutex_;
   std::condition_variable changed_;

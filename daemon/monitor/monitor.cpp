@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "daemon/monitor/capabilities.h"
+#include "daemon/monitor/clock_watch.h"
 #include "daemon/monitor/data_chores.h"
 #include "daemon/monitor/intake.h"
 #include "daemon/monitor/metrics.h"
@@ -23,6 +24,7 @@ struct Monitor::Parts {
         requests(tracer),
         probe(loop, pools, storage, library, tracer,
               {options.probe_interval, options.storage_timeout, options.is_near_a_reader}),
+        clock_watch(loop),
         chores(loop),
         tracing(loop, tracer, probe, chores,
                 {options.data + "/perf", options.trace_forced, options.trace_days, options.trace_max_bytes}),
@@ -59,6 +61,7 @@ struct Monitor::Parts {
   const Options options;
   Requests requests;
   StorageProbe probe;
+  ClockWatch clock_watch;
   DataChores chores;
   Tracing tracing;
   Profiler profiler;
