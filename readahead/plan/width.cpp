@@ -25,7 +25,8 @@ void Width::sample(TimePoint started, Duration took, TimePoint now) {
 // Then the slowness is the storage's own. That is how a lasting change in it is learnt, and a lucky round forgotten.
 bool Width::narrowing_is_vain(Duration median) const {
   if (value_ == narrowest) return true;
-  return narrowed_from_ && value_ <= narrowed_from_->width * 3 / 4 && median >= narrowed_from_->median * 19 / 20;
+  if (!narrowed_from_ || !was_limiting_) return false;
+  return value_ <= narrowed_from_->width * 3 / 4 && median >= narrowed_from_->median * 19 / 20;
 }
 
 void Width::judge_round(Duration median) {
