@@ -47,7 +47,8 @@ struct Request {
 
 struct Head {
   int status = 200;
-  Headers headers;  ///< Without Content-Length, Transfer-Encoding, Connection and Date.
+  Headers headers;    ///< Without Content-Length, Transfer-Encoding, Connection and Date.
+  std::string lines;  ///< More of them, from `append_header`: for a head that is formatted once and sent often.
 };
 
 /// A piece of a body: bytes in memory, or bytes waiting in a pipe, which are spliced to the socket.

@@ -7,6 +7,19 @@
 
 namespace pagewarm::http {
 
+namespace {
+
+const std::string& date_line() {
+  thread_local std::time_t formatted_at = -1;
+  thread_local std::string line;
+  if (const std::time_t now = std::time(nullptr); std::exchange(formatted_at, now) != now) {
+    line = "Date: " + format_date(now) + "\r\n";
+  }
+  return line;
+}
+
+}  // namespace
+
 void Reply::begin(Head head, std::optional<std::uint64_t> length) {
   if (has_started_) return;
   head_ = std::move(head);
@@ -45,8 +58,9 @@ void Reply::start() {
   probe();
   std::string& out = writer_.text();
   out.append(std::to_string(status())).append(" ").append(reason_phrase(status())).append("\r\n");
-  append_header(out, "Date", format_date(std::time(nullptr)));
+  out += date_line();
   for (const auto& [name, value] : head_->headers) append_header(out, name, value);
+  out += head_->lines;
   append_framing(out);
   out += "\r\n";
 }

@@ -24,13 +24,15 @@ class PageCopy : public std::enable_shared_from_this<PageCopy> {
 
   [[nodiscard]] bool is_of(const library::Item& item) const { return item.attributes == file_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] const Version& version() const { return version_; }
+  [[nodiscard]] http::Selection select(const http::Request& request) const { return version_.select(request); }
+  [[nodiscard]] http::Head head(const http::Selection& selection) const;
   [[nodiscard]] http::Chunk part(const http::Selection& selection) const;
 
  private:
   const storage::Attributes file_;
   const std::uint64_t size_;
   const Version version_;
+  const std::string name_, whole_head_;
   const Descriptor memfd_;
   const std::string bytes_;  ///< Empty where there is a memfd.
 };

@@ -109,14 +109,14 @@ bool send_if_hot(Services& services, http::Exchange& exchange, const storage::Pa
   const TimePoint now = Clock::now();
   const std::shared_ptr<const PageCopy> copy = services.hot_pages.ask(path, now);
   if (!copy) return false;
-  const http::Selection selection = copy->version().select(request);
+  const http::Selection selection = copy->select(request);
   if (selection.length == 0) return false;
 
   const Duration elapsed = now - request.arrived;
   exchange.phases() = {elapsed, elapsed, elapsed, elapsed, elapsed, Duration::zero()};
   exchange.phases().cache = "warm";
   move_reader(services.warmer, request, path);
-  exchange.begin(copy->version().head(path.name(), selection, elapsed), selection.length);
+  exchange.begin(copy->head(selection), selection.length);
   exchange.write(copy->part(selection), nullptr);
   exchange.finish();
   return true;

@@ -31,7 +31,11 @@ class HotPage : public testing::TestWithParam<std::size_t> {
 };
 
 TEST_P(HotPage, ArrivesWholeAndInRanges) {
-  EXPECT_TRUE(from_its_copy().body == bytes_);
+  const Reply first = client_.get(url_), whole = from_its_copy();
+  EXPECT_TRUE(whole.body == bytes_);
+  for (const char* name : {"ETag", "Content-Type", "Content-Security-Policy"}) {
+    EXPECT_EQ(whole.header(name), first.header(name));
+  }
   const Reply part = from_its_copy({{"Range", "bytes=5000-5009"}});
   EXPECT_EQ(part.status, 206);
   EXPECT_EQ(part.body, bytes_.substr(5000, 10));
