@@ -1,6 +1,15 @@
 // Linked into every program of a sanitized build, so that it behaves the same however it is started.
 
 #include <cstddef>
+#include <cstdlib>
+
+namespace {
+
+// Without TZ, each mktime (libarchive calls it) replaces glibc's copy of the zone's name, under a lock that TSan cannot
+// see. This names the zone that glibc would use anyway.
+[[gnu::constructor]] void name_the_time_zone() { setenv("TZ", ":/etc/localtime", 0); }
+
+}  // namespace
 
 extern "C" {
 
