@@ -144,8 +144,7 @@ void Daemon::begin_stopping() {
 
 // In an outage even `close` can hang.
 void Daemon::close_elsewhere(const storage::Path& path, Descriptor file) {
-  if (!loop_.on_its_thread()) return;
-  std::ignore = pools_.at(path, loop::Lane::closing).run([file = std::move(file)]() mutable { file.reset(); }, [] {});
+  if (loop_.on_its_thread()) pools_.close(path, std::move(file));
 }
 
 void Daemon::mounts_changed() {

@@ -24,6 +24,17 @@ WorkerPool& StoragePools::at(const storage::Path& path, Lane lane) {
   return *pool;
 }
 
+void StoragePools::close(const storage::Path& path, Descriptor file) {
+  to_close_[&at(path, Lane::closing)].push_back(std::move(file));
+  if (!close_timer_.is_set()) close_timer_.after(1ms);
+}
+
+void StoragePools::close_batches() {
+  for (auto& [pool, batch] : std::exchange(to_close_, {})) {
+    std::ignore = pool->run([files = std::move(batch)]() mutable { files.clear(); }, [] {});
+  }
+}
+
 Duration StoragePools::note_use(const storage::Path& path) {
   const TimePoint now = Clock::now();
   return now - std::exchange(mounts_[storage_.mount_of(path)->point].last_use, now).value_or(started_);

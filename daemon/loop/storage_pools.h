@@ -5,7 +5,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "base/descriptor.h"
+#include "daemon/loop/handles.h"
 #include "daemon/loop/worker_pool.h"
 #include "readahead/storage/storage.h"
 
@@ -25,10 +28,14 @@ class StoragePools {
  public:
   static constexpr std::size_t warming_threads = 48;
 
-  StoragePools(Loop& loop, const storage::Storage& storage) : loop_(loop), storage_(storage) {}
+  StoragePools(Loop& loop, const storage::Storage& storage)
+      : loop_(loop), storage_(storage), close_timer_(loop, [this] { close_batches(); }) {}
 
   /// The pool for work on `path`. It lasts as long as this object.
   [[nodiscard]] WorkerPool& at(const storage::Path& path, Lane lane);
+
+  /// Closes a file of `path`'s mount soon, together with others: waking a worker costs more than a close does.
+  void close(const storage::Path& path, Descriptor file);
 
   /// Call when anyone, a neighbour too, reads from `path`'s mount. Returns how long that had been unused.
   Duration note_use(const storage::Path& path);
@@ -42,10 +49,14 @@ class StoragePools {
     std::optional<TimePoint> last_use;
   };
 
+  void close_batches();
+
   Loop& loop_;
   const storage::Storage& storage_;
   const TimePoint started_ = Clock::now();
   std::map<std::string, PerMount> mounts_;
+  std::map<WorkerPool*, std::vector<Descriptor>> to_close_;
+  Timer close_timer_;
 };
 
 }  // namespace pagewarm::loop
