@@ -1,5 +1,7 @@
 #include "daemon/warm/trial.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 
 #include "base/time.h"
@@ -7,9 +9,18 @@
 namespace pagewarm::warm {
 namespace {
 
+long times_this_thread_slept() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+/// Zero for a read that never slept: it came from memory, however long a busy machine kept it from a core.
 std::optional<Duration> timed_read(storage::File& file, storage::Extent extent) {
+  const long slept = times_this_thread_slept();
   const TimePoint began = Clock::now();
-  return file.warm(extent) ? std::optional(Clock::now() - began) : std::nullopt;
+  if (!file.warm(extent)) return std::nullopt;
+  return times_this_thread_slept() == slept ? Duration{} : Clock::now() - began;
 }
 
 std::optional<Helps> one_trial(storage::Storage& storage, const storage::Path& path, int quarter) {
@@ -18,7 +29,9 @@ std::optional<Helps> one_trial(storage::Storage& storage, const storage::Path& p
   const storage::Extent extent{file->attributes().size / 4 * quarter, 64 << 10};
   const std::optional<Duration> cold = timed_read(*file, extent);
   if (!cold || *cold < 3ms) return std::nullopt;
-  const auto is_quick = [&] { return timed_read(*file, extent).value_or(0s) < *cold / 2; };
+  const auto is_quick = [&] {
+    return file->residency(extent) == storage::Residency::warm || timed_read(*file, extent).value_or(0s) < *cold / 2;
+  };
   if (!is_quick()) return Helps::nobody;
   if (storage.mount_of(path)->retention() != storage::Retention::until_open) return Helps::everyone;
 
