@@ -11,7 +11,7 @@ It installs what is missing and builds first. Tables go to stdout. All the parts
   slow      blank pages on four kinds of simulated NAS     needs /dev/fuse
   squeeze   too little memory, and too little bandwidth    needs /dev/fuse and root
   cached    cached pages under wrk                         wants the machine to itself
-  scale     100,000 and 1,000,000 pages                    needs /dev/fuse, and 300 MB in TMPDIR or /var/tmp
+  scale     100,000 and 1,000,000 pages                    needs /dev/fuse, and 300 MB in /dev/shm or TMPDIR
 
   --rounds N         of each part (default: 5)
   --only NAME        one NAS of slow, or one case of squeeze
@@ -37,5 +37,5 @@ done
 mkdir -p "$top/build"
 TARGETS=$targets flock --close "$top/build" "$top/tools/build.sh" release >&2
 
-# Debian keeps nginx off a user's PATH. /tmp is often in memory, with no room for a million names.
+# Debian keeps nginx off a user's PATH. Cached pages should come from a disk, and /tmp is often in memory.
 PATH=$PATH:/usr/sbin TMPDIR=${TMPDIR:-/var/tmp} exec "$top/build/test-bin/race" "$@"

@@ -7,6 +7,7 @@
 
 #include "tests/race/books.h"
 #include "tests/race/cgroup.h"
+#include "tests/race/in_memory.h"
 #include "tests/race/waiting.h"
 #include "tests/support/slow_nas.h"
 #include "tools/bench/http_fetcher.h"
@@ -72,6 +73,7 @@ void run_round(const Course& course, const std::vector<Contender>& contenders, s
 
 std::vector<Standings> run_courses(std::vector<Course> courses, const std::vector<Contender>& contenders,
                                    const Settings& settings, Logbook& logbook) {
+  const ScratchInMemory in_memory;
   if (!settings.only.empty()) courses = {course_named(settings.only, courses)};
   std::vector<Standings> all;
   for (const Course& course : courses) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "tests/race/in_memory.h"
 #include "tests/race/parts.h"
 #include "tests/race/server.h"
 #include "tests/race/waiting.h"
@@ -26,7 +27,7 @@ class Stacks {
 
   [[nodiscard]] std::string name() const { return terminal::counted(pages_, "page"); }
 
-  /// Straight from the disk's cache, so that the times are the daemon's own.
+  /// Without the simulated NAS, so that the times are the daemon's own.
   void time_start(const Settings& settings) {
     Server daemon(Pagewarmd{}, nas_.source(), settings);
     check_indexed(daemon);
@@ -85,6 +86,7 @@ class Stacks {
 }  // namespace
 
 Findings race_scale(const Settings& settings, Logbook& logbook) {
+  const ScratchInMemory in_memory;
   Stacks smaller(100'000, logbook), larger(1'000'000, logbook);
   for (std::size_t round = 0; round < settings.rounds; ++round) {
     for (const std::size_t next : running_order(2, round)) {
