@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "trace/address.h"
+
 namespace pagewarm::trace {
 namespace {
 
@@ -62,13 +64,9 @@ std::optional<Value> submitted_member(Submitted event, Text name) {
   return value;
 }
 
-/// Without a query, or a URL's password. A question mark is also common in titles, as in "Why Not?/1.jpg".
+/// Without a query, or a URL's password.
 std::string without_secrets(Text address) {
-  for (std::size_t mark = address.find('?'); mark != Text::npos; mark = address.find('?', mark + 1)) {
-    const Text rest = address.substr(mark);
-    if (rest.find('=') < rest.find('/') || rest.find_first_of("/.") == Text::npos) address = address.substr(0, mark);
-  }
-  std::string text(address);
+  std::string text(without_query(address));
   if (const std::size_t scheme = text.find("://"); scheme != Text::npos) {
     const std::size_t host = scheme + 3, at = text.rfind('@', text.find('/', host));
     if (at != Text::npos && at >= host) text.erase(host, at + 1 - host);
