@@ -28,7 +28,7 @@ fuzz() (
   local target=$1 run=$2
   mkdir -p "$run/corpus"
   ulimit -S -t "$seconds"
-  FUZZ_TARGET=$target UBSAN_OPTIONS=print_stacktrace=1 exec build/fuzz/test-bin/fuzzer "$run/corpus" \
+  FUZZ_TARGET=$target exec build/fuzz/test-bin/fuzzer "$run/corpus" \
     "tests/fuzz/seeds/$target" -dict="tests/fuzz/dictionaries/$target.dict" -artifact_prefix="$run/" -max_len=4096 \
     -timeout=60 -print_funcs=0 -print_final_stats=1 2>"$run/log"
 )
