@@ -100,10 +100,7 @@ void Writer::write_day(std::span<const Batch> batches) {
   refused_ += appended.over_cap + appended.failed;
   lost_to_errors_ += appended.failed;
 
-  if (appended.error && !is_failing_) {
-    spdlog::warn("{}. Trace lines are dropped and counted until it works again.", printable(appended.error->message));
-  }
-  if (!appended.error && is_failing_) spdlog::info("the trace is being written again");
+  report_health(appended);
   is_failing_ = appended.error.has_value();
 
   const std::chrono::sys_days day = batches.front().day;
@@ -112,6 +109,21 @@ void Writer::write_day(std::span<const Batch> batches) {
     full_day_ = day;
     spdlog::warn("{} is full. Trace lines are dropped and counted until the next UTC day; --trace-max-mb allows more.",
                  printable(folder_.file_for(day)));
+  }
+}
+
+// Short lines still fit in the last block of a file on a full disk, so one write that works does not end the trouble.
+void Writer::report_health(const Folder::Appended& appended) {
+  constexpr std::uint64_t largest_block_bytes = 64 << 10;
+  if (appended.error) {
+    bytes_since_failure_ = 0;
+    if (std::exchange(last_failure_, Clock::now())) return;
+    spdlog::warn("{}. Trace lines are dropped and counted until it works again.", printable(appended.error->message));
+  } else if (last_failure_) {
+    bytes_since_failure_ += appended.size_after - appended.size_before;
+    if (bytes_since_failure_ <= largest_block_bytes && Clock::now() - *last_failure_ < 1min) return;
+    last_failure_.reset();
+    spdlog::info("the trace is being written again");
   }
 }
 

@@ -52,6 +52,7 @@ class Writer {
   void remove_old_files();
   void write_queue();
   void write_day(std::span<const Batch> batches);
+  void report_health(const Folder::Appended& appended);
   void notice_rotation(std::chrono::sys_days day, const Folder::Appended& appended);
   void confess(std::uint64_t& lines, Text why);
 
@@ -64,6 +65,8 @@ class Writer {
   // The thread's own.
   std::uint64_t lost_to_queue_ = 0, lost_to_errors_ = 0;  ///< No `drop` line counts these yet.
   bool is_failing_ = false;
+  std::optional<TimePoint> last_failure_;  ///< Of a trouble whose end has not been logged.
+  std::uint64_t bytes_since_failure_ = 0;
   std::optional<std::chrono::sys_days> tidied_day_, full_day_, last_day_;
   std::uint64_t last_size_ = 0;  ///< Of the file of `last_day_`.
 
