@@ -1,0 +1,1 @@
+pagewarm_test(soak_test soaking)
