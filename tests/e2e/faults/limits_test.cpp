@@ -106,7 +106,7 @@ TEST_F(Limit, APageUnpacksTo256MiBOrWhatTheMemoryAllows) {
   write_file(library_ / "C/3.cbz", make_zip({{"1.jpg", std::string(20 << 20, 'x')}}, {.method = 8}));
   start();
   expect_refusal(daemon_->get("/files/C/1.cbz/1.jpg"), 422, "256 MiB");
-  if (has_less) expect_refusal(daemon_->get("/files/C/2.cbz/1.jpg"), 503, "limit");
+  if (has_less) expect_refusal(daemon_->get("/files/C/2.cbz/1.jpg"), 422, "limit");
   EXPECT_EQ(daemon_->get("/files/C/3.cbz/1.jpg", {{"Range", "bytes=-3"}}).body, "xxx");
 }
 
