@@ -28,7 +28,8 @@ std::shared_ptr<const PageCopy> PageCopy::of(library::Library& library, const li
 
   std::string bytes(item.size, '\0');
   const Result<std::size_t> got = content->file->read(content->extent.offset, bytes);
-  if (content->file->attributes() != item.attributes || !got || *got != item.size) return nullptr;
+  if (!got || *got != item.size) return nullptr;
+  if (content->file->attributes() != item.attributes || content->file->was_rewritten()) return nullptr;
   return std::make_shared<const PageCopy>(item, std::move(bytes));
 }
 
