@@ -82,7 +82,7 @@ Result<std::size_t> SystemFile::splice(Extent extent, int pipe) {
     const auto left = static_cast<std::size_t>(extent.length - moved);
     const ssize_t got = aloud([&] { return ::splice(fd_.get(), &at, pipe, nullptr, left, SPLICE_F_NONBLOCK); });
     if (got == -EINTR) continue;
-    if (got < 0 && moved == 0) return fail_errno(static_cast<int>(-got), "read " + path_.text());
+    if (got < 0 && moved == 0) return read_failure(got);
     if (got <= 0) break;
     moved += got;
   }
@@ -123,7 +123,7 @@ Result<std::size_t> SystemFile::fill(std::uint64_t offset, std::span<char> out) 
   while (filled < out.size()) {
     const ssize_t got = read_once(offset + filled, out.subspan(filled));
     if (got == -EINTR) continue;
-    if (got < 0) return fail_errno(static_cast<int>(-got), "read " + path_.text());
+    if (got < 0) return read_failure(got);
     if (got == 0) break;
     filled += got;
   }
@@ -134,6 +134,11 @@ Result<std::size_t> SystemFile::fill(std::uint64_t offset, std::span<char> out) 
 ssize_t SystemFile::read_once(std::uint64_t offset, std::span<char> out) {
   if (const auto quietly = services_.quiet_reads.read(fd_.get(), out, offset)) return *quietly;
   return aloud([&] { return pread(fd_.get(), out.data(), out.size(), static_cast<off_t>(offset)); });
+}
+
+tl::unexpected<Error> SystemFile::read_failure(ssize_t negated_errno) const {
+  if (negated_errno == -ESTALE) services_.saw_stale_handle = true;
+  return fail_errno(static_cast<int>(-negated_errno), "read " + path_.text());
 }
 
 void SystemFile::count(std::size_t bytes) {

@@ -20,6 +20,8 @@ struct FileServices {
   OwnCalls own_calls;
   QuietReads quiet_reads;
   std::atomic<std::uint64_t> read_calls{0}, read_bytes{0};
+  /// Files that were open by then may never work again, though their attributes look the same: none is shared further.
+  mutable std::atomic<bool> saw_stale_handle = false;
   std::function<void(const Path&, Descriptor)> closing;
 };
 
@@ -50,6 +52,7 @@ class SystemFile final : public File {
   /// Makes a call that raises IN_ACCESS, on record as our own. An error comes as its negative number.
   template <class Call>
   ssize_t aloud(Call call);
+  [[nodiscard]] tl::unexpected<Error> read_failure(ssize_t negated_errno) const;
   void count(std::size_t bytes);
 
   FileServices& services_;

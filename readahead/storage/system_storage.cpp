@@ -107,6 +107,7 @@ std::shared_ptr<File> SystemStorage::already_open(const Path& path) {
   std::shared_ptr<File> file;
   {
     const std::lock_guard lock(mutex_);
+    if (services_.saw_stale_handle.exchange(false)) open_files_.clear();
     if (const auto found = open_files_.find(path); found != open_files_.end()) file = found->second.lock();
   }
   return file && stat(path).value_or(Attributes{}) == file->attributes() ? file : nullptr;
@@ -148,6 +149,7 @@ Result<Opened> SystemStorage::open_through_links(const Path& path, int flags) {
 }
 
 tl::unexpected<Error> SystemStorage::refusal(int code, const Path& path) const {
+  if (code == ESTALE) services_.saw_stale_handle = true;
   auto failure = fail_errno(code, path.is_top() ? "open the library" : "open " + path.text());
   if (code == EACCES) {
     failure.value().message += fmt::format(" ({}). Run as a user or in a group that may read it",

@@ -83,6 +83,18 @@ TEST_F(Outage, ReadErrorsAndStaleHandlesAreA502ThatPasses) {
   }
 }
 
+TEST_F(Outage, AHandleThatWentStaleIsNotSharedWithLaterRequests) {
+  write_file(nas_->source() / "big.pdf", page_bytes("big", 16 << 20));
+  start({"--no-read-ahead"});
+  HttpClient holder(Socket(daemon_->port(), 4096));
+  holder.send({.target = "/files/big.pdf"});
+  ASSERT_FALSE(holder.socket().receive().empty());
+  nas_->set({.stale = true});
+  EXPECT_EQ(daemon_->get("/files/A/1/001.jpg").status, 502);
+  nas_->set({});
+  EXPECT_TRUE(serves("big.pdf"));
+}
+
 TEST_F(Outage, AFileCutShortWhileItIsSentIsNeverPassedOffAsWhole) {
   write_file(nas_->source() / "big.pdf", page_bytes("big", 16 << 20));
   start({"--no-read-ahead"});
