@@ -70,7 +70,8 @@ TEST(RaceDocs, OnlyThePartsSectionChangesHoweverOften) {
 
 TEST(RaceDocs, MarkersThatAreMissingDoubledOrSwappedAreRefused) {
   const std::string opening = "<!-- race:slow -->\n", closing = "<!-- /race:slow -->\n";
-  for (const std::string& page : {std::string(), opening, closing, closing + opening, opening + closing + opening}) {
+  const std::string swapped = closing + opening, doubled = opening + swapped;
+  for (const std::string& page : {std::string(), opening, closing, swapped, doubled}) {
     const Result<std::string> rewritten = with_section(page, "slow", "new\n");
     ASSERT_FALSE(rewritten) << page;
     EXPECT_THAT(rewritten.error().message, HasSubstr("<!-- race:slow -->"));
