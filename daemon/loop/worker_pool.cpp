@@ -7,22 +7,22 @@
 #include <deque>
 #include <list>
 #include <system_error>
+#include <vector>
 
 namespace pagewarm::loop {
 
 /// What the pool's threads keep alive after the pool has gone.
 struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
-  static constexpr Duration idle_limit = 30s;
-
   std::shared_ptr<Mailbox> mailbox;
   std::string name;
   Limits limits;
 
   std::mutex mutex;
-  std::condition_variable wake;
+  /// The latest to fall asleep is woken first. Taking turns would keep every thread of a past outage alive for good.
+  std::vector<std::condition_variable*> sleepers;
   std::deque<std::unique_ptr<Job>> queue;
   std::list<TimePoint> running_since;
-  std::size_t threads = 0, sleeping = 0, refused = 0;
+  std::size_t threads = 0, refused = 0;
   bool calling = false;  ///< A worker is on its way to the queue.
   bool closed = false;
 
@@ -30,9 +30,9 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
   /// wake-up, and jobs that block still get a thread each.
   void call_worker() {
     if (calling || queue.empty()) return;
-    if (sleeping > 0) {
+    if (!sleepers.empty()) {
       calling = true;
-      wake.notify_one();
+      sleepers.back()->notify_one();
     } else if (threads < limits.threads) {
       start_thread();
     }
@@ -60,9 +60,10 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
 
   /// False if there has been nothing to do for a long time.
   bool sleep(std::unique_lock<std::mutex>& lock) {
-    ++sleeping;
-    const bool woken = wake.wait_for(lock, idle_limit) == std::cv_status::no_timeout;
-    --sleeping;
+    std::condition_variable wake;
+    sleepers.push_back(&wake);
+    const bool woken = wake.wait_for(lock, limits.idle) == std::cv_status::no_timeout;
+    std::erase(sleepers, &wake);
     calling = false;
     return woken || !queue.empty();
   }
@@ -93,7 +94,7 @@ WorkerPool::~WorkerPool() {
   const std::lock_guard lock(shared_->mutex);
   shared_->closed = true;
   dropped.swap(shared_->queue);
-  shared_->wake.notify_all();
+  for (std::condition_variable* sleeper : shared_->sleepers) sleeper->notify_one();
 }
 
 bool WorkerPool::submit(std::unique_ptr<Job> job) {
@@ -111,7 +112,8 @@ WorkerPool::Load WorkerPool::load() const {
   const TimePoint long_ago = Clock::now() - stuck_after;
   const std::lock_guard lock(shared_->mutex);
   const auto stuck = std::ranges::count_if(shared_->running_since, [&](TimePoint since) { return since < long_ago; });
-  return {shared_->running_since.size(), shared_->queue.size(), static_cast<std::size_t>(stuck), shared_->refused};
+  return {shared_->running_since.size(), shared_->queue.size(), static_cast<std::size_t>(stuck), shared_->refused,
+          shared_->threads};
 }
 
 }  // namespace pagewarm::loop

@@ -19,11 +19,13 @@ class WorkerPool {
   struct Limits {
     std::size_t threads = 1;
     std::size_t queue = 64;
+    Duration idle = 30s;  ///< A thread with nothing to do for this long leaves.
   };
   struct Load {
     std::size_t running = 0, queued = 0;
     std::size_t stuck = 0;    ///< Jobs that have been running for over `stuck_after`.
     std::size_t refused = 0;  ///< Ever.
+    std::size_t threads = 0;
   };
   static constexpr Duration stuck_after = 10s;
 

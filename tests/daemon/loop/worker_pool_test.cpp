@@ -37,6 +37,18 @@ TEST(WorkerPool, JobsThatBlockGetAThreadEach) {
   loop.run();
 }
 
+TEST(WorkerPool, ThreadsFromABurstLeaveThoughLightWorkGoesOn) {
+  Loop loop;
+  WorkerPool pool(loop, "test", {.threads = 8, .queue = 8, .idle = 1s});
+  const auto all_running = std::make_shared<std::latch>(8);
+  for (int job = 0; job < 8; ++job) ASSERT_TRUE(pool.run([=] { all_running->arrive_and_wait(); }, [] {}));
+  all_running->wait();
+  EXPECT_TRUE(support::eventually([&] {
+    std::ignore = pool.run([] {}, [] {});
+    return pool.load().threads <= 2;
+  }));
+}
+
 TEST(WorkerPool, AFullQueueRefusesAndAStuckJobMayOutliveThePool) {
   std::promise<void> release;
   const auto owned = std::make_shared<int>();
