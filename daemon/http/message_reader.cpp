@@ -30,7 +30,7 @@ void MessageReader::discard() {
 bool MessageReader::receive() {
   if (!socket_.is_readable()) return false;
   const std::string_view held = input();
-  if (end_ == capacity_ && capacity_ < max_buffer_bytes) {
+  if ((is_kept_small_ ? held.size() : end_) == capacity_ && capacity_ < max_buffer_bytes) {
     capacity_ = std::clamp(capacity_ * 4, first_capacity_, max_buffer_bytes);
     auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
     std::ranges::copy(held, larger.get());

@@ -21,6 +21,9 @@ class MessageReader {
   /// The buffer starts at `buffer_bytes`, and grows while the peer keeps filling it.
   MessageReader(Socket& socket, std::size_t buffer_bytes) : socket_(socket), first_capacity_(buffer_bytes) {}
 
+  /// From here on the buffer grows only for what cannot be read in pieces.
+  void keep_small() { is_kept_small_ = true; }
+
   /// Starts on the next message.
   void expect(Message message);
   /// From here on everything is body, until the peer stops sending.
@@ -58,7 +61,7 @@ class MessageReader {
   std::unique_ptr<char[]> buffer_;
   std::size_t capacity_ = 0, begin_ = 0, end_ = 0;
   std::size_t searched_ = 0;  ///< How much input is known not to hold the head's end.
-  bool skipped_line_end_ = false, is_tunnel_ = false;
+  bool skipped_line_end_ = false, is_tunnel_ = false, is_kept_small_ = false;
 };
 
 }  // namespace pagewarm::http

@@ -24,7 +24,7 @@ struct Below {
 Error explained(const std::string& file, const Error& cause) {
   const char* way_out = cause.fault == Fault::broken
                             ? "The file is left untouched: restore it, or move it away to start afresh"
-                            : "Check the folder's permissions and free space";
+                            : "Check the folder's permissions and free space, and the limit on open files";
   return {Fault::system,
           fmt::format("saved pages are unavailable: {}: {}. {}", printable(file), cause.message, way_out), cause.code};
 }

@@ -22,6 +22,7 @@ class Proxy {
     http::Endpoint upstream;      ///< From `parse_upstream`.
     http::Handler client_events;  ///< For /_pagewarm/client. It must pass paths through `mask_keys`.
     Duration timeout = 60s;       ///< For the service to take or send anything. Event streams and WebSockets have none.
+    std::size_t most_requests = 2048;  ///< At once, streams included.
   };
 
   Proxy(loop::Loop& loop, http::Server& server, const trace::Tracer& tracer, const Options& options);

@@ -9,6 +9,9 @@
 namespace pagewarm::proxy {
 namespace {
 
+/// Past this many at once, replies pass through small buffers: a client that does not read holds its buffer full.
+constexpr std::size_t roomy_relays = 64;
+
 /// Sending it twice does no harm, and there is no body that would be gone by then.
 bool is_safe_to_repeat(const http::Request& request) {
   return request.body_length == 0U &&
@@ -30,6 +33,11 @@ void Relay::start() {
   exchange_->phases().image = false;
   exchange_->on_gone([self = shared_from_this()] { self->stop(); });
   if (goes_in_circles(request)) return give_up({Fault::system, "the upstream leads back to this proxy"});
+  if (upstream_.relays() > upstream_.most_relays) {
+    return give_up(
+        {Fault::overloaded,
+         fmt::format("the proxy is at its limit of {} requests at once; try again shortly", upstream_.most_relays)});
+  }
   if (adds_script_) ask_for_plain_page(request);
   waiting_since_ = Clock::now();
   // The service may close a pooled connection just as a request sets out, so only one that can be repeated takes it.
@@ -55,6 +63,7 @@ void Relay::attach(LinkPtr link) {
   link_ = std::move(link);
   link_->socket.hand_to([this] { turn(); });
   link_->socket.wake();
+  if (upstream_.relays() > roomy_relays) link_->reader.keep_small();
   link_->reader.expect(reply_to(request));
   link_->writer.reset();
   link_->writer.text() = forwarded_head(request, upstream_.dialer.endpoint());

@@ -15,6 +15,10 @@ struct Upstream {
   Dialer dialer;
   LinkPool pool;
   Duration timeout;  ///< For the service to take or send anything.
+  std::size_t most_relays;
+  std::shared_ptr<const void> ticket = std::make_shared<char>();  ///< Each relay holds a copy, which counts them.
+
+  [[nodiscard]] std::size_t relays() const { return ticket.use_count() - 1; }
 };
 
 /// Carries one request to the service and its reply back, both at once. Each side is read only when the other has
@@ -50,6 +54,7 @@ class Relay : public std::enable_shared_from_this<Relay> {
   void stop();
 
   Upstream& upstream_;
+  const std::shared_ptr<const void> ticket_ = upstream_.ticket;
   const http::ExchangePtr exchange_;
   const bool adds_script_;
   LinkPtr link_;

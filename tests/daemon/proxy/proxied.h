@@ -17,10 +17,10 @@ class Proxied : public testing::Test {
   Proxied() { start(service.port()); }
 
   /// Each call makes another proxy, and points the client at it.
-  http::Site start(std::uint16_t service_port, Duration timeout = 60s) {
+  http::Site start(std::uint16_t service_port, Duration timeout = 60s, std::size_t most_requests = 2048) {
     http::Site site;
     server.on_loop([&](auto& parts) {
-      const Proxy::Options options{{"127.0.0.1", service_port}, http::says("events"), timeout};
+      const Proxy::Options options{{"127.0.0.1", service_port}, http::says("events"), timeout, most_requests};
       const auto proxy = std::make_shared<Proxy>(parts.loop, parts.server, tracer, options);
       parts.kept.push_back(proxy);
       site = proxy->site();

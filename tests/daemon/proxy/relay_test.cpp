@@ -1,6 +1,7 @@
 #include <sys/socket.h>
 
 #include <atomic>
+#include <deque>
 #include <thread>
 
 #include "daemon/proxy/dialer.h"
@@ -25,6 +26,25 @@ std::size_t send_until_full(const support::Socket& socket, std::size_t most) {
     if (count <= 0) std::this_thread::sleep_for(10ms);
   }
   return sent;
+}
+
+TEST_F(Proxied, InACrowdRepliesStillPassWholeAndPastTheLimitRequestsAreRefused) {
+  constexpr std::size_t limit = 70;
+  start(service.port(), 60s, limit);
+  std::deque<support::HttpClient> crowd;
+  std::deque<support::Socket> links;
+  while (crowd.size() < limit) {
+    crowd.emplace_back(port).send({.target = "/"});
+    links.emplace_back(service.accept()).receive_through("\r\n\r\n");
+  }
+  const support::Reply refused = client->get("/");
+  EXPECT_EQ(refused.status, 503);
+  EXPECT_THAT(refused.body, HasSubstr("limit of 70"));
+
+  const std::string body = support::page_bytes("body", 1 << 20),
+                    long_header = "X: " + std::string(30'000, 'x') + "\r\n";
+  const std::jthread sending([&] { EXPECT_TRUE(links.back().send(reply_of(body, long_header))); });
+  EXPECT_TRUE(crowd.back().receive().body == body);
 }
 
 TEST_F(Proxied, ALargeBodyPassesBothWaysAtOnce) {
