@@ -68,7 +68,10 @@ void Follower::read(const storage::Path& file, TimePoint now) {
 }
 
 // The open stays on record: this close may be ours, or that of another request for the same archive.
-void Follower::closed(const storage::Path& file) { waits_.erase(file); }
+void Follower::closed(const storage::Path& file) {
+  waits_.erase(file);
+  if (const auto open = opens_.find(file); open != opens_.end()) open->second.closed = true;
+}
 
 void Follower::listed(const storage::Path& folder, TimePoint now) {
   neighbours_.listed(folder.text(), now);
@@ -92,7 +95,7 @@ void Follower::give_way(const storage::Path& file, TimePoint now) {
 // What a reader opened while it could have been a sweep is still on its way, and no use to warm.
 void Follower::give_way_in(std::string_view chapter, TimePoint now) {
   for (const auto& [file, open] : opens_) {
-    if (open.warmed || now - open.at >= longest_wait || touch_of(file).chapter != chapter) continue;
+    if (open.warmed || open.closed || now - open.at >= longest_wait || touch_of(file).chapter != chapter) continue;
     if (!waits_.contains(file)) waits_.emplace(file, Wait{open.at + longest_wait, warmer_.give_way(file)});
   }
 }

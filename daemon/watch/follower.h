@@ -36,7 +36,7 @@ class Follower {
   /// An open that no read has followed yet.
   struct Open {
     TimePoint at;
-    bool warmed = false;
+    bool warmed = false, closed = false;
   };
   /// Read-ahead gives way while one of these lasts.
   struct Wait {

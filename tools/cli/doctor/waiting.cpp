@@ -67,8 +67,9 @@ Finding what_was_warmed(const api::Status& before, const api::Status& after, con
   }
   if (!has_lead) return {Level::ok, "warmed", fmt::format("pagewarmd warmed {}", human_bytes(bytes))};
   return {Level::ok, "warmed",
-          fmt::format("{} ({}) are warm ahead of page {} of {}", terminal::counted(reader->lead_pages, "page"),
-                      human_bytes(reader->lead_bytes), reader->page, reader->chapter)};
+          fmt::format("{} ({}) {} warm ahead of page {} of {}", terminal::counted(reader->lead_pages, "page"),
+                      human_bytes(reader->lead_bytes), reader->lead_pages == 1 ? "is" : "are", reader->page,
+                      reader->chapter)};
 }
 
 /// Asks for the status until it is `enough`, or `limit` has passed.
