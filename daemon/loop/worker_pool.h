@@ -19,7 +19,7 @@ class WorkerPool {
   struct Limits {
     std::size_t threads = 1;
     std::size_t queue = 64;
-    Duration idle = 30s;  ///< A thread with nothing to do for this long leaves.
+    Duration idle = 5s;  ///< A thread with nothing to do for this long leaves.
   };
   struct Load {
     std::size_t running = 0, queued = 0;
