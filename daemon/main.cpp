@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -43,6 +44,10 @@ Result<DataLock> lock_data(const Settings& settings) {
 }  // namespace pagewarm::daemon
 
 int main(int argc, char** argv) {
+  // Each of malloc's arenas stays near the size of its busiest moment. With eight a core, and threads that come and go,
+  // resident memory would creep up with every outage.
+  mallopt(M_ARENA_MAX, 1);
+
   using namespace pagewarm::daemon;
   const auto asked = read_settings({argv, argv + argc}, std::getenv);
   if (!asked) return complain(asked.error());
