@@ -12,6 +12,11 @@
 
 namespace pagewarm::trace {
 
+/// "trace-2026-01-31.jsonl".
+[[nodiscard]] std::string day_file_name(std::chrono::year_month_day date);
+/// Nothing unless the name is exactly one that the daemon writes.
+[[nodiscard]] std::optional<std::chrono::sys_days> day_in_file_name(std::string_view name);
+
 /// DATA/perf: a file of lines for each UTC day, and the flag file. Every call may block. Any thread.
 ///
 /// It remembers nothing and keeps nothing open, so it cannot be out of step after a crash, or when another program
@@ -36,9 +41,6 @@ class Folder {
 
   /// `batches` are all of one day, and there is at least one.
   [[nodiscard]] Appended append(std::span<const Batch> batches, WallTime now) const;
-
-  /// Removes the files of earlier days, and nothing else.
-  void remove_before(std::chrono::sys_days day) const;
 
   Result<bool> has_flag() const;
   Result<> set_flag(bool present) const;

@@ -53,7 +53,7 @@ void Writer::run() {
     is_last = is_stopping_;
     const std::uint64_t asked = flushes_asked_;
     lock.unlock();
-    remove_old_files();
+    retention_.remove_old_files(std::chrono::floor<std::chrono::days>(tracer_.now()));
     follow_flag();
     write_queue();
     lock.lock();
@@ -74,13 +74,6 @@ void Writer::follow_flag() {
   options_.switched();
 }
 
-void Writer::remove_old_files() {
-  const auto today = std::chrono::floor<std::chrono::days>(tracer_.now());
-  if (tidied_day_ == today) return;
-  tidied_day_ = today;
-  folder_.remove_before(today - std::chrono::days(options_.days));
-}
-
 void Writer::write_queue() {
   Tracer::Taken taken = tracer_.take();
   lost_to_queue_ += taken.dropped;
@@ -90,8 +83,8 @@ void Writer::write_queue() {
     first = end;
   }
   tracer_.recycle(std::move(taken.batches));
-  confess(lost_to_queue_, "queue");
-  confess(lost_to_errors_, "error");
+  write_drop_line(lost_to_queue_, "queue");
+  write_drop_line(lost_to_errors_, "error");
 }
 
 void Writer::write_day(std::span<const Batch> batches) {
@@ -136,7 +129,7 @@ void Writer::notice_rotation(std::chrono::sys_days day, const Folder::Appended& 
   last_size_ = appended.size_after;
 }
 
-void Writer::confess(std::uint64_t& lines, Text why) {
+void Writer::write_drop_line(std::uint64_t& lines, Text why) {
   if (lines == 0) return;
   const WallTime now = tracer_.now();
   Batch batch{std::chrono::floor<std::chrono::days>(now), {}};

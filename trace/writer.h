@@ -14,6 +14,7 @@
 #include "base/result.h"
 #include "base/time.h"
 #include "trace/folder.h"
+#include "trace/retention.h"
 #include "trace/tracer.h"
 
 namespace pagewarm::trace {
@@ -49,12 +50,11 @@ class Writer {
  private:
   void run();
   void follow_flag();
-  void remove_old_files();
   void write_queue();
   void write_day(std::span<const Batch> batches);
   void report_health(const Folder::Appended& appended);
   void notice_rotation(std::chrono::sys_days day, const Folder::Appended& appended);
-  void confess(std::uint64_t& lines, Text why);
+  void write_drop_line(std::uint64_t& lines, Text why);
 
   Tracer& tracer_;
   const Options options_;
@@ -63,11 +63,12 @@ class Writer {
   std::mutex flag_mutex_;  ///< Keeps an old look at the flag file from undoing a newer one.
 
   // The thread's own.
+  Retention retention_{options_.folder, std::chrono::days(options_.days)};
   std::uint64_t lost_to_queue_ = 0, lost_to_errors_ = 0;  ///< No `drop` line counts these yet.
   bool is_failing_ = false;
   std::optional<TimePoint> last_failure_;  ///< Of a trouble whose end has not been logged.
   std::uint64_t bytes_since_failure_ = 0;
-  std::optional<std::chrono::sys_days> tidied_day_, full_day_, last_day_;
+  std::optional<std::chrono::sys_days> full_day_, last_day_;
   std::uint64_t last_size_ = 0;  ///< Of the file of `last_day_`.
 
   std::mutex mutex_;
