@@ -10,7 +10,6 @@
 
 #include "base/escape.h"
 #include "readahead/storage/denial.h"
-#include "readahead/storage/roots.h"
 
 namespace pagewarm::daemon {
 namespace {
@@ -35,14 +34,7 @@ std::string_view way_out_at_the_start(int code) {
 
 }  // namespace
 
-Result<DataLock> DataLock::take(const std::string& data, const std::vector<std::string>& library) {
-  std::error_code no_working_folder;
-  const std::filesystem::path location = std::filesystem::absolute(data, no_working_folder).lexically_normal();
-  if (storage::Roots(library).path_at(location.native())) {
-    return fail(Fault::invalid, fmt::format("--data (DATA) is {}, inside the library, which is never written to.\n"
-                                            "Choose a folder elsewhere.",
-                                            printable(data)));
-  }
+Result<DataLock> DataLock::take(const std::string& data) {
   DataLock lock(data);
   Result<> usable = lock.lock();
   if (const std::string perf = data + "/perf"; usable && access(perf.c_str(), W_OK) != 0 && errno != ENOENT) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "base/descriptor.h"
 #include "base/result.h"
@@ -11,9 +10,9 @@ namespace pagewarm::daemon {
 /// Keeps other daemons out of DATA for as long as it exists. Every call may block; one thread at a time.
 class DataLock {
  public:
-  /// Makes DATA if need be, and checks that it may be written and lies outside the library. A disk that is full or
+  /// Makes DATA if need be, and checks that it may be written. A disk that is full or
   /// read-only is no reason to keep the library from its readers, so there the lock may be left for `renew` to take.
-  static Result<DataLock> take(const std::string& data, const std::vector<std::string>& library);
+  static Result<DataLock> take(const std::string& data);
 
   /// Takes the lock afresh unless its file is still in place. True if the file had been deleted or replaced.
   Result<bool> renew();

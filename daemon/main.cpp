@@ -1,17 +1,21 @@
 #include <fmt/core.h>
 #include <malloc.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
+#include <thread>
+#include <vector>
 
 #include "base/escape.h"
 #include "daemon/daemon.h"
 #include "daemon/data_lock.h"
 #include "daemon/logging.h"
 #include "daemon/settings.h"
+#include "readahead/storage/overlap.h"
 
 namespace pagewarm::daemon {
 namespace {
@@ -21,9 +25,52 @@ int complain(const Error& error) {
   return error.fault == Fault::invalid ? 2 : 1;
 }
 
+/// Whatever is in the library, every user can download.
+Result<> check_apart(const Settings& settings, const std::string& root) {
+  const auto refuse = [&](std::string_view setting, const std::string& place) {
+    return fail(Fault::invalid, fmt::format("{}: {} is inside the library {}, where readers could download it.\n"
+                                            "Move it outside. Links and bind mounts count as what they lead to.",
+                                            setting, printable(place), printable(root)));
+  };
+  for (const char* part : {"", "/perf", "/progress.db", "/sessions"}) {
+    const std::string place = settings.data + part;
+    if (storage::is_reachable_within(place, root)) return refuse("--data (DATA)", place);
+  }
+  if (!settings.users.empty() && storage::is_reachable_within(settings.users, root)) {
+    return refuse("--users (USERS_FILE)", settings.users);
+  }
+  if (storage::is_reachable_within(root, settings.data)) {
+    return fail(Fault::invalid, fmt::format("the library {} is inside --data (DATA), which is {}.\n"
+                                            "Give DATA a folder of its own, and move its files there.",
+                                            printable(root), printable(settings.data)));
+  }
+  return {};
+}
+
+/// Ends the process if a check fails. A share that hangs must not stop the start, so each root has a thread, and one
+/// that answers late ends the process then.
+void require_apart(const Settings& settings) {
+  std::vector<std::future<void>> checks;
+  for (const std::string& root : settings.library) {
+    std::packaged_task<void()> check([settings, root] {
+      if (const Result<> apart = check_apart(settings, root); !apart) _exit(complain(apart.error()));
+    });
+    checks.push_back(check.get_future());
+    std::thread(std::move(check)).detach();
+  }
+  const TimePoint deadline = Clock::now() + 1s;
+  for (const std::future<void>& check : checks) check.wait_until(deadline);
+}
+
 /// The start waits for a disk that hangs, since DATA says whether another daemon runs and who is signed in.
 Result<DataLock> lock_data(const Settings& settings) {
-  auto taking = std::async(std::launch::async, DataLock::take, settings.data, settings.library);
+  auto taking = std::async(std::launch::async, [&] {
+    // Nothing is made before the check, whose time must not go to waiting for DATA's own disk.
+    struct stat status{};
+    stat(settings.data.c_str(), &status);
+    require_apart(settings);
+    return DataLock::take(settings.data);
+  });
   if (taking.wait_for(2s) == std::future_status::timeout) {
     fmt::print(stderr, "pagewarmd: waiting for the disk that holds {}\n", printable(settings.data));
   }

@@ -64,7 +64,8 @@ std::vector<Mount> parse_mountinfo(std::string_view text) {
                       .point = unescaped(words[4]),
                       .type = std::string(dash[1]),
                       .source = unescaped(dash[2]),
-                      .options = std::string(words[5]) + "," + std::string(dash[3])});
+                      .options = std::string(words[5]) + "," + std::string(dash[3]),
+                      .root = unescaped(words[3])});
   }
   return mounts;
 }

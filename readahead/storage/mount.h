@@ -20,6 +20,7 @@ struct Mount {
   std::int64_t id = 0;  ///< May be reused after an unmount.
   std::string device;   ///< "major:minor". Two mounts share a cache when this is the same.
   std::string point, type, source, options;
+  std::string root;  ///< The folder of its file system that it shows: not "/" for a bind mount.
 
   [[nodiscard]] Retention retention() const;
   [[nodiscard]] bool is_remote() const;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "readahead/storage/denial.h"
 #include "readahead/storage/inotify.h"
+#include "readahead/storage/overlap.h"
 #include "readahead/storage/system_storage.h"
 #include "tools/cli/doctor/walk.h"
 #include "tools/terminal/layout.h"
@@ -75,8 +76,7 @@ Finding data_finding(const std::string& data, const std::vector<std::string>& li
             fmt::format("sudo install -d -o {} -g {} {}", geteuid(), getegid(), terminal::shell_word(data))};
   }
   const std::string real = resolved(data);
-  if (std::ranges::any_of(library,
-                          [&](const std::string& root) { return storage::is_within(real, resolved(root).native()); })) {
+  if (std::ranges::any_of(library, [&](const std::string& root) { return storage::is_reachable_within(data, root); })) {
     return {Level::problem, "data", data + " is inside the library, where pagewarmd refuses to write", move_data};
   }
   const std::vector<storage::Mount> mounts = storage::read_mounts();
