@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <thread>
 
@@ -90,9 +91,16 @@ Result<> Daemon::listen_for_the_service() {
   if (!upstream) return fail(Fault::invalid, "--upstream (UPSTREAM): " + upstream.error().message);
   Result<http::Listening> tcp = http::listen_on(settings_.proxy_listen);
   if (!tcp) return fail(tcp.error().fault, "--proxy-listen (PROXY_LISTEN): " + tcp.error().message);
-  proxy_.emplace(loop_, *server_, tracer_,
-                 proxy::Proxy::Options{*upstream, monitor_.client_events(proxy::mask_keys),
-                                       from_seconds(settings_.storage_timeout)});
+  proxy::Proxy::Options options{*upstream, monitor_.client_events(proxy::mask_keys),
+                                from_seconds(settings_.storage_timeout)};
+  if (!tcp->is_loopback && !settings_.proxy_expose_loopback) {
+    // A name that is not known yet stops no start: every later lookup is held to the same rule.
+    options.resolve = proxy::refusing_loopback(http::resolve);
+    if (const auto found = options.resolve(*upstream); !found && found.error().code == EPERM) {
+      return fail(Fault::invalid, "--upstream (UPSTREAM): " + found.error().message);
+    }
+  }
+  proxy_.emplace(loop_, *server_, tracer_, options);
   for (Descriptor& socket : tcp->sockets) server_->serve(std::move(socket), proxy_->site());
   spdlog::info("proxying on http://{} to {}", tcp->address, printable(upstream->text()));
   return {};

@@ -138,6 +138,8 @@ void declare(Table& table, Settings& s) {
   table.add_switch("--no-auth", "NO_AUTH", "Let in anyone who can reach the address", s.no_auth);
   table.add("--upstream", "URL", "UPSTREAM", "The service to proxy, over plain HTTP", text_into(s.upstream));
   table.add("--proxy-listen", "HOST:PORT", "PROXY_LISTEN", "Where to offer that service", address_into(s.proxy_listen));
+  table.add_switch("--proxy-expose-loopback", "PROXY_EXPOSE_LOOPBACK", "Offer a service on loopback to other machines",
+                   s.proxy_expose_loopback);
   table.add_switch("--verbose", "VERBOSE", "Log details too", s.verbose);
 }
 

@@ -27,6 +27,7 @@ struct Settings {
   std::string users;
   bool no_auth = false;
   std::string upstream, proxy_listen;
+  bool proxy_expose_loopback = false;
   bool verbose = false;
 };
 

@@ -68,6 +68,11 @@ bool Address::is_loopback() const {
   return ip.starts_with("127.") || ip == "::1";
 }
 
+bool Address::is_wildcard() const {
+  const std::string ip = host();
+  return ip == "0.0.0.0" || ip == "::";
+}
+
 Result<std::vector<Address>> resolve(const Endpoint& endpoint) {
   const addrinfo hints{.ai_flags = AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;

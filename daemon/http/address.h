@@ -36,6 +36,8 @@ struct Address {
   [[nodiscard]] std::uint16_t port() const;
   void set_port(std::uint16_t port);
   [[nodiscard]] bool is_loopback() const;
+  /// 0.0.0.0 or ::. To listen on it is to listen everywhere, and to connect to it is to connect to loopback.
+  [[nodiscard]] bool is_wildcard() const;
 };
 
 /// Never empty. It may block for long: keep it off the loop.

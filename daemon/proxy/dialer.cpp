@@ -2,7 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cerrno>
+
+#include "base/escape.h"
 
 namespace pagewarm::proxy {
 namespace {
@@ -12,6 +15,21 @@ constexpr Duration connect_timeout = 5s;
 constexpr std::size_t max_calls = 4096;
 
 }  // namespace
+
+Resolve refusing_loopback(Resolve resolve) {
+  return [resolve = std::move(resolve)](const http::Endpoint& endpoint) -> Result<std::vector<http::Address>> {
+    auto found = resolve(endpoint);
+    const auto is_local = [](const http::Address& address) { return address.is_loopback() || address.is_wildcard(); };
+    if (!found || std::ranges::none_of(*found, is_local)) return found;
+    return fail(
+        Error{Fault::system,
+              fmt::format("{} is on loopback, and the proxy listens beyond it, so the service would take every "
+                          "client for a local one. Name the service by another address, put --proxy-listen on "
+                          "127.0.0.1, or give --proxy-expose-loopback if the service trusts nobody for being local",
+                          printable(endpoint.text())),
+              EPERM});
+  };
+}
 
 Dialer::Dialer(loop::Loop& loop, http::Sockets& sockets, http::Endpoint endpoint, Resolve resolve)
     : sockets_(sockets),

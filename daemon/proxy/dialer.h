@@ -12,15 +12,21 @@
 
 namespace pagewarm::proxy {
 
+/// A name's addresses. It may block.
+using Resolve = std::function<Result<std::vector<http::Address>>(const http::Endpoint&)>;
+
+/// As `resolve`, but fails with the code EPERM for a name that leads to loopback. A service there would take every
+/// client of the proxy for a local one.
+[[nodiscard]] Resolve refusing_loopback(Resolve resolve);
+
 /// Opens connections to one host and port, and never to any other. A container gets a new address when it restarts, so
 /// the name is looked up again every few seconds, and at once when its addresses fail. Loop thread only.
 class Dialer {
  public:
   using Done = std::function<void(Result<LinkPtr>)>;
-  /// Called on a worker.
-  using Resolve = std::function<Result<std::vector<http::Address>>(const http::Endpoint&)>;
 
-  Dialer(loop::Loop& loop, http::Sockets& sockets, http::Endpoint endpoint, Resolve resolve = http::resolve);
+  /// `resolve` is called on a worker.
+  Dialer(loop::Loop& loop, http::Sockets& sockets, http::Endpoint endpoint, Resolve resolve);
 
   /// `done` must give the link's socket a new owner, or drop it.
   void dial(Done done);

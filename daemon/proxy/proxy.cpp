@@ -21,7 +21,8 @@ void serve_script(const http::ExchangePtr& exchange) {
 }  // namespace
 
 Proxy::Proxy(loop::Loop& loop, http::Server& server, const trace::Tracer& tracer, const Options& options)
-    : upstream_(new Upstream{{loop, server.sockets(), options.upstream}, {}, options.timeout, options.most_requests}) {
+    : upstream_(new Upstream{
+          {loop, server.sockets(), options.upstream, options.resolve}, {}, options.timeout, options.most_requests}) {
   const auto from_own_pages = [take = options.client_events](const http::ExchangePtr& exchange) {
     const auto allowed = signin::check_origin(exchange->request());
     if (!allowed) return exchange->reply_error(allowed.error());

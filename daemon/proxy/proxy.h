@@ -6,6 +6,7 @@
 #include "daemon/http/address.h"
 #include "daemon/http/router.h"
 #include "daemon/http/server.h"
+#include "daemon/proxy/dialer.h"
 #include "daemon/proxy/forwarding.h"
 #include "daemon/proxy/mask.h"
 #include "trace/tracer.h"
@@ -23,6 +24,7 @@ class Proxy {
     http::Handler client_events;  ///< For /_pagewarm/client. It must pass paths through `mask_keys`.
     Duration timeout = 60s;       ///< For the service to take or send anything. Event streams and WebSockets have none.
     std::size_t most_requests = 2048;  ///< At once, streams included.
+    Resolve resolve = http::resolve;
   };
 
   Proxy(loop::Loop& loop, http::Server& server, const trace::Tracer& tracer, const Options& options);

@@ -18,9 +18,13 @@ class Proxied : public testing::Test {
 
   /// Each call makes another proxy, and points the client at it.
   http::Site start(std::uint16_t service_port, Duration timeout = 60s, std::size_t most_requests = 2048) {
+    return start({.upstream = {"127.0.0.1", service_port}, .timeout = timeout, .most_requests = most_requests});
+  }
+
+  http::Site start(Proxy::Options options) {
+    options.client_events = http::says("events");
     http::Site site;
     server.on_loop([&](auto& parts) {
-      const Proxy::Options options{{"127.0.0.1", service_port}, http::says("events"), timeout, most_requests};
       const auto proxy = std::make_shared<Proxy>(parts.loop, parts.server, tracer, options);
       parts.kept.push_back(proxy);
       site = proxy->site();

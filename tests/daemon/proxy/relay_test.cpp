@@ -235,5 +235,31 @@ TEST_F(Proxied, AServiceThatMovedIsFoundAtOnce) {
   EXPECT_TRUE(connects());
 }
 
+TEST(RefusingLoopback, KnowsEveryWayToWriteIt) {
+  const Resolve resolve = refusing_loopback(http::resolve);
+  for (const char* host :
+       {"localhost", "LOCALHOST", "127.0.0.1", "127.8.9.10", "127.1", "2130706433", "0x7f.1", "::1", "0:0:0:0:0:0:0:1",
+        "::ffff:127.0.0.1", "::ffff:7f00:2", "0.0.0.0", "0", "::", "::ffff:0:0"}) {
+    const auto found = resolve({host, 80});
+    ASSERT_FALSE(found) << host;
+    EXPECT_THAT(found.error().message, HasSubstr("--proxy-expose-loopback"));
+  }
+  for (const char* host : {"192.0.2.127", "2001:db8::1", "::ffff:192.0.2.1"}) EXPECT_TRUE(resolve({host, 80})) << host;
+}
+
+TEST_F(Proxied, ANameThatComesToLeadToLoopbackIsNotConnectedTo) {
+  std::atomic<bool> is_known = false;
+  const auto resolve = [&](const auto&) -> Result<std::vector<http::Address>> {
+    if (!is_known) return fail(Fault::system, "no such name");
+    return http::resolve({"127.0.0.1", service.port()});
+  };
+  start({.upstream = {"komga", 25600}, .resolve = refusing_loopback(resolve)});
+  EXPECT_THAT(client->get("/").body, HasSubstr("no such name"));
+  is_known = true;
+  const support::Reply reply = client->get("/");
+  EXPECT_EQ(reply.status, 502);
+  EXPECT_THAT(reply.body, HasSubstr("komga:25600 is on loopback"));
+}
+
 }  // namespace
 }  // namespace pagewarm::proxy

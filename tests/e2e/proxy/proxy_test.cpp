@@ -80,6 +80,21 @@ TEST(ProxyVerdict, ASlowServiceOnQuickStorageIsTheUpstream) {
   EXPECT_EQ(verdict["cause"], "upstream") << verdict;
 }
 
+TEST(ProxyStart, AServiceOnLoopbackIsOfferedBeyondItOnlyWhenAsked) {
+  NEEDS_ROOT();
+  const Scratch scratch;
+  // In a network of its own, where "every address" is none that another machine has.
+  Arguments arguments{"unshare", "--net", program("pagewarmd"), "--library", make_library(scratch / "library")};
+  arguments.insert(arguments.end(), {"--data", scratch / "data", "--listen", "0.0.0.0:0", "--no-auth", "--upstream",
+                                     "http://localhost:8080", "--proxy-listen", "0.0.0.0:0"});
+  const Outcome refused = run(arguments);
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("--proxy-expose-loopback"));
+
+  const Process asked(arguments, {.variables = {{"PROXY_EXPOSE_LOOPBACK", "1"}}});
+  EXPECT_TRUE(eventually([&] { return asked.err().find("is listening") != std::string::npos; })) << asked.err();
+}
+
 TEST(ProxyTrace, HoldsNoKeyQueryOrCookie) {
   const Scratch library;
   const Service service{make_library(library.path()), 0ms};
