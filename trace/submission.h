@@ -19,7 +19,7 @@ struct Sender {
   Kind kind = Kind::browser;
   Text user;                                 ///< Who is signed in, if anyone. An event's own `user` is ignored.
   std::size_t allowance = 0;                 ///< How many events to look at.
-  std::string (*mask)(Text path) = nullptr;  ///< Takes secrets out of a `path`.
+  std::string (*mask)(Text path) = nullptr;  ///< Decodes a `path`, and takes its secrets out.
   std::function<void(const Frames&)> saw_frames;
 };
 

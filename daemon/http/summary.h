@@ -10,8 +10,8 @@
 
 namespace pagewarm::http {
 
-/// Takes secrets out of a path.
-using PathMask = std::string (*)(std::string_view path);
+/// Gives the decoded path of a request's target, without its secrets.
+using PathMask = std::string (*)(std::string_view target);
 
 /// How an exchange went. It lasts as long as the call that it is passed to.
 struct Summary {
@@ -28,7 +28,9 @@ struct Summary {
   PathMask mask = nullptr;
 
   /// The only form of the path that may be recorded.
-  [[nodiscard]] std::string path_for_trace() const { return mask != nullptr ? mask(request.path) : request.path; }
+  [[nodiscard]] std::string path_for_trace() const {
+    return mask != nullptr && !request.path.empty() ? mask(request.target) : request.path;
+  }
 };
 
 using Observer = std::function<void(const Summary&)>;

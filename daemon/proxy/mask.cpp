@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/escape.h"
 #include "base/text.h"
 
 namespace pagewarm::proxy {
@@ -18,7 +19,7 @@ Letter kind_of(char c) {
   if (c >= 'a' && c <= 'z') return Letter::lower;
   if (c >= 'A' && c <= 'Z') return Letter::upper;
   if (c >= '0' && c <= '9') return Letter::digit;
-  return c == '-' || c == '_' || c == '+' || c == '=' ? Letter::joiner : Letter::other;
+  return c == '-' || c == '_' || c == '+' || c == '=' || c == '/' ? Letter::joiner : Letter::other;
 }
 
 /// Such as "chapter", "Vol01" or "2024", but not "x7Qp".
@@ -33,22 +34,62 @@ bool is_plain_word(std::string_view word) {
   return changes == 0 && word.size() <= longest_word && kind_of(word[0]) == Letter::lower;
 }
 
-/// `run` is letters, digits and joiners.
-bool looks_random(std::string_view run) {
-  if (run.size() < shortest_key) return false;
-  if (run.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos) return true;
-  std::string words{run};
-  std::ranges::replace_if(words, [](char c) { return kind_of(c) == Letter::joiner; }, '-');
-  return !std::ranges::all_of(split(words, '-'), is_plain_word);
+/// Such as "OnePiece" or "v01c003": words and numbers run together.
+bool is_compound_word(std::string_view word) {
+  while (!word.empty()) {
+    const Letter first = kind_of(word[0]), rest = word.size() > 1 ? kind_of(word[1]) : Letter::other;
+    std::size_t length = 1;
+    while (length < word.size() && kind_of(word[length]) == rest) ++length;
+    const bool is_number = rest == Letter::digit && length >= (first == Letter::digit ? 2 : 3);
+    if (!is_number && (rest != Letter::lower || first == Letter::digit || length < 3))
+      return word.size() == 1 && first == Letter::digit;
+    word.remove_prefix(length);
+  }
+  return true;
 }
 
-void append_masked(std::string& out, std::string_view segment) {
-  while (!segment.empty()) {
-    const auto end = std::ranges::find(segment, Letter::other, kind_of);
-    const std::string_view run = segment.substr(0, std::max<std::size_t>(end - segment.begin(), 1));
-    out += looks_random(run) ? masked : run;
-    segment.remove_prefix(run.size());
+bool all_words(std::string_view run, bool (*is_word)(std::string_view)) {
+  std::string words{run};
+  std::ranges::replace_if(words, [](char c) { return kind_of(c) == Letter::joiner; }, '-');
+  return std::ranges::all_of(split(words, '-'), is_word);
+}
+
+// In these two, `run` is letters, digits and joiners.
+bool looks_random(std::string_view run) {
+  if (run.size() < shortest_key) return false;
+  return run.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos || !all_words(run, is_plain_word);
+}
+
+/// The other thing that has slashes inside a segment is a file's path, so this asks for more.
+bool looks_like_base64(std::string_view run) {
+  const auto has = [&](Letter kind) { return std::ranges::count(run, kind, kind_of) > 0; };
+  if (run.size() < shortest_key || run.find('/') == std::string_view::npos) return false;
+  if (run.ends_with('=') && run.size() % 4 == 0) return true;
+  return has(Letter::lower) && has(Letter::upper) &&
+         !all_words(run, [](std::string_view word) { return is_plain_word(word) || is_compound_word(word); });
+}
+
+std::string mask_runs(std::string_view text, bool (*is_key)(std::string_view)) {
+  std::string out;
+  while (!text.empty()) {
+    const auto end = std::ranges::find(text, Letter::other, kind_of);
+    const std::string_view run = text.substr(0, std::max<std::size_t>(end - text.begin(), 1));
+    out += is_key(run) ? masked : run;
+    text.remove_prefix(run.size());
   }
+  return out;
+}
+
+/// A token that has been passed from one URL into another is encoded more than once.
+std::string decode_segment(std::string_view segment) {
+  std::string out;
+  for (const char c : url_decoded(segment).value_or(std::string(segment))) {
+    out += c;
+    if (out.size() < 3 || out.end()[-3] != '%') continue;
+    const std::string inner = url_decoded(out.substr(out.size() - 3)).value_or("");
+    if (inner == "%" || inner == "/" || inner == "+" || inner == "=") out.replace(out.size() - 3, 3, inner);
+  }
+  return out;
 }
 
 /// Where services are known to put a key, its looks do not matter: users may choose a short one.
@@ -64,23 +105,42 @@ bool is_keys_place(std::string_view before_last, std::string_view last, std::str
   return equal_ignoring_case(before_last, "api") ? !is_version : !is_word && !is_version;
 }
 
+class MaskedPath {
+ public:
+  /// A decoded segment, which may hold slashes.
+  void add(std::string_view segment) {
+    if (is_key_next(segment)) return append(masked);
+    const std::string without_tokens = mask_runs(segment, looks_like_base64);
+    for (const std::string_view part : split(without_tokens, '/')) {
+      append(is_key_next(part) ? std::string(masked) : mask_runs(part, looks_random));
+    }
+  }
+
+  [[nodiscard]] std::string text() const { return text_.substr(1); }
+
+ private:
+  [[nodiscard]] bool is_key_next(std::string_view part) const {
+    return !part.empty() && is_keys_place(before_last_, last_, part);
+  }
+
+  void append(std::string_view part) {
+    text_.append("/").append(part);
+    if (!part.empty()) before_last_ = std::exchange(last_, part);
+  }
+
+  std::string text_, before_last_, last_;
+};
+
 }  // namespace
 
-std::string mask_keys(std::string_view path) {
-  std::string out;
-  std::string_view before_last, last;
-  for (std::string_view segment : split(path.substr(0, path.find('?')), '/')) {
-    segment = segment.substr(0, segment.find(';'));  // As in ";jsessionid=".
-    if (!segment.empty() && is_keys_place(before_last, last, segment)) {
-      out += segment = masked;
-    } else {
-      append_masked(out, segment);
-    }
-    out += '/';
-    if (!segment.empty()) before_last = std::exchange(last, segment);
+std::string mask_keys(std::string_view target) {
+  MaskedPath path;
+  for (const std::string_view encoded : split(target.substr(0, target.find('?')), '/')) {
+    const std::string segment = decode_segment(encoded);
+    path.add(std::string_view(segment).substr(0, segment.find_first_of(";?")));  // As in ";jsessionid=".
+    if (segment.find('?') != std::string::npos) break;
   }
-  out.pop_back();
-  return out;
+  return path.text();
 }
 
 }  // namespace pagewarm::proxy

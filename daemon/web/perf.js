@@ -63,6 +63,7 @@
   /** The path as the daemon's own `req` line has it, so that the report can join the two. @param {URL} url */
   function tracedPath({ pathname }) {
     const path = pathname.startsWith(prefix) ? pathname.slice(prefix.length - 1) : pathname;
+    if (proxied) return path; // The proxy decodes it: it finds a token by its encoded slashes.
     return path.replace(/(%[\da-f]{2})+/gi, (run) =>
       new TextDecoder().decode(Uint8Array.from(run.slice(1).split("%"), (hex) => parseInt(hex, 16))),
     );

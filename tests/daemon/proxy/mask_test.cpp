@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "base/escape.h"
+
 namespace pagewarm::proxy {
 namespace {
 
@@ -30,6 +32,40 @@ TEST(Mask, HidesRandomTokensOfEveryUsualAlphabet) {
       for (char& c : token) c = alphabet[random() % alphabet.size()];
       ASSERT_EQ(mask_keys("/x/" + token), "/x/{key}") << token;
     }
+  }
+}
+
+/// As `encodeURIComponent` does.
+std::string as_one_segment(std::string_view text) {
+  std::string segment;
+  for (const char c : url_encoded(text)) segment += c == '/' ? "%2F" : c == '+' ? "%2B" : std::string(1, c);
+  return segment;
+}
+
+TEST(Mask, HidesTheWholeOfAPercentEncodedBase64Token) {
+  constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::mt19937 random{7};
+  for (int round = 0; round < 5000; ++round) {
+    std::string token((4 * (16 + random() % 33) + 2) / 3, ' ');
+    for (char& c : token) c = alphabet[random() % alphabet.size()];
+    if (round % 2 == 0) token.append((4 - token.size() % 4) % 4, '=');
+    const std::string once = as_one_segment(token);
+    ASSERT_EQ(mask_keys("/share/" + once + "/12"), "/share/{key}/12") << token;
+    ASSERT_EQ(mask_keys("/s/" + as_one_segment(once) + ".jpg?w=1"), "/s/{key}.jpg") << token;
+    ASSERT_EQ(mask_keys("/token/" + as_one_segment(token.substr(0, 8)) + "/v1"), "/token/{key}/v1") << token;
+  }
+}
+
+TEST(Mask, KeepsTitlesThatArePercentEncodedWithTheirSlashes) {
+  const std::vector<std::string> names{
+      "Manga",       "OnePiece", "Fate",   "Zero",  "DC",  "Vol01", "v01c003", "2019",         "X-Men",      "20th",
+      "Blue Period", "100% Fun", "50%Fat", "第1話", "C++", "7",     "Season2", "HunterHunter", "chapter_12", "001.jpg"};
+  std::mt19937 random{7};
+  for (int round = 0; round < 2000; ++round) {
+    std::string file = names[random() % names.size()];
+    for (auto more = random() % 5; more > 0; --more) file += "/" + names[random() % names.size()];
+    ASSERT_EQ(mask_keys("/file/" + as_one_segment(file)), "/file/" + file);
+    ASSERT_EQ(mask_keys("/file/" + url_encoded(file)), "/file/" + file);
   }
 }
 

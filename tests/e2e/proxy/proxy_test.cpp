@@ -108,6 +108,9 @@ TEST(ProxyTrace, HoldsNoKeyQueryOrCookie) {
                     {"size", 3},     {"cached", false}};
   EXPECT_EQ(client.fetch({"POST", "/_pagewarm/client", {}, Json::array({timing}).dump()}).status, 204);
 
+  client.get("/read/share/Zk3%2FhunTer2x9%2BQ%2FpL0aWq7%3D/page");
+
+  await_event(daemon, "req", {{"path", "/read/share/{key}/page"}});
   const Json line = await_event(daemon, "req", {{"path", "/read/api/opds/{key}/page"}, {"image", true}});
   EXPECT_TRUE(line.contains("upstream") && line.contains("netWait")) << line;
   await_event(daemon, "client", {{"path", "/read/api/opds/{key}/page"}});
