@@ -6,10 +6,12 @@
 
 #include <array>
 #include <cerrno>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/descriptor.h"
 #include "base/escape.h"
+#include "tools/terminal/layout.h"
 
 namespace pagewarm::compare {
 namespace {
@@ -37,15 +39,75 @@ Json row_to_json(const Row& row) {
   return {{"scenario", row.scenario}, {"phase", row.phase}, {"unit", row.unit}, {"figures", figures}};
 }
 
-Row row_from_json(const Json& json) {
-  Row row{.scenario = json.at("scenario"), .phase = json.at("phase"), .unit = json.at("unit")};
-  for (const Json& figure : json.at("figures")) {
-    row.figures.push_back({.column = figure.at("column"),
-                           .value = figure.at("value"),
-                           .low = figure.at("low"),
-                           .high = figure.at("high"),
-                           .samples = figure.at("samples"),
-                           .evidence = figure.at("evidence")});
+/// A value in a saved report. One of the wrong shape reads as empty, and the first such is described in `problem`.
+class Node {
+ public:
+  Node(const Json* json, std::string path, std::string& problem)
+      : json_(json), path_(std::move(path)), problem_(problem) {}
+
+  Node operator[](const std::string& key) const {
+    const bool has_it = is(&Json::is_object, "an object") && json_->contains(key);
+    return {has_it ? &json_->at(key) : nullptr, path_.empty() ? key : path_ + "." + key, problem_};
+  }
+
+  [[nodiscard]] std::vector<Node> elements() const {
+    std::vector<Node> nodes;
+    if (!is(&Json::is_array, "an array")) return nodes;
+    for (const Json& json : *json_) nodes.emplace_back(&json, fmt::format("{}[{}]", path_, nodes.size()), problem_);
+    return nodes;
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> texts() const {
+    std::map<std::string, std::string> texts;
+    if (!is(&Json::is_object, "an object")) return texts;
+    for (const auto& [key, json] : json_->items()) texts[key] = Node(&json, path_ + "." + key, problem_).text();
+    return texts;
+  }
+
+  [[nodiscard]] std::string text() const { return is(&Json::is_string, "text") ? json_->get<std::string>() : ""; }
+  [[nodiscard]] double number() const { return is(&Json::is_number, "a number") ? json_->get<double>() : 0; }
+  [[nodiscard]] bool truth() const { return is(&Json::is_boolean, "true or false") && json_->get<bool>(); }
+
+  [[nodiscard]] std::size_t count() const {
+    constexpr double max_count = 1e6;
+    const double value = number();
+    const bool is_count = value >= 0 && value <= max_count && value == std::floor(value);
+    if (!is_count) complain(fmt::format("is {}, but must be a whole number from 0 to {:.0f}", value, max_count));
+    return is_count ? static_cast<std::size_t>(value) : 0;
+  }
+
+  void complain(std::string_view how) const {
+    if (problem_.empty()) problem_ = fmt::format("{} {}", path_, how);
+  }
+
+ private:
+  bool is(bool (Json::*test)() const noexcept, std::string_view wanted) const {
+    if (json_ != nullptr && (json_->*test)()) return true;
+    complain(fmt::format("is {}, but must be {}", description(), wanted));
+    return false;
+  }
+
+  [[nodiscard]] std::string description() const {
+    if (json_ == nullptr) return "missing";
+    if (json_->is_structured()) return fmt::format("an {}", json_->type_name());
+    return (json_->is_string() ? "the text " : "") + terminal::clipped(json_->dump(), 40);
+  }
+
+  const Json* json_;  ///< Null if it is missing.
+  std::string path_;
+  std::string& problem_;
+};
+
+Row row_from_json(const Node& json) {
+  Row row{.scenario = json["scenario"].text(), .phase = json["phase"].text(), .unit = json["unit"].text()};
+  for (const Node& figure : json["figures"].elements()) {
+    row.figures.push_back({.column = figure["column"].text(),
+                           .value = figure["value"].number(),
+                           .low = figure["low"].number(),
+                           .high = figure["high"].number(),
+                           .samples = figure["samples"].count(),
+                           .evidence = figure["evidence"].truth()});
+    if (row.figures.back().low > row.figures.back().high) figure.complain("has a low that is above its high");
   }
   return row;
 }
@@ -74,18 +136,17 @@ Result<Measurements> parse_report(const std::string& text) {
   if (!json.contains("format") || !json.contains("rows")) {
     return fail(Fault::broken, "it is not a report; save one with perf-report --json or perf-bench --json");
   }
-  try {
-    if (const int format = json.at("format"); format != report_format) {
-      return fail(Fault::broken,
-                  fmt::format("it has format {}, and this version reads format {}; upgrade", format, report_format));
-    }
-    Measurements measurements{.tool = json.at("tool")};
-    json.at("meta").get_to(measurements.meta);
-    for (const Json& row : json.at("rows")) measurements.rows.push_back(row_from_json(row));
-    return measurements;
-  } catch (const Json::exception& error) {
-    return fail(Fault::broken, fmt::format("it is damaged: {}", printable(error.what())));
+  std::string problem;
+  const Node report(&json, "", problem);
+  if (const std::size_t format = report["format"].count(); problem.empty() && format != report_format) {
+    return fail(Fault::broken,
+                fmt::format("it has format {}, and this version reads format {}; upgrade", format, report_format));
   }
+  Measurements measurements{.tool = report["tool"].text(), .meta = report["meta"].texts()};
+  for (const Node& row : report["rows"].elements()) measurements.rows.push_back(row_from_json(row));
+  if (problem.empty()) return measurements;
+  return fail(Fault::broken,
+              fmt::format("it is damaged: {}. Mend that, or save it again with --json", printable(problem)));
 }
 
 }  // namespace

@@ -68,6 +68,7 @@ Json period_json(const Figures& figures) {
           {"to", time(figures.last_t)},
           {"lines", figures.lines_in_period},
           {"unknown", figures[Total::unknown_lines]},
+          {"incomplete", figures[Total::incomplete_lines]},
           {"dropped", figures[Total::dropped_lines]}};
 }
 

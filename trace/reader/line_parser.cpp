@@ -39,19 +39,19 @@ struct Envelope {
 };
 
 template <class Event>
-bool make_if_named(AnyEvent& event, const Envelope& envelope, std::span<const Member> members) {
+bool make_if_named(AnyEvent& event, FieldSet& missing, const Envelope& envelope, std::span<const Member> members) {
   if (envelope.kind != Event::kind) return false;
   if constexpr (requires { Event::subkind; }) {
     if (envelope.subkind != Event::subkind) return false;
   }
-  fill(event.emplace<Event>(), members);
+  missing = fill(event.emplace<Event>(), members);
   return true;
 }
 
 template <class... Events>
-void make_event(std::variant<std::monostate, Events...>& event, const Envelope& envelope,
+void make_event(std::variant<std::monostate, Events...>& event, FieldSet& missing, const Envelope& envelope,
                 std::span<const Member> members) {
-  if (!(make_if_named<Events>(event, envelope, members) || ...)) event = std::monostate{};
+  if (!(make_if_named<Events>(event, missing, envelope, members) || ...)) event = std::monostate{};
 }
 
 /// False for a value of a type that no field has.
@@ -103,10 +103,10 @@ class LineParser::Implementation {
     if (!envelope.t || *envelope.t < 0 || *envelope.t >= end_of_time || envelope.kind.empty()) return false;
     line_.t = *envelope.t;
     line_.source = envelope.source;
-    make_event(line_.event, envelope, members_);
+    make_event(line_.event, line_.missing, envelope, members_);
     if (std::holds_alternative<std::monostate>(line_.event)) {
       const std::string kind = lower_ascii(trimmed(envelope.kind)), subkind = lower_ascii(trimmed(envelope.subkind));
-      make_event(line_.event, {.kind = kind, .subkind = subkind}, members_);
+      make_event(line_.event, line_.missing, {.kind = kind, .subkind = subkind}, members_);
     }
     ++counts_.read;
     sink_(line_);

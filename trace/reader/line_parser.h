@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <tuple>
 #include <variant>
 
 #include "trace/events.h"
+#include "trace/line.h"
 #include "trace/reader/chunk.h"
 
 namespace pagewarm::trace {
@@ -22,6 +24,20 @@ struct ParsedLine {
   std::int64_t t = 0;
   Text source;  ///< `src`: the other service whose event this is, or empty.
   AnyEvent event;
+  FieldSet missing;  ///< The fields that the line lacks, or gives in another type. They hold their defaults.
+
+  /// Nothing if that field is missing. The line's event must be an `Event`.
+  template <class Event, class Value>
+  [[nodiscard]] std::optional<Value> given(Value Event::* member) const {
+    const Event& of = std::get<Event>(event);
+    std::size_t place = 0;
+    bool is_missing = false;
+    for_each_field(of, [&](const auto&, const auto& value) {
+      if (static_cast<const void*>(&value) == &(of.*member)) is_missing = missing[place];
+      ++place;
+    });
+    return is_missing ? std::nullopt : std::optional(of.*member);
+  }
 };
 
 struct LineCounts {

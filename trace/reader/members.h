@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "trace/events.h"
+#include "trace/line.h"
 
 // From the members of a JSON object to the fields of an event, by the event's schema.
 namespace pagewarm::trace {
@@ -26,7 +27,7 @@ struct Member {
     return key[name.size()] == '"' && std::memcmp(key, name.data(), name.size()) == 0;
   }
 
-  /// Each is false if the value is of no use as that type. Numbers may be quoted, and booleans may be 0 and 1.
+  /// Each is false if the value is of no use as that type. Any may be quoted, and booleans may be 0 and 1.
   bool read(double& value) const {
     if (type == Type::text) {
       const auto quoted = parse_number<double>(text);
@@ -46,8 +47,9 @@ struct Member {
   }
 
   bool read(bool& value) const {
-    if (type != Type::text) value = number != 0;
-    return type != Type::text;
+    if (type == Type::text && text != "true" && text != "false") return false;
+    value = type == Type::text ? text == "true" : number != 0;
+    return true;
   }
 
   bool read(Text& value) const {
@@ -62,21 +64,25 @@ struct Member {
   }
 };
 
-/// Members that come in the schema's order, as the daemon writes them, cost one comparison each.
+/// Returns the fields that got no value. Members that come in the schema's order, as the daemon writes them, cost one
+/// comparison each.
 template <class Event>
-void fill(Event& event, std::span<const Member> members) {
+FieldSet fill(Event& event, std::span<const Member> members) {
   static constexpr auto fields = Event::fields();
   auto next = members.begin();
-  const auto take = [&](const auto& field) {
+  FieldSet missing = ~FieldSet();
+  const auto take = [&](const auto& field, std::size_t place) {
     if (next == members.end() || !next->is(field.name)) return;
-    next->read(event.*field.member);
+    if (next->read(event.*field.member)) missing[place] = false;
     ++next;
   };
   while (next != members.end()) {
     const auto before = next;
-    std::apply([&](const auto&... field) { (take(field), ...); }, fields);
+    std::size_t place = 0;
+    std::apply([&](const auto&... field) { (take(field, place++), ...); }, fields);
     if (next == before) ++next;
   }
+  return missing;
 }
 
 }  // namespace pagewarm::trace

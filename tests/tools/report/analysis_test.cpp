@@ -46,6 +46,52 @@ TEST(Analysis, SlowerReadsAreAlwaysFoundAndAnUnchangedSystemSeldomShowsAChange) 
   EXPECT_LE(false_alarms, 1);
 }
 
+/// The line with one field's value replaced.
+std::string spoilt(std::string line, const std::string& field, std::string_view value) {
+  const std::size_t start = line.find('"' + field + "\":") + field.size() + 3;
+  return line.replace(start, line.find_first_of(",}", start) - start, value);
+}
+
+TEST(Analysis, ALineWhoseMainFieldIsUnusableChangesNoFigureAndIsCounted) {
+  const Lines sound = plant({.cause = Cause::storage});
+  const Report expected = report_of({sound});
+  const std::vector<std::pair<std::string, std::string>> kinds{
+      {line_at(midnight, trace::Request{.path = "/files/A/1.jpg", .access = 0.1}), "ms"},
+      {line_at(midnight, trace::Request{.path = "/api/list"}), "ms"},
+      {line_at(midnight, trace::View{}), "wait"},
+      {line_at(midnight, trace::Stall{}), "wait"},
+      {line_at(midnight, trace::Resource{}), "ttfb"},
+      {line_at(midnight, trace::Probe{.ms = 1}), "ms"},
+      {line_at(midnight, trace::Scan{.mode = "full"}), "ms"},
+      {line_at(midnight, trace::Ahead{}), "ms"},
+      {line_at(midnight, trace::Scraper{.endpoint = "/x"}), "ms"}};
+  for (const char* value : {"null", R"("slow")", "true", "[]", "{}", "-1"}) {
+    Lines lines = sound;
+    for (const auto& [line, field] : kinds) lines.push_back(spoilt(line, field, value));
+    const Report report = report_of({lines});
+    EXPECT_EQ(report.analysis.figures[Total::incomplete_lines], kinds.size()) << value;
+    EXPECT_EQ(report.verdict.loads, expected.verdict.loads);
+    EXPECT_THAT(report.verdict.evidence, testing::Contains(testing::HasSubstr("9 lines were left out")));
+    EXPECT_TRUE(report.analysis.figures.scrapers.groups().size() == expected.analysis.figures.scrapers.groups().size());
+    for (std::size_t i = 0; i < series_names.size(); ++i) {
+      EXPECT_EQ(report.analysis.figures.series[i].count(), expected.analysis.figures.series[i].count())
+          << series_names[i].scenario << "/" << series_names[i].phase;
+    }
+  }
+}
+
+TEST(Analysis, AnotherFieldOfTheWrongTypeIsLeftOutOfItsOwnFigureOnly) {
+  const Lines lines{spoilt(line_at(midnight, trace::LoopLag{.lag_max = 3, .cpu = 9}), "cpu", "null"),
+                    spoilt(line_at(midnight, trace::View{.wait = 5}), "preloaded", R"("maybe")"),
+                    spoilt(line_at(midnight, trace::Resource{.ttfb = 4, .total = 9}), "queue", R"("n/a")"),
+                    spoilt(line_at(midnight, trace::Seen{}), "warmed", "null")};
+  const Figures figures = report_of({lines}).analysis.figures;
+  for (const Series kept : {Series::lag_worst, Series::turn, Series::ttfb}) EXPECT_EQ(figures[kept].count(), 1);
+  for (const Series left_out : {Series::cpu, Series::turn_not_preloaded, Series::queue, Series::ahead_hit}) {
+    EXPECT_EQ(figures[left_out].count(), 0);
+  }
+}
+
 TEST(Distribution, PercentilesAreWithinOnePerCentAtAnySizeAndScale) {
   std::mt19937 random(1);
   for (const std::size_t count : {1, 7, 1000, 30'000}) {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -43,17 +42,26 @@ class Digest {
   /// Any other kind tells the report nothing.
   void take(const auto& /*event*/) {}
 
-  void record(Series series, double value) { figures[series].add(t_, sane(value)); }
+  /// A number of the line's event, unless it is missing or negative.
+  template <class Event>
+  [[nodiscard]] std::optional<double> number(double Event::* member) const {
+    const std::optional<double> value = line_->given(member);
+    return value >= 0 ? value : std::nullopt;
+  }
+  /// Counts a line that lacks the field that it is about, such as its time. The caller then leaves it out.
+  [[nodiscard]] bool is_complete(bool has_main_field);
+
   void record(Series series, const std::optional<double>& value);
   void record_hit(bool hit);
   void add_to(Total total, std::int64_t amount);
   /// Something that ended at the line's time.
-  void keep(float ms, const auto& what) { moments.emplace_back(t_ - static_cast<std::int64_t>(ms), ms, origin_, what); }
+  void keep(float ms, const auto& what) {
+    moments.emplace_back(line_->t - static_cast<std::int64_t>(ms), ms, origin_, what);
+  }
 
   float slow_ms_;
-  std::int64_t t_ = 0;
+  const trace::ParsedLine* line_ = nullptr;  ///< While it is being added.
   OriginId origin_ = 0;
-  std::string_view source_;
 };
 
 }  // namespace pagewarm::report

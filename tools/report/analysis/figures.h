@@ -58,6 +58,7 @@ enum class Total {
   replaced,
   cached_images,
   unknown_lines,
+  incomplete_lines,
   dropped_lines
 };
 

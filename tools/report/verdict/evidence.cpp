@@ -160,6 +160,10 @@ class Evidence {
   void losses() {
     if (found_.failed_loads > 0) say("{} failed with a server error.", counted(found_.failed_loads, "load"));
     if (found_.failed_probes > 0) say("{} could not read the storage.", counted(found_.failed_probes, "probe"));
+    if (const std::uint64_t incomplete = figures_[Total::incomplete_lines]; incomplete > 0) {
+      say("{} left out, for a main field such as `ms` that is missing or of the wrong type.",
+          counted(incomplete, "line was", "lines were"));
+    }
     if (figures_[Total::dropped_lines] > 0) {
       say("The daemon dropped {}, so the trace has gaps.", counted(figures_[Total::dropped_lines], "line"));
     }
