@@ -18,6 +18,7 @@ foreach(folder
     base
     trace
     trace/reader
+    trace/verdict
     readahead/plan
     readahead/storage
     readahead/library

@@ -26,10 +26,10 @@ std::string Logbook::conditions(std::string_view versions) const {
   // Threads that wait for the simulated NAS count towards the load average, so it says little without the CPU's share.
   const std::optional<double> cpu = meter_.read().cpu;
   return fmt::format("`tools/race.sh {}`: the median (and range) of {}. Load average {:.1f} ({:.1f}–{:.1f}){}.\n",
-                     part_, terminal::counted(rounds_, "round"), load.value, load.low, load.high,
+                     part_, counted(rounds_, "round"), load.value, load.low, load.high,
                      cpu ? fmt::format(", CPU {:.0f}% busy", *cpu) : "") +
          fmt::format("{}; Linux {} on {}.\n", versions, kernel.substr(0, kernel.find('-')),
-                     terminal::counted(bench::core_count(), "core"));
+                     counted(bench::core_count(), "core"));
 }
 
 }  // namespace pagewarm::race

@@ -75,7 +75,7 @@ Result<> run_part(const Part& part, const Settings& settings) {
   logbook.say("starting");
   Findings findings = part.run(settings, logbook);
   findings.markdown += '\n' + logbook.conditions(versions);
-  logbook.say("took " + terminal::human_duration(Clock::now() - start));
+  logbook.say("took " + human_duration(Clock::now() - start));
   fmt::print("## {}\n\n{}\n", part.name, findings.markdown);
   std::fflush(stdout);
   return settings.docs.empty() ? Result<>() : write_docs(settings.docs, part.name, findings);

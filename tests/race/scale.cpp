@@ -25,7 +25,7 @@ class Stacks {
   }
   ~Stacks() { logbook_.say("removing " + name()); }
 
-  [[nodiscard]] std::string name() const { return terminal::counted(pages_, "page"); }
+  [[nodiscard]] std::string name() const { return counted(pages_, "page"); }
 
   /// Without the simulated NAS, so that the times are the daemon's own.
   void time_start(const Settings& settings) {

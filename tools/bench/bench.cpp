@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "tools/bench/draw.h"
 #include "tools/bench/figures.h"
 #include "tools/bench/interrupt.h"
 #include "tools/bench/report.h"
 #include "tools/bench/source.h"
 #include "tools/compare/saved_report.h"
-#include "tools/terminal/layout.h"
 #include "tools/terminal/progress_bar.h"
 
 namespace pagewarm::bench {
@@ -70,11 +70,11 @@ std::vector<std::string> warnings_before(const Settings& settings, const Draw& d
     warnings.push_back(fmt::format(
         "the library runs out: this run needs {} and found {}. Chapters that are read again are warm, and look "
         "too fast. Lower --readers, --chapters or --rounds.",
-        terminal::counted(settings.chapters_wanted(), "chapter"), draw.chapters.size()));
+        counted(settings.chapters_wanted(), "chapter"), draw.chapters.size()));
   }
   if (draw.unreadable > 0) {
     warnings.push_back(fmt::format("left out {} that could not be listed: {}",
-                                   terminal::counted(draw.unreadable, "chapter or folder", "chapters or folders"),
+                                   counted(draw.unreadable, "chapter or folder", "chapters or folders"),
                                    draw.first_problem));
   }
   if (settings.ab && daemon && !daemon->read_ahead.on) {
@@ -102,8 +102,8 @@ std::map<std::string, std::string> facts_of(const Source& source, const std::opt
 std::vector<Round> read_rounds(const Settings& settings, const Source& source, const Draw& draw) {
   terminal::ProgressBar bar("Reading", !settings.quiet);
   const auto goes_on = [&](double done, std::size_t round, const Counts& counts) {
-    bar.update(done, fmt::format("round {} of {}, {}, {}", round + 1, settings.rounds,
-                                 terminal::counted(counts.pages, "page"), terminal::counted(counts.errors, "error")));
+    bar.update(done, fmt::format("round {} of {}, {}, {}", round + 1, settings.rounds, counted(counts.pages, "page"),
+                                 counted(counts.errors, "error")));
     return !is_interrupted();
   };
   catch_interrupt();

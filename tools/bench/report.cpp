@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/numbers.h"
 #include "tools/bench/figures.h"
 #include "tools/bench/load_rule.h"
-#include "tools/terminal/layout.h"
 
 namespace pagewarm::bench {
 namespace {
@@ -37,7 +37,7 @@ void judge_load(Report& report, const Settings& settings) {
   const double load = machine_row(report.rounds).figures.front().value;
   if (load > core_count()) {
     report.warnings.push_back(fmt::format("this machine was busy (load {:.1f} on {}), which adds to every time", load,
-                                          terminal::counted(core_count(), "core")));
+                                          counted(core_count(), "core")));
   }
 }
 
@@ -57,8 +57,7 @@ Result<Report> make_report(const Settings& settings, std::vector<Round> rounds,
   if (report.counts.pages == 0) return fail(nothing_arrived(report.counts));
   report.interrupted = report.rounds.size() < settings.rounds || !report.rounds.back().finished;
   for (const auto& [cause, seen] : report.counts.causes) {
-    report.warnings.push_back(
-        fmt::format("{} failed: {}", terminal::counted(seen.pages, "page"), described(cause, seen)));
+    report.warnings.push_back(fmt::format("{} failed: {}", counted(seen.pages, "page"), described(cause, seen)));
   }
   judge_load(report, settings);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "tools/bench/figures.h"
 #include "tools/bench/report.h"
@@ -11,9 +12,7 @@
 namespace pagewarm::bench {
 namespace {
 
-using compare::figure_text;
 using terminal::Align;
-using terminal::counted;
 
 class TextReport {
  public:

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::compare {
@@ -28,7 +29,7 @@ std::string change_text(const Change& change) {
 std::string headline(const Diff& diff) {
   if (diff.established == 0) return "No change is established.";
   return fmt::format("{} established. \"At least\" is the least change that both ranges allow.",
-                     terminal::counted(diff.established, "change is", "changes are"));
+                     counted(diff.established, "change is", "changes are"));
 }
 
 std::string warnings(const Diff& diff) {
@@ -77,13 +78,6 @@ std::string one_sided_text(std::string_view heading, const std::vector<std::stri
 }
 
 }  // namespace
-
-std::string figure_text(double value) {
-  const double size = std::abs(value);
-  if (size == 0) return "0";
-  const int decimals = size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.0995 ? 2 : 3;
-  return fmt::format("{:.{}f}", value, decimals);
-}
 
 std::string diff_text(const Diff& diff, const terminal::Style& style) {
   const std::string warned = warnings(diff);

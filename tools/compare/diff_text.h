@@ -10,7 +10,4 @@ namespace pagewarm::compare {
 /// The comparison for a terminal, within 100 columns: how much is established, warnings, then the rows.
 [[nodiscard]] std::string diff_text(const Diff& diff, const terminal::Style& style);
 
-/// Three digits or so, and no exponent: "0.042", "7.25", "31.5", "1204".
-[[nodiscard]] std::string figure_text(double value);
-
 }  // namespace pagewarm::compare

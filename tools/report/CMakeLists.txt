@@ -1,5 +1,2 @@
-# From lines to findings, from findings to a verdict, and from there to text, JSON and HTML.
-add_subdirectory(analysis)
-add_subdirectory(verdict)
-pagewarm_library(report report_verdict compare terminal)
+pagewarm_library(report compare terminal trace_reader verdict)
 pagewarm_program(perf-report report)

@@ -1,9 +1,8 @@
-#include "tools/report/json.h"
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "tools/compare/saved_report.h"
+#include "tools/report/report.h"
 #include "tools/report/times.h"
 
 namespace pagewarm::report {

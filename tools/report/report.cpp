@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "tools/report/times.h"
-#include "tools/report/verdict/words.h"
 
 namespace pagewarm::report {
 namespace {
@@ -31,13 +31,16 @@ constexpr auto section_titles = std::to_array<std::pair<std::string_view, std::s
     {"scrapers", "Scraper calls"},
 });
 
+compare::Figure figure_of(std::string column, const Estimate& estimate, bool evidence) {
+  return {std::move(column), estimate.value, estimate.low, estimate.high, estimate.stretches, evidence};
+}
+
 Line line_of(const SeriesName& name, const Distribution& values) {
   Line line{.row = {std::string(name.scenario), std::string(name.phase), std::string(name.unit)},
             .count = values.count()};
-  auto& figures = line.row.figures;
-  figures = {values.figure("p50", 0.5), values.figure("p95", 0.95), values.figure("p99", 0.99),
-             values.figure("max", 1)};
-  for (compare::Figure& figure : figures) figure.evidence = name.evidence && figure.column != "max";
+  for (const auto& [column, fraction] : {std::pair{"p50", 0.5}, {"p95", 0.95}, {"p99", 0.99}, {"max", 1.0}}) {
+    line.row.figures.push_back(figure_of(column, values.estimate_percentile(fraction), name.evidence && fraction < 1));
+  }
   return line;
 }
 
@@ -123,7 +126,7 @@ compare::Measurements measurements_of(const Report& report) {
     for (const Line& line : section.lines) measurements.rows.push_back(line.row);
   }
   if (const Distribution& hits = report.analysis.figures[Series::ahead_hit]; hits.count() > 0) {
-    measurements.rows.push_back({"readAhead", "hitRate", "%", {hits.mean("mean")}});
+    measurements.rows.push_back({"readAhead", "hitRate", "%", {figure_of("mean", hits.estimate_mean(), true)}});
   }
   return measurements;
 }
@@ -153,7 +156,7 @@ PhaseTime longest_phase(const Load& load) {
 std::string coverage_text(const Analysis& analysis) {
   const auto& [read, skipped] = analysis.lines;
   const Figures& figures = analysis.figures;
-  std::string text = terminal::counted(read, "line");
+  std::string text = counted(read, "line");
   if (skipped > 0) text += fmt::format(" ({} skipped)", count_text(skipped));
   if (const std::uint64_t unknown = figures[Total::unknown_lines]; unknown > 0) {
     text += fmt::format(", {} of kinds that this version does not know", count_text(unknown));

@@ -8,10 +8,13 @@
 
 #include "tools/compare/comparison.h"
 #include "tools/compare/measurements.h"
-#include "tools/report/analysis/analysis.h"
-#include "tools/report/verdict/verdict.h"
+#include "tools/terminal/style.h"
+#include "trace/verdict/analysis.h"
+#include "trace/verdict/verdict.h"
 
 namespace pagewarm::report {
+
+using namespace verdict;
 
 /// One line of a table of percentiles.
 struct Line {
@@ -55,5 +58,17 @@ struct Report {
 
 /// "624 lines, 2 skipped, from 2026-10-29 00:00:00 to 2026-10-29 01:45:10 UTC".
 [[nodiscard]] std::string coverage_text(const Analysis& analysis);
+
+/// The report for a terminal, verdict first, within 100 columns.
+[[nodiscard]] std::string report_text(const Report& report, const terminal::Style& style);
+
+/// One page that needs nothing else: no script, and no request for anything.
+[[nodiscard]] std::string report_html(const Report& report);
+
+/// Every number of the text report, and the rows that a later comparison needs. Its names are promises.
+[[nodiscard]] std::string report_json(const Report& report);
+
+/// What --diff prints under --json.
+[[nodiscard]] std::string diff_json(const compare::Diff& diff);
 
 }  // namespace pagewarm::report

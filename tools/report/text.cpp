@@ -1,12 +1,11 @@
-#include "tools/report/text.h"
-
 #include <fmt/format.h>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "tools/compare/diff_text.h"
+#include "tools/report/report.h"
 #include "tools/report/times.h"
-#include "tools/report/verdict/words.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::report {
@@ -97,7 +96,7 @@ std::string section_text(const Section& section, const Style& style) {
   table.add(std::move(heading));
   for (const auto& [row, count, failed] : section.lines) {
     std::vector<std::string> cells{"  " + tail_of(row.phase, 38), count_text(count)};
-    for (const compare::Figure& figure : row.figures) cells.push_back(compare::figure_text(figure.value));
+    for (const compare::Figure& figure : row.figures) cells.push_back(figure_text(figure.value));
     cells.push_back(failed ? count_text(*failed) : style.dim(row.unit));
     table.add(std::move(cells));
   }

@@ -1,6 +1,5 @@
 #include "tools/terminal/layout.h"
 
-#include <fmt/core.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -48,27 +47,6 @@ std::string clipped(std::string_view text, std::size_t width) {
     text.remove_prefix(piece.bytes);
   }
   return kept;
-}
-
-std::string human_duration(Duration duration) {
-  if (duration < 9950ms) return fmt::format("{:.1f} s", to_seconds(duration));
-  const auto seconds = std::chrono::round<std::chrono::seconds>(duration).count();
-  if (seconds < 60) return fmt::format("{} s", seconds);
-  if (seconds < 3600) return fmt::format("{} min {} s", seconds / 60, seconds % 60);
-  if (seconds < 86400) return fmt::format("{} h {} min", seconds / 3600, seconds / 60 % 60);
-  return fmt::format("{} d {} h", seconds / 86400, seconds / 3600 % 24);
-}
-
-std::string count_text(std::uint64_t count) {
-  std::string digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
-  return digits;
-}
-
-std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
-  const std::string digits = count_text(count);
-  if (count == 1) return fmt::format("1 {}", singular);
-  return plural.empty() ? fmt::format("{} {}s", digits, singular) : fmt::format("{} {}", digits, plural);
 }
 
 std::string Table::text(std::string_view indent) const {

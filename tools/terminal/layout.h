@@ -1,29 +1,21 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/time.h"
+#include "base/numbers.h"
 
 // Text laid out in a terminal's columns: a Japanese character takes two, and an accent or a colour code none.
 namespace pagewarm::terminal {
+
+using pagewarm::count_text, pagewarm::counted, pagewarm::human_duration;
 
 [[nodiscard]] std::size_t width_of(std::string_view text);
 
 /// Cut to at most `width` columns, ending in "…" if anything is lost. Colour codes are all kept.
 [[nodiscard]] std::string clipped(std::string_view text, std::size_t width);
-
-/// "0.4 s", "12 s", "3 min 20 s", "2 h 5 min", "3 d 4 h".
-[[nodiscard]] std::string human_duration(Duration duration);
-
-/// "12,345".
-[[nodiscard]] std::string count_text(std::uint64_t count);
-
-/// "1 page", "12,345 pages". The plural is the singular and an "s" unless given.
-[[nodiscard]] std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = "");
 
 enum class Align { left, right };
 

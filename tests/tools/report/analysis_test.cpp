@@ -5,10 +5,9 @@
 
 #include "tests/support/scratch.h"
 #include "tests/tools/report/planted.h"
-#include "tools/report/analysis/names.h"
-#include "tools/report/analysis/split.h"
-#include "tools/report/json.h"
+#include "tools/report/report.h"
 #include "tools/report/times.h"
+#include "trace/verdict/aggregator.h"
 
 namespace pagewarm::report {
 namespace {
@@ -113,19 +112,19 @@ TEST(Distribution, PercentilesAreWithinOnePerCentAtAnySizeAndScale) {
 TEST(Distribution, ARangeShowsHowAFigureDriftedOverTime) {
   Distribution values;
   for (int t = 0; t < 20'000; ++t) values.add(t, t < 15'000 ? 10 : 50);
-  const compare::Figure median = values.figure("p50", 0.5);
+  const Estimate median = values.estimate_percentile(0.5);
   EXPECT_NEAR(median.value, 10, 0.1);
-  EXPECT_EQ(std::tuple(median.low, median.high, median.samples), std::tuple(10, 50, 8));
+  EXPECT_EQ(std::tuple(median.low, median.high, median.stretches), std::tuple(10, 50, 8));
 }
 
 TEST(Split, TimeThatTheClientHeldTheStreamUpIsNotARead) {
-  const ServerTimes times = split(trace::Request{
+  const ServerTimes times = phase_times(trace::Request{
       .ms = 1000, .access = 1, .stat = 3, .open = 6, .first = 16, .read_end = 900, .disk = 40, .net_wait = 954});
   EXPECT_THAT(times.values, testing::ElementsAre(1, 2, 3, 10, 30, 954, 0));
 }
 
 TEST(Split, ALoadThatTimedOutChargesThePhaseThatItNeverFinished) {
-  EXPECT_EQ(split(trace::Request{.status = 504, .ms = 60'003, .access = 1, .stat = 3})[Phase::open], 60'000);
+  EXPECT_EQ(phase_times(trace::Request{.status = 504, .ms = 60'003, .access = 1, .stat = 3})[Phase::open], 60'000);
 }
 
 TEST(Routes, CollapseIdsAndKeepNames) {

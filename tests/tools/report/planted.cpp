@@ -90,7 +90,8 @@ class Planter {
     slow_down(steps, plan_.cause, start, plan_.share);
     if (plan_.second) slow_down(steps, *plan_.second, start, plan_.share / 2);
     ++loads_;
-    if (loads_ % 37 == 0 && loads_ / 37 <= plan_.strays) (happens(0.5) ? steps.first : steps.net) += between(400, 2500);
+    if (loads_ % 37 == 0 && loads_ / 37 <= plan_.outliers)
+      (happens(0.5) ? steps.first : steps.net) += between(400, 2500);
     const double idle_s = std::max(start - last_use_, 0.0) / 1000;
     if (plan_.mode == Mode::proxy || (plan_.mode == Mode::watch && plan_.optional_fields)) {
       add(start + 3, trace::Seen{path, !steps.cold});

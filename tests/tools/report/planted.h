@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/report/reading.h"
 #include "tools/report/report.h"
 #include "trace/line.h"
 
@@ -26,7 +27,7 @@ struct Planted {
   double delay_ms = 600;  ///< It adds from one to three times this.
   int sessions = 3, loads_per_session = 60;
   std::optional<Cause> second;  ///< Slows half as many loads again.
-  int strays = 0;               ///< Slow loads with no cause in common.
+  int outliers = 0;             ///< Slow loads with no cause in common.
   bool only_browser_sees_network = false;
   bool innocent_lag = false;
   bool optional_fields = false;  ///< `idleS`, `cache` and `seen` lines, which other programs leave out.

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/tools/report/planted.h"
-#include "tools/report/verdict/blame.h"
+#include "trace/verdict/blame.h"
 
 namespace pagewarm::report {
 
@@ -32,7 +32,7 @@ void expect_each_cause_found(Mode mode, std::initializer_list<Cause> causes) {
                                                 .mode = mode,
                                                 .share = std::array{0.12, 0.3, 0.6, 1.0}[seed % 4],
                                                 .delay_ms = std::array{450.0, 900.0, 2000.0}[seed % 3],
-                                                .strays = seed % 5 == 0 ? 2 : 0,
+                                                .outliers = seed % 5 == 0 ? 2 : 0,
                                                 .only_browser_sees_network = seed % 2 == 0,
                                                 .innocent_lag = seed % 5 == 1,
                                                 .optional_fields = seed >= 6}));
@@ -64,19 +64,19 @@ TEST(Verdict, NamesASecondCauseOnlyWhenThereIsOne) {
         verdict_of(plant({.cause = first, .share = 0.14, .loads_per_session = 250, .second = second}));
     EXPECT_EQ(mixed.cause, first);
     EXPECT_EQ(mixed.second.value_or(CauseShare{}).cause, second) << mixed.summary;
-    EXPECT_FALSE(verdict_of(plant({.cause = first, .strays = 2})).second);
+    EXPECT_FALSE(verdict_of(plant({.cause = first, .outliers = 2})).second);
   }
 }
 
 TEST(Verdict, AHandfulOfWakesIsStandbyThoughEveryPercentileIsFine) {
-  const Report report = report_of({plant({.cause = Cause::standby, .loads_per_session = 600, .strays = 4})});
+  const Report report = report_of({plant({.cause = Cause::standby, .loads_per_session = 600, .outliers = 4})});
   EXPECT_LT(report.analysis.figures[Series::server_total].percentile(0.99), 300);
   EXPECT_EQ(report.verdict.cause, Cause::standby);
   for (const char* nas : {"Synology", "QNAP", "TrueNAS", "Unraid"})
     EXPECT_THAT(report.verdict.advice, Contains(HasSubstr(nas)));
 }
 
-TEST(Verdict, LongReadsThatFollowNoQuietAreNotStandby) {
+TEST(Verdict, LongReadsThatFollowNoIdlePeriodAreNotStandby) {
   const Verdict verdict = verdict_of(plant({.cause = Cause::storage, .share = 0.06, .delay_ms = 5000}));
   EXPECT_EQ(verdict.cause, Cause::storage);
   EXPECT_FALSE(verdict.second);
@@ -122,7 +122,7 @@ TEST(Verdict, CorrelatesOnlyWithinOneMachineAndSource) {
   }
 }
 
-TEST(Verdict, ABusyHealthyMachineHidesNeitherAnothersQuietNorItsSlowLoads) {
+TEST(Verdict, ABusyHealthyMachineHidesNeitherAnothersIdlePeriodNorItsSlowLoads) {
   const Lines healthy = plant({.sessions = 1, .loads_per_session = 3200});
   for (const Cause cause : {Cause::standby, Cause::metadata}) {
     const Verdict verdict = report_of({healthy, plant({.cause = cause})}).verdict;

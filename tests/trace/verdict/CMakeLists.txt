@@ -1,0 +1,1 @@
+pagewarm_test(verdict_test verdict)

@@ -1,1 +1,0 @@
-pagewarm_library(report_analysis trace_reader compare)

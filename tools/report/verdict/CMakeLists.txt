@@ -1,1 +1,0 @@
-pagewarm_library(report_verdict report_analysis terminal)

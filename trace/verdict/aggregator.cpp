@@ -1,0 +1,322 @@
+#include "trace/verdict/aggregator.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/escape.h"
+#include "base/text.h"
+#include "trace/address.h"
+#include "trace/verdict/idle_tracker.h"
+
+namespace pagewarm::verdict {
+namespace {
+
+using trace::without_query;
+
+constexpr std::size_t max_route_bytes = 200;
+
+/// Routes that end in a path of the library.
+constexpr std::array<std::string_view, 4> library_routes{"/files/", "/api/list/", "/api/progress/", "/api/saved/"};
+
+bool is_decimal(char c) { return c >= '0' && c <= '9'; }
+
+/// A number, or a long word with a digit in it: UUIDs, hashes and the like. "v1" and "oauth2" are names.
+bool is_id(std::string_view word) {
+  if (word.empty()) return false;
+  return std::ranges::all_of(word, is_decimal) || (word.size() >= 8 && std::ranges::any_of(word, is_decimal));
+}
+
+/// By its extension: a chapter that is one file, which a service opens once and then reads page by page.
+bool names_a_whole_chapter(std::string_view path) {
+  constexpr std::array<std::string_view, 9> extensions{"cbz", "zip", "cbr", "rar", "cb7", "7z", "cbt", "pdf", "epub"};
+  const std::string_view extension = path.substr(path.rfind('.') + 1);
+  return std::ranges::any_of(extensions, [&](std::string_view known) { return equal_ignoring_case(known, extension); });
+}
+
+ServerTimes split_proxied(const trace::Request& request) {
+  ServerTimes times;
+  times[Phase::net_wait] = clamp_ms(request.net_wait.value_or(0));
+  times[Phase::upstream] = clamp_ms(request.upstream.value_or(request.ms - times[Phase::net_wait]));
+  return times;
+}
+
+/// A WebSocket or an event stream: it overlaps everything, and nobody waits for its end.
+bool stays_open(const trace::Request& request) {
+  const bool mostly_idle =
+      request.upstream && request.ms > 1000 + 2 * (*request.upstream + request.net_wait.value_or(0));
+  return request.status == 101 || request.aborted || request.ms > 120'000 || mostly_idle;
+}
+
+Cache cache_of(const std::optional<trace::Text>& cache) {
+  if (cache == "warm") return Cache::warm;
+  return cache == "cold" ? Cache::cold : Cache::unknown;
+}
+
+float given(const std::optional<double>& value) { return value >= 0 ? clamp_ms(*value) : -1; }
+
+}  // namespace
+
+PathHash hash_of_path(std::string_view path) {
+  if (path.starts_with("http")) path.remove_prefix(std::min(path.find('/', sizeof "https:/"), path.size()));
+  if (path.find('%') != std::string_view::npos) {
+    // Twice, because the server's path is decoded already, and may still look encoded.
+    const std::string once = url_decoded(path).value_or(std::string(path));
+    return static_cast<PathHash>(std::hash<std::string_view>{}(without_query(url_decoded(once).value_or(once))));
+  }
+  return static_cast<PathHash>(std::hash<std::string_view>{}(without_query(path)));
+}
+
+std::string route_of(std::string_view path) {
+  for (const std::string_view route : library_routes) {
+    if (path.starts_with(route)) return std::string(route) + "*";
+  }
+  std::string route;
+  for (const std::string_view segment : split(without_query(path).substr(0, 4 * max_route_bytes), '/')) {
+    const std::string_view stem = segment.substr(0, segment.find('.'));
+    if (is_id(stem)) route += ":id";
+    route += is_id(stem) ? segment.substr(stem.size()) : segment;
+    route += '/';
+  }
+  route.resize(std::min(route.size() - 1, max_route_bytes));
+  return route;
+}
+
+ServerTimes phase_times(const trace::Request& request) {
+  if (!request.access) return split_proxied(request);
+  ServerTimes times;
+  const float net_wait = times[Phase::net_wait] = clamp_ms(request.net_wait.value_or(0));
+  const std::array marks{request.access, request.stat, request.open, request.first, request.read_end};
+  float reached = 0;
+  std::size_t finished = 0;
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    if (!marks[i]) continue;
+    times.values[i] = clamp_ms(*marks[i] - reached);
+    reached += times.values[i];
+    finished = i + 1;
+  }
+  const float after_last_mark = clamp_ms(request.ms - reached);
+  if (finished == marks.size()) {
+    // The client's wait may fall before the last read or after it. Only the first kind stretched the reads.
+    times[Phase::read_rest] = clamp_ms(times[Phase::read_rest] - clamp_ms(net_wait - after_last_mark));
+  } else if (request.aborted || request.status >= 499 || request.first) {
+    times.values[finished] = clamp_ms(after_last_mark - net_wait);
+  }
+  if (request.disk) times[Phase::read_rest] = std::min(times[Phase::read_rest], clamp_ms(*request.disk));
+  times[Phase::upstream] = clamp_ms(request.upstream.value_or(0));
+  return times;
+}
+
+ServerTimes phase_times(const trace::Probe& probe) {
+  ServerTimes times;
+  const float lookup = times[Phase::stat] = clamp_ms(probe.stat_ms.value_or(0));
+  const float reading = probe.ms ? clamp_ms(*probe.ms - lookup) : clamp_ms(probe.first_ms.value_or(0));
+  times[Phase::first_read] = std::min(clamp_ms(probe.first_ms.value_or(reading)), reading);
+  times[Phase::read_rest] = reading - times[Phase::first_read];
+  return times;
+}
+
+void Aggregator::add(const trace::ParsedLine& line, OriginId origin) {
+  line_ = &line;
+  origin_ = origin;
+  ++figures.lines_in_period;
+  figures.first_t = std::min(figures.first_t, line_->t);
+  figures.last_t = std::max(figures.last_t, line_->t);
+  std::visit([this](const auto& event) { take(event); }, line.event);
+}
+
+void Aggregator::observe(Series series, const std::optional<double>& value) {
+  if (value >= 0) figures[series].add(line_->t, clamp_ms(*value));
+}
+
+bool Aggregator::is_complete(bool has_main_field) {
+  if (!has_main_field) ++figures[Total::incomplete_lines];
+  return has_main_field;
+}
+
+void Aggregator::observe_hit(bool hit) {
+  ++figures[hit ? Total::hits : Total::misses];
+  observe(Series::ahead_hit, hit ? 100 : 0);
+}
+
+void Aggregator::add_to(Total total, std::int64_t amount) { figures[total] += std::max<std::int64_t>(amount, 0); }
+
+void Aggregator::take(const trace::Request& request) {
+  if (!is_complete(number(&trace::Request::ms).has_value())) return;
+  const Read read{.times = phase_times(request),
+                  .path = hash_of_path(request.path),
+                  .idle_s = given(request.idle_s),
+                  .cache = cache_of(request.cache),
+                  .failed = request.status >= 500};
+  if (request.access || request.image.value_or(false)) {
+    take_page(request, read);
+  } else {
+    take_call(request, read);
+  }
+  if (request.access) return;
+  std::string route = line_->source.empty() ? "" : std::string(line_->source.substr(0, 32)) + " ";
+  if (!request.method.empty()) route.append(request.method.substr(0, 16)).append(" ");
+  figures.routes.add(route + route_of(request.path), line_->t, clamp_ms(request.ms), read.failed);
+}
+
+void Aggregator::take_page(const trace::Request& request, const Read& read) {
+  const auto observe_if = [&](const auto& measured, Series series, Phase phase) {
+    if (measured >= 0) observe(series, read.times[phase]);
+  };
+  observe_if(request.access, Series::access, Phase::access);
+  observe_if(request.stat, Series::stat, Phase::stat);
+  observe_if(request.open, Series::open, Phase::open);
+  observe_if(request.first, Series::first_read, Phase::first_read);
+  observe_if(request.read_end, Series::read_rest, Phase::read_rest);
+  observe_if(request.net_wait, Series::net_wait, Phase::net_wait);
+  observe_if(request.upstream, Series::upstream, Phase::upstream);
+  observe(Series::server_total, request.ms);
+  if (read.cache != Cache::unknown) observe_hit(read.cache == Cache::warm);
+  figures.slow_paths.offer(clamp_ms(request.ms), read.path, request.path);
+  keep(clamp_ms(request.ms), read);
+}
+
+void Aggregator::take_call(const trace::Request& request, Read read) {
+  const float ms = clamp_ms(request.ms);
+  if (stays_open(request) || (!request.upstream && ms < min_spin_up_ms)) return;
+  read.kind = request.upstream ? Read::Kind::proxied_call : Read::Kind::call;
+  if (request.upstream) figures.slow_paths.offer(ms, read.path, request.path);
+  keep(ms, read);
+}
+
+void Aggregator::take(const trace::Resource& resource) {
+  if (resource.cached) {
+    ++figures[Total::cached_images];
+    return;
+  }
+  using R = trace::Resource;
+  const auto queue = number(&R::queue), ttfb = number(&R::ttfb), download = number(&R::download);
+  const float parts = clamp_ms(resource.queue) + clamp_ms(resource.dns) + clamp_ms(resource.connect) +
+                      clamp_ms(resource.ttfb) + clamp_ms(resource.download);
+  const auto total = resource.total > 0 ? resource.total
+                     : ttfb && download ? std::optional<double>(parts)
+                                        : std::nullopt;
+  if (!is_complete(total.has_value())) return;
+  observe(Series::queue, queue);
+  observe(Series::dns, number(&R::dns));
+  observe(Series::connect, number(&R::connect));
+  observe(Series::ttfb, ttfb);
+  observe(Series::download, download);
+  observe(Series::browser_total, total);
+  // What no part accounts for is put down to the network, which is wrong if it may have been the browser's queue.
+  const BrowserTiming timing{.path = hash_of_path(resource.path),
+                             .queue = clamp_ms(resource.queue),
+                             .connect = clamp_ms(resource.dns) + clamp_ms(resource.connect),
+                             .ttfb = clamp_ms(resource.ttfb),
+                             .total = queue ? clamp_ms(*total) : parts,
+                             .server = given(resource.server)};
+  figures.slow_paths.offer(timing.total, timing.path, resource.path);
+  keep(0, timing);
+  records.back().start += BrowserTiming::delay_ms;
+}
+
+void Aggregator::take(const trace::View& view) {
+  if (!is_complete(number(&trace::View::wait).has_value())) return;
+  observe(Series::turn, view.wait);
+  if (line_->given(&trace::View::preloaded)) {
+    observe(view.preloaded ? Series::turn_preloaded : Series::turn_not_preloaded, view.wait);
+  }
+}
+
+void Aggregator::take(const trace::Stall& stall) {
+  if (is_complete(number(&trace::Stall::wait).has_value())) observe(Series::stall, stall.wait);
+}
+
+void Aggregator::take(const trace::Frames& frames) {
+  observe(Series::frame_typical, frames.p50);
+  observe(Series::frame_slow, frames.p95);
+  observe(Series::frame_worst, frames.worst);
+  if (frames.dropped) observe(Series::frames_dropped, static_cast<double>(*frames.dropped));
+}
+
+void Aggregator::take(const trace::Probe& probe) {
+  const bool has_time = probe.ms >= 0 || probe.first_ms >= 0 || probe.stat_ms >= 0;
+  if (!probe.error && !is_complete(has_time)) return;
+  const Read read{.times = phase_times(probe),
+                  .idle_s = given(probe.idle_s),
+                  .kind = Read::Kind::probe,
+                  .cache = cache_of(probe.cache),
+                  .failed = probe.error.has_value()};
+  if (!read.failed) {
+    observe(Series::probe_stat, probe.stat_ms);
+    observe(Series::probe_first, probe.first_ms);
+    observe(Series::probe_total, probe.ms);
+  }
+  keep(read.times.sum(), read);
+}
+
+void Aggregator::take(const trace::LoopLag& loop) {
+  observe(Series::lag_typical, number(&trace::LoopLag::lag_p50));
+  observe(Series::lag_high, number(&trace::LoopLag::lag_p99));
+  observe(Series::lag_worst, number(&trace::LoopLag::lag_max));
+  observe(Series::cpu, number(&trace::LoopLag::cpu));
+  observe(Series::rss, number(&trace::LoopLag::rss));
+  observe(Series::heap, number(&trace::LoopLag::heap));
+  // A lag that is small beside a slow load explains none.
+  const float worst = clamp_ms(std::max(loop.lag_max, loop.lag_p99));
+  if (worst >= std::max(slow_ms_ / 3, 20.0F)) keep(0, Lag{.typical = clamp_ms(loop.lag_p50), .worst = worst});
+}
+
+void Aggregator::take(const trace::Scan& scan) {
+  if (!is_complete(number(&trace::Scan::ms).has_value())) return;
+  const bool foreign = scan.mode == "foreign";
+  if (!scan.mode.empty())
+    observe(foreign ? Series::scan_foreign : scan.mode == "check" ? Series::scan_check : Series::scan_full, scan.ms);
+  keep(clamp_ms(scan.ms), Scanning{foreign});
+}
+
+void Aggregator::take(const trace::Ahead& batch) {
+  observe(Series::ahead_first, batch.first_ms);
+  observe(Series::ahead_batch, number(&trace::Ahead::ms));
+  add_to(Total::warmed_files, batch.done);
+  add_to(Total::warmed_bytes, batch.bytes);
+  add_to(Total::replaced, batch.replaced ? 1 : 0);
+  const bool has_time = batch.first_ms >= 0 || (number(&trace::Ahead::ms) && line_->given(&trace::Ahead::done));
+  if (!is_complete(has_time)) return;
+  Read read{.idle_s = given(batch.idle_s), .kind = Read::Kind::batch};
+  // A batch's whole time may include pauses for its reader, so it is used only for want of the first read's.
+  if (batch.first_ms >= 0) {
+    read.times[Phase::first_read] = clamp_ms(*batch.first_ms);
+  } else if (batch.done > 0) {
+    read.times[Phase::first_read] = clamp_ms(batch.ms) / static_cast<float>(batch.done);
+    read.files = static_cast<std::uint8_t>(std::min<std::int64_t>(batch.done, 255));
+  }
+  if (batch.done <= 0 && read.times.sum() == 0) read.cache = Cache::warm;
+  keep(read.times.sum(), read);
+  records.back().start = line_->t - static_cast<std::int64_t>(clamp_ms(batch.ms));
+}
+
+void Aggregator::take(const trace::Scraper& call) {
+  if (!is_complete(number(&trace::Scraper::ms).has_value())) return;
+  figures.scrapers.add(route_of(call.endpoint), line_->t, clamp_ms(call.ms),
+                       call.error || call.status.value_or(0) >= 400);
+}
+
+void Aggregator::take(const trace::Switched& switched) {
+  if (switched.on) keep(0, TraceStarted{});
+}
+
+void Aggregator::take(const trace::Seen& seen) {
+  if (!is_complete(line_->given(&trace::Seen::warmed).has_value())) return;
+  observe_hit(seen.warmed);
+  keep(0, Opened{.warmed = seen.warmed, .archive = names_a_whole_chapter(seen.path)});
+  if (seen.warmed || clamp_ms(seen.first_ms.value_or(0)) == 0) return;
+  // That program is the first to read after an idle period, so only its wait can show disks waking.
+  Read read{.idle_s = given(seen.idle_s), .kind = Read::Kind::neighbour};
+  read.times[Phase::first_read] = clamp_ms(*seen.first_ms);
+  observe(Series::neighbour_first, *seen.first_ms);
+  keep(read.times.sum(), read);
+}
+
+void Aggregator::take(const trace::Waste& waste) { add_to(Total::wasted_bytes, waste.bytes); }
+
+void Aggregator::take(const trace::Drop& drop) { add_to(Total::dropped_lines, drop.lines); }
+
+}  // namespace pagewarm::verdict

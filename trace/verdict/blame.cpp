@@ -1,0 +1,210 @@
+#include "trace/verdict/blame.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+namespace pagewarm::verdict {
+namespace {
+
+/// A wait that only a spin-up explains well.
+constexpr double clear_wake_ms = 3000;
+
+double log_choose(double n, double k) { return std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1); }
+
+/// Both large and unlikely: a big trace makes any small difference unlikely, and a small one makes large ones by luck.
+bool clusters(const Contrast& contrast, double times, double chance) {
+  return contrast.with.hit > 0 && contrast.with.share() >= times * contrast.without.share() &&
+         chance_of(contrast) <= chance;
+}
+
+/// The starker the contrast, the fewer loads it takes.
+bool clusters(const Contrast& contrast) { return clusters(contrast, 2.5, 0.0005) || clusters(contrast, 8, 0.01); }
+
+/// A loop that is blocked nearly all the time leaves nothing to compare with, and its lag is proof enough.
+bool loop_is_to_blame(const Contrast& lag) { return clusters(lag) || lag.with.hit >= 9 * lag.without.hit; }
+
+/// This needs little to compare with, and a few batches, or probes that are far apart, leave little.
+bool never_otherwise(const Contrast& waits) {
+  return waits.with.hit >= 2 && waits.with.mean_hit_ms() >= clear_wake_ms && waits.without.hit == 0;
+}
+
+Contrast waits_after(const Tally& tally, Idle shortest) {
+  Contrast contrast;
+  for (std::size_t i = 0; i < idle_classes; ++i) contrast[i >= static_cast<std::size_t>(shortest)] += tally.waits[i];
+  return contrast;
+}
+
+/// The shortest idle period that put the disks to sleep, if any did.
+std::optional<Idle> standby_after(const Tally& tally) {
+  const Contrast after_long = waits_after(tally, Idle::long_enough);
+  const Contrast after_any = waits_after(tally, Idle::brief);
+  // On storage that is slow anyway, first reads must stand well out from the others.
+  const Rate rest = tally.scan.with + tally.scan.without;
+  if (rest.share() >= 0.5 && after_any.with.mean_hit_ms() < 3 * rest.mean_hit_ms()) return std::nullopt;
+
+  const Rate& brief = tally.waits[static_cast<std::size_t>(Idle::brief)];
+  if (brief.hit >= 3 && brief.share() >= 0.25 && brief.mean_hit_ms() >= 2 * min_spin_up_ms &&
+      (clusters(after_any, 8, 0.001) || never_otherwise(after_any))) {
+    return Idle::brief;
+  }
+  const Rate& wakes = after_long.with;
+  const bool enough = wakes.hit >= 2 || (wakes.mean_hit_ms() >= clear_wake_ms && tally.guessed_wakes == 0);
+  if ((enough && clusters(after_long)) || never_otherwise(after_long)) return Idle::long_enough;
+  return std::nullopt;
+}
+
+Cause cause_of(Phase phase) {
+  switch (phase) {
+    case Phase::access:
+    case Phase::stat:
+    case Phase::open:
+      return Cause::metadata;
+    case Phase::first_read:
+    case Phase::read_rest:
+    case Phase::cold_upstream:
+      return Cause::storage;
+    case Phase::upstream:
+      return Cause::upstream;
+    case Phase::queue:
+      return Cause::browser_queue;
+    case Phase::net_wait:
+    case Phase::connect:
+    case Phase::ttfb:
+    case Phase::download:
+      break;
+  }
+  return Cause::network;
+}
+
+/// Any system has a slow load now and then. It takes more than one in fifty, or several very long ones, to matter.
+bool more_than_outliers(const Rate& slow) {
+  const auto all = static_cast<double>(slow.all);
+  return static_cast<double>(slow.hit) >= 2 + all / 50 || (slow.hit >= 6 && slow.hit_ms >= 100 * all);
+}
+
+/// Of the slow time. Less is not worth a user's attention while the first cause stands.
+constexpr double min_second_share = 0.15;
+
+void name_causes(Judgement& judgement) {
+  const std::vector<Cause> causes = judgement.blame.causes();
+  if (causes.empty()) return;
+  judgement.cause = causes[0];
+  judgement.second.reset();
+  if (causes.size() > 1 && judgement.blame.share(causes[1]) >= min_second_share) judgement.second = causes[1];
+}
+
+}  // namespace
+
+double chance_of(const Contrast& contrast) {
+  const Rate both = contrast.with + contrast.without;
+  const auto all = static_cast<double>(both.all), hits = static_cast<double>(both.hit);
+  const auto drawn = static_cast<double>(contrast.with.all);
+  double chance = 0;
+  for (std::uint64_t count = contrast.with.hit; count <= std::min(both.hit, contrast.with.all); ++count) {
+    const auto k = static_cast<double>(count);
+    const double term = std::exp(log_choose(hits, k) + log_choose(all - hits, drawn - k) - log_choose(all, drawn));
+    chance += term;
+    if (k * all > hits * drawn && term <= chance * 1e-9) break;
+  }
+  return std::min(chance, 1.0);
+}
+
+Blame::Blame(const Tally& tally) : slow_(tally.slow) {
+  const bool loop = loop_is_to_blame(tally.lag), scan = clusters(tally.scan);
+  const std::optional<Idle> standby = standby_after(tally);
+  if (standby) wakes_ = waits_after(tally, *standby);
+  const auto culprit = [&](Suspects present, Phase phase) {
+    if (loop && present.lag) return Cause::event_loop;
+    if (standby && present.idle >= *standby) return Cause::standby;
+    return scan && present.scan ? Cause::scan : cause_of(phase);
+  };
+  for (std::size_t i = 0; i < Suspects::combinations; ++i) {
+    for (const Phase phase : all_phases) {
+      costs_[static_cast<std::size_t>(culprit(Suspects::at(i), phase))][phase] += tally.costs[i][phase];
+    }
+  }
+}
+
+Blame& Blame::operator+=(const Blame& other) {
+  for (std::size_t i = 0; i < costs_.size(); ++i) {
+    for (const Phase phase : all_phases) costs_[i][phase] += other.costs_[i][phase];
+  }
+  slow_ += other.slow_;
+  wakes_ += other.wakes_;
+  return *this;
+}
+
+double Blame::share(Cause cause) const {
+  double all_ms = 0;
+  for (const Cause any : real_causes) all_ms += cost(any).ms;
+  return all_ms == 0 ? 0 : cost(cause).ms / all_ms;
+}
+
+Phase Blame::phase(Cause cause) const {
+  return std::ranges::max(all_phases, {},
+                          [&](Phase phase) { return costs_[static_cast<std::size_t>(cause)][phase].ms; });
+}
+
+std::vector<Cause> Blame::causes() const {
+  std::vector<Cause> ranked(real_causes.begin(), real_causes.end());
+  std::ranges::sort(ranked, {}, [&](Cause cause) { return std::pair(-cost(cause).ms, cause); });
+  const Cause greatest = ranked.front();
+  const bool widespread = more_than_outliers(slow_);
+  std::erase_if(ranked, [&](Cause cause) {
+    // Standby is a handful of loads by its nature. The other two suspects are no outliers either, once they cluster.
+    if (cause == Cause::standby) return cost(cause).ms == 0;
+    if (!widespread)
+      return cause != greatest || cost(cause).loads < 4.5 || (cause != Cause::scan && cause != Cause::event_loop);
+    // One phone that fell asleep in mid-download must not outweigh everything else.
+    return cost(cause).loads < std::max(2.5, static_cast<double>(slow_.hit) / 20);
+  });
+  if (ranked.empty() && widespread) ranked.push_back(greatest);
+  return ranked;
+}
+
+Judgement judge(const Findings& findings) {
+  Judgement judgement{.findings = findings, .tally = findings.loads};
+  if (findings.observations() < enough_observations) return judgement;
+  judgement.cause = Cause::none;
+  judgement.blame = Blame(judgement.tally);
+  name_causes(judgement);
+  if (is_real(judgement.cause) || findings.loads.slow.all >= enough_observations) return judgement;
+
+  judgement.from_samples = true;
+  judgement.tally += findings.samples;
+  judgement.blame = Blame(judgement.tally);
+  name_causes(judgement);
+  const bool unreadable = findings.failed_probes >= std::max<std::uint64_t>(3, findings.probes.all);
+  if (unreadable && !is_real(judgement.cause)) judgement.cause = Cause::storage;
+  return judgement;
+}
+
+Judgement judge(std::span<const Origin> origins) {
+  Findings all;
+  std::vector<Judgement> troubled;
+  for (const Origin& origin : origins) {
+    all += origin.findings;
+    Judgement own = judge(origin.findings);
+    own.origin = &origin;
+    if (is_real(own.cause)) troubled.push_back(own);
+  }
+  if (troubled.empty()) return judge(all);
+  // Pages that people waited for count before probes that nobody did.
+  if (!std::ranges::all_of(troubled, &Judgement::from_samples))
+    std::erase_if(troubled, [](const Judgement& one) { return one.from_samples; });
+  if (troubled.size() == 1) return troubled.front();
+
+  Judgement together{.cause = troubled.front().cause};
+  for (const Judgement& one : troubled) together.blame += one.blame;
+  name_causes(together);
+  Judgement worst =
+      std::ranges::max(troubled, {}, [&](const Judgement& one) { return one.blame.cost(together.cause).ms; });
+  worst.cause = together.cause;
+  worst.second = together.second;
+  worst.blame = together.blame;
+  return worst;
+}
+
+}  // namespace pagewarm::verdict

@@ -1,0 +1,239 @@
+#include "trace/verdict/evidence.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "base/numbers.h"
+
+namespace pagewarm::verdict {
+namespace {
+
+/// "36 of 240 loads".
+std::string rate_text(const Rate& rate, std::string_view singular, std::string_view plural = "") {
+  return fmt::format("{} of {}", count_text(rate.hit), counted(rate.all, singular, plural));
+}
+
+/// Ends the sentence "Most of the slow time went to ...".
+std::string_view went_to(Cause cause) {
+  constexpr std::array<std::string_view, real_causes.size()> phrases{
+      "reading from the storage",
+      "disks waking from standby",
+      "looking files up and opening them",
+      "storage kept busy by a scan",
+      "the network between the server and the reader",
+      "waiting for one of the browser's connections",
+      "the server's event loop being blocked",
+      "the proxied service itself",
+  };
+  return phrases[static_cast<std::size_t>(cause)];
+}
+
+bool is_named(const Judgement& judgement, Cause cause) { return judgement.cause == cause || judgement.second == cause; }
+
+/// Collects the sentences. Each method adds one, if it has something to say.
+class Evidence {
+ public:
+  Evidence(const Judgement& judgement, const Analysis& analysis)
+      : judgement_(judgement),
+        found_(judgement.findings),
+        figures_(analysis.figures),
+        unit_(judgement.from_samples ? "read" : "load") {}
+
+  std::vector<std::string> sentences() && {
+    if (is_real(judgement_.cause)) cause(judgement_.cause);
+    if (judgement_.second) cause(*judgement_.second);
+    if (judgement_.cause != Cause::insufficient_data) {
+      storage_samples();
+      read_ahead();
+      if (!is_named(judgement_, Cause::scan)) scans();
+      if (!is_named(judgement_, Cause::event_loop)) lag();
+      standby_hints();
+      browser_waits();
+    }
+    losses();
+    return std::move(sentences_);
+  }
+
+ private:
+  template <class... Arguments>
+  void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    sentences_.push_back(fmt::format(format, std::forward<Arguments>(arguments)...));
+  }
+
+  void cause(Cause cause) {
+    const Blame& blame = judgement_.blame;
+    const Cost cost = blame.cost(cause);
+    if (cost.ms == 0) return;
+    say("{} went to {}, most of it in the {} phase.", time_text(cost.ms), went_to(cause), name_of(blame.phase(cause)));
+    if (cause == Cause::standby) wakes();
+    if (cause == Cause::scan) scans();
+    if (cause == Cause::event_loop) lag();
+    if (name_of(blame.phase(cause)) == name_of(Phase::upstream) && !std::exchange(told_of_proxy_, true)) proxy(cause);
+    if (cause == Cause::network && blame.phase(cause) != Phase::net_wait) {
+      say("Only the browser saw that: the server's own median was {}.", median(Series::server_total));
+    }
+    if (cause == Cause::browser_queue && judgement_.second) {
+      say("Slow loads hold the browser's connections, so the other cause may be what makes the queue.");
+    }
+  }
+
+  void wakes() {
+    const auto& [after_idle, other] = judgement_.blame.wakes();
+    say("{} after an idle period waited, {} on average. At other times {} waited a second or more.",
+        rate_text(after_idle, "first read"), time_text(after_idle.mean_hit_ms()), rate_text(other, unit_));
+    if (found_.min_waking_idle_s > 0) {
+      say("The shortest idle period before such a wait was {}.", time_text(found_.min_waking_idle_s * 1000.0));
+    }
+  }
+
+  void proxy(Cause cause) {
+    say("A wait for the service counts as the storage's only if its file was cold and the storage slow just then. "
+        "The trace settles that for {}{}",
+        rate_text(found_.proxied, "slow load"),
+        cause == Cause::upstream && found_.proxied.share() < 0.9 ? "; the rest are put down to the service." : ".");
+  }
+
+  void storage_samples() {
+    const auto tell = [&](const Rate& rate, std::string_view singular, std::string_view plural) {
+      if (rate.hit > 0) {
+        say("{} were slow, taking {} on average.", rate_text(rate, singular, plural), time_text(rate.mean_hit_ms()));
+      } else if (rate.all > 1) {
+        say("None of {} was slow.", counted(rate.all, singular, plural));
+      }
+    };
+    tell(found_.probes, "storage probe", "");
+    tell(found_.batches, "read-ahead batch", "read-ahead batches");
+  }
+
+  void read_ahead() {
+    if (found_.warmed.all == 0) return;
+    say("Read-ahead got there first for {} ({}).", rate_text(found_.warmed, "page"),
+        percent_text(found_.warmed.share()));
+    if (found_.cold_loads.hit > 0) say("{} that it had not reached were slow.", rate_text(found_.cold_loads, "page"));
+  }
+
+  void scans() {
+    const auto& [during, other] = judgement_.tally.scan;
+    if (during.all == 0 || during.hit + other.hit < 3) return;
+    const std::string counts = fmt::format("{} were slow on the storage during a scan, and {} at other times",
+                                           rate_text(during, unit_), rate_text(other, unit_));
+    if (judgement_.blame.cost(Cause::scan).ms > 0) {
+      say("{}.", counts);
+    } else if (other.all < 5) {
+      say("A scan ran nearly all the time, so its part cannot be told from the storage's.");
+    } else if (is_real(judgement_.cause)) {
+      say("Scans are not to blame: {}.", counts);
+    }
+  }
+
+  void lag() {
+    const auto& [during, other] = judgement_.tally.lag;
+    if (is_named(judgement_, Cause::event_loop)) {
+      say("The loop was blocked for up to {}. {} were slow while it lagged, and {} at other times.",
+          time_text(found_.worst_lag_ms), rate_text(during, unit_), rate_text(other, unit_));
+    } else if (found_.worst_lag_ms > 0 && is_real(judgement_.cause)) {
+      say("The event loop lagged by up to {}, which explains {} of the slow time.", time_text(found_.worst_lag_ms),
+          percent_text(judgement_.blame.share(Cause::event_loop)));
+    }
+  }
+
+  void standby_hints() {
+    if (is_named(judgement_, Cause::standby)) return;
+    if (standby_was_invisible(judgement_)) say("Probes kept the disks awake, so standby could not be seen.");
+    if (Blame(found_.samples).cost(Cause::standby).ms > 0) {
+      say("The disks do go into standby: probes or read-ahead met it, after an idle period.");
+    } else if (const Rate& first = found_.loads.waits.back(); first.hit > 0 && judgement_.cause == Cause::none) {
+      say("{} after a long idle period waited {} on average. If that happens again, it is standby.",
+          rate_text(first, "first load"), time_text(first.mean_hit_ms()));
+    } else if (found_.waking_calls.hit > 0) {
+      say("{} after a long idle period took {} on average, which may be disks waking from standby.",
+          counted(found_.waking_calls.hit, "API call"), time_text(found_.waking_calls.mean_hit_ms()));
+    }
+  }
+
+  void browser_waits() {
+    const Distribution& turns = figures_[Series::turn_preloaded];
+    if (judgement_.cause != Cause::none || turns.count() < enough_observations || turns.percentile(0.5) < 150) return;
+    say("Turning to a page that had already arrived took {} at the median: the device is slow to decode it.",
+        median(Series::turn_preloaded));
+  }
+
+  void losses() {
+    if (found_.failed_loads > 0) say("{} failed with a server error.", counted(found_.failed_loads, "load"));
+    if (found_.failed_probes > 0) say("{} could not read the storage.", counted(found_.failed_probes, "probe"));
+    if (const std::uint64_t incomplete = figures_[Total::incomplete_lines]; incomplete > 0) {
+      say("{} left out, for a main field such as `ms` that is missing or of the wrong type.",
+          counted(incomplete, "line was", "lines were"));
+    }
+    if (figures_[Total::dropped_lines] > 0) {
+      say("The daemon dropped {}, so the trace has gaps.", counted(figures_[Total::dropped_lines], "line"));
+    }
+  }
+
+  [[nodiscard]] std::string median(Series series) const { return time_text(figures_[series].percentile(0.5)); }
+
+  const Judgement& judgement_;
+  const Findings& found_;
+  const Figures& figures_;
+  std::string_view unit_;
+  bool told_of_proxy_ = false;
+  std::vector<std::string> sentences_;
+};
+
+std::string finding_of(const Judgement& judgement, const Analysis& analysis) {
+  const Blame& blame = judgement.blame;
+  const std::string counts =
+      fmt::format("{} took {} or more",
+                  judgement.from_samples ? rate_text(blame.slow(), "probe or read", "probes and reads")
+                                         : rate_text(blame.slow(), "page load"),
+                  time_text(analysis.slow_ms));
+  if (judgement.cause == Cause::none) {
+    const std::string_view what = judgement.from_samples ? "The storage is fast" : "Pages are fast";
+    return fmt::format("{}{}: {}.", what, blame.slow().hit > 0 ? ", but for a few outliers" : "", counts);
+  }
+  if (blame.cost(judgement.cause).ms == 0) return "The storage is failing: most probes could not read it.";
+  std::string text = fmt::format("{}, and {} of that time went to {}.", counts,
+                                 percent_text(blame.share(judgement.cause)), went_to(judgement.cause));
+  if (judgement.second) {
+    text += fmt::format(" A second cause is {}: {} went to {}.", name_of(*judgement.second),
+                        percent_text(blame.share(*judgement.second)), went_to(*judgement.second));
+  }
+  return text;
+}
+
+}  // namespace
+
+bool read_ahead_hides_storage(const Judgement& judgement) {
+  const Findings& found = judgement.findings;
+  const Rate slow_reads = found.probes + found.batches + found.cold_loads;
+  if (slow_reads.hit < 3 || slow_reads.share() < 0.1) return false;
+  if (judgement.cause == Cause::standby || (is_real(judgement.cause) && !judgement.from_samples)) return false;
+  if (found.warmed.all > 0) return found.warmed.all >= 5 && found.warmed.share() >= 0.8;
+  return !judgement.from_samples && found.batches.all > 0;
+}
+
+bool standby_was_invisible(const Judgement& judgement) {
+  return judgement.findings.kept_awake && judgement.blame.cost(Cause::standby).ms == 0;
+}
+
+std::string summary_of(const Judgement& judgement, const Analysis& analysis) {
+  const Findings& found = judgement.findings;
+  if (judgement.cause == Cause::insufficient_data) {
+    return fmt::format(
+        "Too little to say: {}, {} and {}, where a verdict needs {} in all.",
+        counted(found.loads.slow.all, "page load"), counted(found.probes.all + found.failed_probes, "probe"),
+        counted(found.batches.all + found.idle_batches, "read-ahead batch", "read-ahead batches"), enough_observations);
+  }
+  std::string text = finding_of(judgement, analysis);
+  if (read_ahead_hides_storage(judgement)) text += " Read-ahead already hides the slow storage from readers.";
+  if (2 * found.failed_loads > found.loads.slow.all) text += " But most loads failed.";
+  return text;
+}
+
+std::vector<std::string> evidence_for(const Judgement& judgement, const Analysis& analysis) {
+  return Evidence(judgement, analysis).sentences();
+}
+
+}  // namespace pagewarm::verdict

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "trace/verdict/idle_tracker.h"
+#include "trace/verdict/record.h"
+
+namespace pagewarm::verdict {
+
+// What correlation finds on one machine: counts and times, with no judgement yet on what they mean.
+
+/// Slow loads' time, and those loads themselves, each shared out in proportion to its time.
+struct Cost {
+  double ms = 0, loads = 0;
+
+  Cost& operator+=(const Cost& other) { return *this = {ms + other.ms, loads + other.loads}; }
+  friend Cost operator+(Cost a, const Cost& b) { return a += b; }
+};
+
+/// Of so many loads, how many had some trouble.
+struct Rate {
+  std::uint64_t all = 0, hit = 0;
+  double hit_ms = 0;
+
+  void add(bool is_hit, double ms) { *this += {1, is_hit ? 1U : 0U, is_hit ? ms : 0}; }
+  Rate& operator+=(const Rate& other) { return *this = {all + other.all, hit + other.hit, hit_ms + other.hit_ms}; }
+  friend Rate operator+(Rate a, const Rate& b) { return a += b; }
+  [[nodiscard]] double share() const { return all == 0 ? 0 : static_cast<double>(hit) / static_cast<double>(all); }
+  [[nodiscard]] double mean_hit_ms() const { return hit == 0 ? 0 : hit_ms / static_cast<double>(hit); }
+};
+
+/// A rate while a suspect was present, and while it was not.
+struct Contrast {
+  Rate with, without;
+
+  Rate& operator[](bool present) { return present ? with : without; }
+  Contrast& operator+=(const Contrast& other) { return *this = {with + other.with, without + other.without}; }
+};
+
+/// The suspects that could explain a piece of slow time better than its phase does.
+struct Suspects {
+  static constexpr std::size_t combinations = idle_classes * 4;
+
+  Idle idle = Idle::none;
+  bool scan = false, lag = false;
+
+  [[nodiscard]] std::size_t index() const {
+    return static_cast<std::size_t>(idle) * 4 + (scan ? 2 : 0) + (lag ? 1 : 0);
+  }
+  [[nodiscard]] static Suspects at(std::size_t index) {
+    return {static_cast<Idle>(index / 4), (index & 2) != 0, (index & 1) != 0};
+  }
+};
+
+struct Tally {
+  Rate slow;
+  Contrast scan;  ///< Loads that were slow on the storage.
+  Contrast lag;   ///< Loads that were slow anywhere that a blocked loop can show.
+  /// Loads that waited long enough for a disk to spin up, by the idle period before them.
+  std::array<Rate, idle_classes> waits;
+  std::uint64_t guessed_wakes = 0;                          ///< Those of them whose idle period was only assumed.
+  std::array<ByPhase<Cost>, Suspects::combinations> costs;  ///< By `Suspects::index`.
+
+  Tally& operator+=(const Tally& other) {
+    slow += other.slow;
+    scan += other.scan;
+    lag += other.lag;
+    guessed_wakes += other.guessed_wakes;
+    for (std::size_t i = 0; i < waits.size(); ++i) waits[i] += other.waits[i];
+    for (std::size_t i = 0; i < costs.size(); ++i) {
+      for (const Phase phase : all_phases) costs[i][phase] += other.costs[i][phase];
+    }
+    return *this;
+  }
+};
+
+struct Findings {
+  Tally loads;
+  Tally samples;  ///< Probes, batches and other programs' first reads, each taken as if it were a load.
+
+  Rate probes, batches;  ///< Those that were slow.
+  Rate cold_loads;       ///< Slow ones, among loads and other programs' reads of a page that was not cached.
+  Rate warmed;           ///< Pages that read-ahead reached first.
+  Rate proxied;          ///< Slow proxied loads for which both the file's state and the storage's speed are known.
+  Rate waking_calls;     ///< Requests other than loads that waited long after an idle period.
+  Rate foreign_scans;    ///< Among all scans.
+  std::uint64_t failed_loads = 0, failed_probes = 0, idle_batches = 0;
+  float worst_lag_ms = 0;
+  float min_waking_idle_s = 0;  ///< 0 if no read woke the disks after a known idle period.
+  bool kept_awake = false;
+
+  /// Loads, probes and batches together.
+  [[nodiscard]] std::uint64_t observations() const {
+    return loads.slow.all + probes.all + batches.all + failed_probes + idle_batches;
+  }
+
+  void note_waking_idle(float seconds) {
+    if (seconds > 0 && (min_waking_idle_s == 0 || seconds < min_waking_idle_s)) {
+      min_waking_idle_s = seconds;
+    }
+  }
+
+  Findings& operator+=(const Findings& other) {
+    loads += other.loads;
+    samples += other.samples;
+    for (const auto rate : {&Findings::probes, &Findings::batches, &Findings::cold_loads, &Findings::warmed,
+                            &Findings::proxied, &Findings::waking_calls, &Findings::foreign_scans}) {
+      this->*rate += other.*rate;
+    }
+    failed_loads += other.failed_loads;
+    failed_probes += other.failed_probes;
+    idle_batches += other.idle_batches;
+    worst_lag_ms = std::max(worst_lag_ms, other.worst_lag_ms);
+    note_waking_idle(other.min_waking_idle_s);
+    kept_awake = kept_awake || other.kept_awake;
+    return *this;
+  }
+};
+
+/// A page load, probe or batch, once everything around it is known.
+struct Load {
+  OriginId origin = 0;
+  std::int64_t start = 0;
+  PathHash path = 0;
+  float ms = 0;     ///< As long as its reader waited: the browser's time, if that is known and longer.
+  LoadTimes times;  ///< Filled in only if it is slow.
+  bool slow = false;
+  IdleBefore idle;
+  bool service_may_be_waking = false;  ///< Its wait for a proxied service could be that service's wait for the disks.
+  bool in_scan = false;
+  float lag_ms = 0;
+
+  /// How long it waited for disks that may have been spinning up, if that is long enough for it; otherwise 0.
+  [[nodiscard]] float waking_ms() const;
+};
+
+/// Counts the load, and files its slow time under its phases and the suspects that were present.
+void count(const Load& load, Tally& tally);
+
+}  // namespace pagewarm::verdict

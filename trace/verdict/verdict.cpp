@@ -1,0 +1,198 @@
+#include "trace/verdict/verdict.h"
+
+#include <algorithm>
+
+#include "base/escape.h"
+#include "trace/verdict/blame.h"
+#include "trace/verdict/evidence.h"
+
+namespace pagewarm::verdict {
+namespace {
+
+using Advice = std::vector<std::string>;
+
+Advice for_storage(const Judgement& judgement) {
+  const Findings& found = judgement.findings;
+  if (judgement.blame.cost(Cause::storage).ms == 0) {
+    return {"Check that the share is mounted and readable: `pagewarm status` and the daemon's log give the error."};
+  }
+  if (read_ahead_hides_storage(judgement)) {
+    return {
+        "Readers wait only for the first page that they open. To shorten that too, speed up the storage itself: "
+        "look for other work on the NAS, a failing disk or a slow link."};
+  }
+  const bool warming = found.batches.all + found.idle_batches > 0;
+  return {warming
+              ? "Read-ahead is not keeping up. Run `pagewarm doctor`: it finds mounts that drop what was warmed, and "
+                "memory limits that leave no room for it."
+              : "No read-ahead shows in this trace. Turn it on (READ_AHEAD=1), and beside another service run "
+                "`pagewarm doctor --wait` to see that its reads are noticed.",
+          "On the NAS, look for other work at these times (a scrub, backup or download), a disk with SMART errors, and "
+          "a link that runs at 100 Mbit/s or over Wi-Fi."};
+}
+
+Advice for_standby() {
+  return {"Lengthen the disks' standby timer or turn it off, at the price of a few watts a disk.",
+          "Synology: Control Panel > Hardware & Power > HDD Hibernation.",
+          "QNAP: the setting is called disk standby mode.",
+          "TrueNAS: Storage > Disks > Edit > HDD Standby.",
+          "Unraid: Settings > Disk Settings > Default spin down delay.",
+          "To let them sleep, keep the library on an SSD. Read-ahead cannot help with the first read after an idle "
+          "period."};
+}
+
+Advice for_metadata(const Judgement& judgement) {
+  if (judgement.blame.phase(Cause::metadata) == Phase::access) {
+    return {
+        "The permission check is slow, before any file is touched. Look at the cost of the password hashes in the "
+        "users file, or at the database that the service asks."};
+  }
+  return {
+      "Let this machine remember lookups: mount NFS with actimeo=600 and without noac, SMB with actimeo=60, or "
+      "rclone with --dir-cache-time 1h. Changes on the NAS then take that long to show.",
+      "Keep chapters as CBZ archives: one lookup a chapter, in place of one a page."};
+}
+
+Advice for_scan(const Judgement& judgement) {
+  const Rate& foreign = judgement.findings.foreign_scans;
+  Advice advice;
+  if (foreign.hit > 0) {
+    advice.emplace_back(
+        "Move the other program's sweep to hours when nobody reads: Komga's or Kavita's library scan, "
+        "file hashing, thumbnails or a backup.");
+  }
+  if (foreign.hit < foreign.all) {
+    advice.emplace_back(
+        "Scan less often: raise SCAN_INTERVAL, or set it to 0. If the scans are a service's own, move "
+        "them to hours when nobody reads.");
+  }
+  return advice;
+}
+
+Advice for_upstream(const Judgement& judgement) {
+  Advice advice{
+      "Look at the service: its CPU and memory limits, and whether it converts or resizes pages. Keep its "
+      "database and cache folder on a local SSD."};
+  if (judgement.findings.proxied.share() < 0.9) {
+    advice.emplace_back(
+        "To rule the storage out, trace with watch mode and probes on. `pagewarm doctor --wait` shows "
+        "whether the service's reads are noticed.");
+  }
+  return advice;
+}
+
+Advice for_cause(Cause cause, const Judgement& judgement) {
+  switch (cause) {
+    case Cause::storage:
+      return for_storage(judgement);
+    case Cause::standby:
+      return for_standby();
+    case Cause::metadata:
+      return for_metadata(judgement);
+    case Cause::scan:
+      return for_scan(judgement);
+    case Cause::network:
+      return {
+          "Try the same device by cable, or beside the access point, and without any VPN or tunnel. A faster NAS "
+          "would not help with this.",
+          "Away from home, the limit is the home line's upload speed: smaller pages or more preloading help."};
+    case Cause::browser_queue:
+      return {
+          "A browser opens six HTTP/1.1 connections to a host. Put a proxy that speaks HTTP/2 in front (Caddy, nginx "
+          "or Traefik, over HTTPS), preload fewer pages, or close other tabs on the same host."};
+    case Cause::event_loop:
+      return {
+          "See whether the machine is swapping or short of CPU, and raise the container's limits. In a service's own "
+          "trace, look for synchronous work on its loop; for pagewarmd, `pagewarm top` shows where time goes."};
+    case Cause::upstream:
+      return for_upstream(judgement);
+    case Cause::none:
+      if (judgement.findings.failed_loads > 0)
+        return {"Nothing is slow, but some loads failed: the daemon's log says why."};
+      return {"Nothing needs changing. If pages still feel slow, lower --slow, or trace while it happens."};
+    case Cause::insufficient_data:
+      break;
+  }
+  return {"Record more: touch DATA/perf/trace.on, read at least 20 pages the way that felt slow, and run this again.",
+          "Beside another service, read several chapters, or leave the trace on for 20 minutes of probes. If you gave "
+          "--since or --until, widen them."};
+}
+
+/// What to change, the likeliest cure first. Never empty.
+Advice advice_on(const Judgement& judgement) {
+  Advice advice = for_cause(judgement.cause, judgement);
+  if (judgement.second) {
+    for (std::string& sentence : for_cause(*judgement.second, judgement)) advice.push_back(std::move(sentence));
+  }
+  if (judgement.cause != Cause::insufficient_data && standby_was_invisible(judgement)) {
+    advice.emplace_back(
+        "To look for standby, trace with --probe-seconds 0 (PERF_NAS_PROBE_SECONDS=0), and open a "
+        "chapter after some hours' pause, two or three times.");
+  }
+  return advice;
+}
+
+enum class Confidence { low, medium, high };
+
+Confidence grade(double value, double medium_from, double high_from) {
+  return value >= high_from ? Confidence::high : value >= medium_from ? Confidence::medium : Confidence::low;
+}
+
+/// As sure as the weakest link: how many loads show it, how much it explains, and how directly it was seen.
+Confidence confidence_in(const Judgement& judgement) {
+  const auto& [cause, blame] = std::tie(judgement.cause, judgement.blame);
+  const Confidence directness = judgement.from_samples ? Confidence::medium : Confidence::high;
+  if (!is_real(cause)) return std::min(directness, grade(static_cast<double>(blame.slow().all), 20, 100));
+  const Confidence numbers = cause == Cause::standby ? grade(static_cast<double>(blame.wakes().with.hit), 2, 3)
+                                                     : grade(blame.cost(cause).loads, 4.5, 9.5);
+  const bool behind_proxy = name_of(blame.phase(cause)) == name_of(Phase::upstream);
+  const Confidence joined = behind_proxy ? grade(judgement.findings.proxied.share(), 0.5, 0.9) : Confidence::high;
+  return std::min({directness, numbers, joined, grade(blame.share(cause), 0.4, 0.6)});
+}
+
+std::vector<OriginVerdict> verdicts_by_origin(const Analysis& analysis) {
+  std::vector<OriginVerdict> verdicts;
+  for (const Origin& origin : analysis.origins) {
+    if (origin.findings.observations() == 0) continue;
+    const Rate& slow = origin.findings.loads.slow;
+    verdicts.push_back({name_of(origin, analysis), judge(origin.findings).cause, slow.hit, slow.all});
+  }
+  if (verdicts.size() == 1) verdicts.clear();
+  return verdicts;
+}
+
+}  // namespace
+
+std::string name_of(const Origin& origin, const Analysis& analysis) {
+  const bool one_machine = analysis.origins.front().machine == analysis.origins.back().machine;
+  if (one_machine) return origin.source.empty() ? "pagewarmd" : printable(origin.source);
+  return printable(origin.source.empty() ? origin.machine : origin.source + " on " + origin.machine);
+}
+
+Verdict verdict_on(const Analysis& analysis) {
+  const Judgement judgement = judge(analysis.origins);
+  constexpr std::array<std::string_view, 3> confidences{"low", "medium", "high"};
+  Verdict verdict{.cause = judgement.cause,
+                  .confidence = confidences[static_cast<std::size_t>(confidence_in(judgement))],
+                  .from_samples = judgement.from_samples,
+                  .summary = summary_of(judgement, analysis),
+                  .evidence = evidence_for(judgement, analysis),
+                  .advice = advice_on(judgement),
+                  .origins = verdicts_by_origin(analysis)};
+  for (const Origin& origin : analysis.origins) {
+    verdict.slow += origin.findings.loads.slow.hit;
+    verdict.loads += origin.findings.loads.slow.all;
+  }
+  if (is_real(verdict.cause) && judgement.blame.share(verdict.cause) > 0) {
+    verdict.phase = judgement.blame.phase(verdict.cause);
+    verdict.share = judgement.blame.share(verdict.cause);
+  }
+  if (judgement.second) verdict.second = {*judgement.second, judgement.blame.share(*judgement.second)};
+  if (!verdict.origins.empty() && judgement.origin != nullptr) {
+    verdict.evidence.insert(verdict.evidence.begin(), "It is worst on " + name_of(*judgement.origin, analysis) +
+                                                          ", where these figures come from.");
+  }
+  return verdict;
+}
+
+}  // namespace pagewarm::verdict

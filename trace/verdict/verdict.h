@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/verdict/analysis.h"
+#include "trace/verdict/blame.h"
+
+namespace pagewarm::verdict {
+
+struct CauseShare {
+  Cause cause = Cause::none;
+  double share = 0;  ///< Of the slow time, from 0 to 1.
+};
+
+struct OriginVerdict {
+  std::string name;
+  Cause cause = Cause::none;
+  std::uint64_t slow = 0, loads = 0;
+};
+
+/// What is slow, how we know, and what to change. Its sentences are safe to print on a terminal.
+struct Verdict {
+  Cause cause = Cause::insufficient_data;
+  std::optional<Phase> phase;
+  double share = 0;
+  std::optional<CauseShare> second;
+  std::uint64_t slow = 0, loads = 0;  ///< Page loads, on all machines.
+  std::string_view confidence;        ///< "high", "medium" or "low".
+  bool from_samples = false;          ///< Probes and read-ahead stood in for loads.
+  std::string summary;
+  std::vector<std::string> evidence, advice;
+  std::vector<OriginVerdict> origins;  ///< Empty unless there are several.
+};
+
+[[nodiscard]] Verdict verdict_on(const Analysis& analysis);
+
+/// The origin's machine and source, as far as they tell it from the others in `analysis`.
+[[nodiscard]] std::string name_of(const Origin& origin, const Analysis& analysis);
+
+}  // namespace pagewarm::verdict
