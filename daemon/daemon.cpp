@@ -9,7 +9,7 @@
 
 #include "base/escape.h"
 #include "base/version.h"
-#include "daemon/http/listen.h"
+#include "daemon/http/address.h"
 #include "daemon/serve/app_routes.h"
 #include "daemon/serve/library_routes.h"
 #include "daemon/storage_status.h"

@@ -8,7 +8,7 @@
 
 #include "base/escape.h"
 #include "daemon/api/data_folder.h"
-#include "daemon/http/listen.h"
+#include "daemon/http/address.h"
 
 namespace pagewarm::daemon {
 namespace {

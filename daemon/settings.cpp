@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "daemon/api/data_folder.h"
-#include "daemon/http/listen.h"
+#include "daemon/http/address.h"
 #include "readahead/plan/throttle.h"
 
 namespace pagewarm::daemon {
@@ -42,11 +42,11 @@ Parse address_into(std::string& value) {
 }
 
 template <class Value, class Number>
-Parse number_into(Value& value, Number least, Number most) {
-  return [&value, least, most](std::string_view text) -> std::optional<std::string> {
-    const Number number = parse_number<Number>(text).value_or(most + 1);
-    if (const bool is_within = number >= least && number <= most; !is_within) {
-      return fmt::format("a {}number from {} to {}", std::is_integral_v<Number> ? "whole " : "", least, most);
+Parse number_into(Value& value, Number min, Number max) {
+  return [&value, min, max](std::string_view text) -> std::optional<std::string> {
+    const Number number = parse_number<Number>(text).value_or(max + 1);
+    if (const bool is_within = number >= min && number <= max; !is_within) {
+      return fmt::format("a {}number from {} to {}", std::is_integral_v<Number> ? "whole " : "", min, max);
     }
     value = number;
     return std::nullopt;

@@ -9,7 +9,7 @@ namespace pagewarm::trace {
 
 WallTime wall_now() { return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()); }
 
-void LineBuilder::value(std::int64_t number) { end_ = std::to_chars(end_, end_ + longest_number, number).ptr; }
+void LineBuilder::value(std::int64_t number) { end_ = std::to_chars(end_, end_ + max_number_bytes, number).ptr; }
 
 // Printing whole thousandths is several times quicker than printing a double.
 void LineBuilder::value(double number) {

@@ -23,7 +23,7 @@ using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
 /// go. It has room for any event's names and numbers; text, which has no bound, goes straight to `out`.
 class LineBuilder {
  public:
-  static constexpr std::size_t capacity = 1024, longest_number = 21;
+  static constexpr std::size_t capacity = 1024, max_number_bytes = 21;
 
   explicit LineBuilder(std::string& out) : out_(out) {}
   LineBuilder(const LineBuilder&) = delete;
@@ -66,7 +66,7 @@ template <class Event>
 void append_line(std::string& out, WallTime time, const Event& event, Text source = {}, FieldSet left_out = {}) {
   // Each field, and `t`, `k` and the line's end, takes at most a name, its punctuation and a number.
   static_assert(
-      std::apply([](auto... field) { return (64 + ... + (field.name.size() + 4 + LineBuilder::longest_number)); },
+      std::apply([](auto... field) { return (64 + ... + (field.name.size() + 4 + LineBuilder::max_number_bytes)); },
                  fields_of<Event>) <= LineBuilder::capacity);
   LineBuilder line(out);
   line.literal("{\"t\":");

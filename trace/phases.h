@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "trace/point.h"
+#include "trace/measure.h"
 
 namespace pagewarm::trace {
 

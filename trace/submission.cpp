@@ -75,9 +75,9 @@ std::string without_secrets(Text address) {
 }
 
 /// Writes one submitted event.
-class Clerk {
+class EventWriter {
  public:
-  Clerk(Tracer& tracer, const Sender& sender, Submitted json) : tracer_(tracer), sender_(sender), json_(json) {}
+  EventWriter(Tracer& tracer, const Sender& sender, Submitted json) : tracer_(tracer), sender_(sender), json_(json) {}
 
   Result<> write() {
     if (sender_.kind == Sender::Kind::browser) {
@@ -173,7 +173,7 @@ Result<Receipt> submit(Tracer& tracer, Text json, const Sender& sender) {
   for (const Submitted event : events) {
     if (index >= sender.allowance) {
       ++receipt.past_allowance;
-    } else if (const Result<> written = Clerk(tracer, sender, event).write()) {
+    } else if (const Result<> written = EventWriter(tracer, sender, event).write()) {
       ++receipt.written;
     } else if (receipt.skipped++ == 0) {
       receipt.first_problem = fmt::format("event {} {}", index, written.error().message);

@@ -9,7 +9,7 @@ namespace {
 
 // Many small batches, so that a long queue is never copied to grow.
 constexpr std::size_t batch_bytes = 64 << 10;
-constexpr std::size_t usual_longest_line = 2 << 10;
+constexpr std::size_t usual_max_line_bytes = 2 << 10;
 
 }  // namespace
 
@@ -29,7 +29,7 @@ std::string* Tracer::room_for_line(WallTime time) {
     return nullptr;
   }
   const auto day = std::chrono::floor<std::chrono::days>(time);
-  const bool is_full = last_bytes + usual_longest_line > batch_bytes;
+  const bool is_full = last_bytes + usual_max_line_bytes > batch_bytes;
   if (batches.empty() || batches.back().day != day || is_full) {
     bytes_before_last_batch_ += last_bytes;
     std::string& text = batches.emplace_back(Batch{day, {}}).text;

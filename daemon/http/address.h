@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/descriptor.h"
 #include "base/result.h"
 
 namespace pagewarm::http {
@@ -42,5 +43,20 @@ struct Address {
 
 /// Never empty. It may block for long: keep it off the loop.
 [[nodiscard]] Result<std::vector<Address>> resolve(const Endpoint& endpoint);
+
+// These block, on a name lookup or on the disk: call them before the loop runs.
+
+struct Listening {
+  std::vector<Descriptor> sockets;  ///< A name may stand for several addresses.
+  std::string address;              ///< The first one as HOST:PORT, with the port that the kernel chose for port 0.
+  std::uint16_t port = 0;
+  bool is_loopback = true;  ///< Only this machine can reach any of them.
+};
+
+[[nodiscard]] Result<Listening> listen_on(std::string_view host_and_port);
+
+/// A Unix socket that only this user and root can connect to. It replaces a socket left at `path`, which may be longer
+/// than a socket's address can hold.
+[[nodiscard]] Result<Descriptor> listen_on_path(const std::string& path);
 
 }  // namespace pagewarm::http

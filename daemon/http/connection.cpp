@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "daemon/http/request.h"
+#include "daemon/http/parser.h"
 
 namespace pagewarm::http {
 namespace {

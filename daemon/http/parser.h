@@ -66,4 +66,7 @@ class Parser {
 /// The standard phrase for a status, such as "Not Found".
 [[nodiscard]] std::string_view reason_phrase(int status);
 
+/// Fills in what a request's head says, and as much as can be of one that must be refused.
+[[nodiscard]] std::optional<Refusal> interpret(MessageHead head, Request& request);
+
 }  // namespace pagewarm::http

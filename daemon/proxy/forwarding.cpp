@@ -100,7 +100,7 @@ bool asks_for_websocket(const http::Request& request) {
          http::lists_token(request.headers, "Connection", "upgrade");
 }
 
-bool goes_in_circles(const http::Request& request) {
+bool is_forwarding_loop(const http::Request& request) {
   constexpr int max_hops = 20;
   return std::ranges::count(request.header("X-Forwarded-For").value_or(""), ',') >= max_hops;
 }

@@ -17,7 +17,7 @@ namespace pagewarm::proxy {
 [[nodiscard]] bool asks_for_websocket(const http::Request& request);
 
 /// It has been through so many proxies that this one must be forwarding to itself.
-[[nodiscard]] bool goes_in_circles(const http::Request& request);
+[[nodiscard]] bool is_forwarding_loop(const http::Request& request);
 
 /// The request's line and headers for the service, with the closing blank line.
 [[nodiscard]] std::string forwarded_head(const http::Request& request, const http::Endpoint& upstream);

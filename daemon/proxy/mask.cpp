@@ -11,7 +11,7 @@ namespace pagewarm::proxy {
 namespace {
 
 constexpr std::string_view masked = "{key}";
-constexpr std::size_t shortest_key = 16;
+constexpr std::size_t min_key_length = 16;
 
 enum class Letter { lower, upper, digit, joiner, other };
 
@@ -24,14 +24,14 @@ Letter kind_of(char c) {
 
 /// Such as "chapter", "Vol01" or "2024", but not "x7Qp".
 bool is_plain_word(std::string_view word) {
-  constexpr std::size_t longest_word = 19;
+  constexpr std::size_t max_word_length = 19;
   int changes = 0;
   for (std::size_t at = 1; at < word.size(); ++at) {
     const bool is_capitalised = at == 1 && kind_of(word[0]) == Letter::upper && kind_of(word[1]) == Letter::lower;
     if (kind_of(word[at]) != kind_of(word[at - 1]) && !is_capitalised) ++changes;
   }
-  if (word.size() < shortest_key) return changes <= 1;
-  return changes == 0 && word.size() <= longest_word && kind_of(word[0]) == Letter::lower;
+  if (word.size() < min_key_length) return changes <= 1;
+  return changes == 0 && word.size() <= max_word_length && kind_of(word[0]) == Letter::lower;
 }
 
 /// Such as "OnePiece" or "v01c003": words and numbers run together.
@@ -56,14 +56,14 @@ bool all_words(std::string_view run, bool (*is_word)(std::string_view)) {
 
 // In these two, `run` is letters, digits and joiners.
 bool looks_random(std::string_view run) {
-  if (run.size() < shortest_key) return false;
+  if (run.size() < min_key_length) return false;
   return run.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos || !all_words(run, is_plain_word);
 }
 
 /// The other thing that has slashes inside a segment is a file's path, so this asks for more.
 bool looks_like_base64(std::string_view run) {
   const auto has = [&](Letter kind) { return std::ranges::count(run, kind, kind_of) > 0; };
-  if (run.size() < shortest_key || run.find('/') == std::string_view::npos) return false;
+  if (run.size() < min_key_length || run.find('/') == std::string_view::npos) return false;
   if (run.ends_with('=') && run.size() % 4 == 0) return true;
   return has(Letter::lower) && has(Letter::upper) &&
          !all_words(run, [](std::string_view word) { return is_plain_word(word) || is_compound_word(word); });

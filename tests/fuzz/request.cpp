@@ -1,7 +1,5 @@
 // A request's head: its target, the library path in that, its range, its conditions and its cookies.
 
-#include "daemon/http/request.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "base/text.h"
 #include "daemon/http/conditional.h"
 #include "daemon/http/date.h"
+#include "daemon/http/parser.h"
 #include "daemon/signin/cookie.h"
 #include "daemon/signin/origin.h"
 #include "readahead/storage/roots.h"

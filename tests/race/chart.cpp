@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/escape.h"
-#include "tools/compare/measurements.h"
+#include "tools/compare/comparison.h"
 
 namespace pagewarm::race {
 namespace {

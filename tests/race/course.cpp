@@ -10,7 +10,7 @@
 #include "tests/race/in_memory.h"
 #include "tests/race/waiting.h"
 #include "tests/support/slow_nas.h"
-#include "tools/bench/http_fetcher.h"
+#include "tools/bench/fetcher.h"
 
 namespace pagewarm::race {
 namespace {

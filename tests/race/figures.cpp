@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "tools/compare/measurements.h"
+#include "tools/compare/comparison.h"
 
 namespace pagewarm::race {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <optional>
 
-#include "tools/compare/measurements.h"
+#include "tools/compare/comparison.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::race {

@@ -13,7 +13,7 @@ namespace pagewarm::bench {
 FolderCatalogue::FolderCatalogue(const std::string& folder)
     : folder_(folder), storage_({.folders = {folder}, .follow_symlinks = true}), library_(storage_) {}
 
-Result<Catalogue::Place> FolderCatalogue::look(const std::string& key) {
+Result<Catalogue::Place> FolderCatalogue::list(const std::string& key) {
   const auto refuse = [&](Error error) {
     error.message = printable(key.empty() ? fmt::format("{}: {}", folder_, error.message) : error.message);
     return fail(error);

@@ -13,7 +13,7 @@ class FolderCatalogue final : public Catalogue {
  public:
   explicit FolderCatalogue(const std::string& folder);
 
-  Result<Place> look(const std::string& key) override;
+  Result<Place> list(const std::string& key) override;
 
  private:
   [[nodiscard]] Chapter pages_of(const library::Chapter& chapter) const;

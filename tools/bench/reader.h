@@ -1,15 +1,50 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/time.h"
 #include "tools/bench/fetcher.h"
-#include "tools/bench/tally.h"
 
 namespace pagewarm::bench {
+
+/// Of some times in milliseconds. Percentiles are exact, by nearest rank.
+struct Spread {
+  double p50 = 0, p95 = 0, p99 = 0, max = 0, mean = 0;
+};
+
+/// Nothing if there are no times.
+[[nodiscard]] std::optional<Spread> spread_of(std::vector<double> times);
+
+struct Counts {
+  struct Cause {
+    std::size_t pages = 0;
+    std::string example;  ///< Safe to print, and without its query, which may hold a key.
+  };
+
+  std::size_t pages = 0, errors = 0;  ///< A page that failed is only an error.
+  std::uint64_t bytes = 0;
+  std::map<std::string, Cause> causes;
+
+  Counts& operator+=(const Counts& other);
+};
+
+/// What some readers met. Times are in milliseconds, and a page that failed has none.
+struct Tally {
+  Counts counts;
+  std::vector<double> wait, first_page, ttfb, total;
+
+  void add(const Fetched& fetched);
+};
+
+/// "status 404 (http://nas/A/1.jpg)"
+[[nodiscard]] std::string described(const std::string& cause, const Counts::Cause& seen);
 
 struct Pace {
   Duration think{};
@@ -50,5 +85,25 @@ class Reader {
   TimePoint turned_;
   const Page* last_seen_ = nullptr;
 };
+
+/// Some readers going through their chapters side by side.
+struct Reading {
+  Tally tally;
+  std::vector<Page> last_pages;  ///< Each reader's, so surely warm.
+  bool finished = false;
+};
+
+struct ReadingOptions {
+  std::size_t readers = 1;
+  Pace pace;
+  bool read_ahead = true;
+  bool stop_if_refused = false;  ///< Before any page has come.
+  /// Called at least ten times a second. False ends the reading.
+  std::function<bool(const Counts&)> keep_going;
+};
+
+/// Deals the chapters out like cards, so that they are begun in about the order given.
+[[nodiscard]] Reading read_through(Fetcher& fetcher, std::span<const SharedChapter> chapters,
+                                   const ReadingOptions& options);
 
 }  // namespace pagewarm::bench

@@ -4,7 +4,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "tools/bench/figures.h"
 #include "tools/bench/report.h"
 #include "tools/compare/diff_text.h"
 #include "tools/terminal/layout.h"

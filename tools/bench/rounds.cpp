@@ -1,18 +1,22 @@
 #include "tools/bench/rounds.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <memory>
 #include <utility>
+#include <vector>
 
-#include "tools/bench/reading.h"
+#include "tools/bench/reader.h"
+#include "tools/compare/comparison.h"
 
 namespace pagewarm::bench {
 namespace {
 
 class Schedule {
  public:
-  Schedule(const Settings& settings, std::span<const SharedChapter> chapters, Fetcher& fetcher,
-           const Surroundings& surroundings)
-      : settings_(settings), chapters_(chapters), fetcher_(fetcher), surroundings_(surroundings) {
+  Schedule(const Settings& settings, std::span<const SharedChapter> chapters, Fetcher& fetcher, const Hooks& hooks)
+      : settings_(settings), chapters_(chapters), fetcher_(fetcher), hooks_(hooks) {
     for (std::size_t at = 0; at < settings.chapters_wanted(); ++at)
       planned_pages_ += chapters[at % chapters.size()]->size();
   }
@@ -45,13 +49,13 @@ class Schedule {
   Leg run_leg(bool read_ahead) {
     std::vector<SharedChapter> hand(settings_.readers * settings_.chapters);
     for (SharedChapter& chapter : hand) chapter = chapters_[dealt_++ % chapters_.size()];
-    const std::optional<api::Status> before = surroundings_.daemon_status();
+    const std::optional<api::Status> before = hooks_.daemon_status();
     Reading reading = read_through(fetcher_, hand,
                                    {.readers = settings_.readers,
                                     .pace = {settings_.think(), settings_.ahead},
                                     .read_ahead = read_ahead,
-                                    .stop_if_turned_away = done_.pages == 0,
-                                    .goes_on = [this](const Counts& counts) { return goes_on(counts); }});
+                                    .stop_if_refused = done_.pages == 0,
+                                    .keep_going = [this](const Counts& counts) { return keep_going(counts); }});
     Tally& tally = reading.tally;
     done_ += tally.counts;
     stopped_ |= done_.pages == 0;
@@ -70,10 +74,10 @@ class Schedule {
   /// Read-ahead goes on after the last page. That is this leg's cost, and must not slow the next leg down.
   std::optional<api::Status> status_at_rest() {
     const TimePoint deadline = fetcher_.now() + 10s;
-    std::optional<api::Status> status = surroundings_.daemon_status();
-    while (status && status->read_ahead.in_flight > 0 && fetcher_.now() < deadline && goes_on({})) {
+    std::optional<api::Status> status = hooks_.daemon_status();
+    while (status && status->read_ahead.in_flight > 0 && fetcher_.now() < deadline && keep_going({})) {
       fetcher_.wait(fetcher_.now() + 50ms);
-      status = surroundings_.daemon_status();
+      status = hooks_.daemon_status();
     }
     return status;
   }
@@ -92,21 +96,21 @@ class Schedule {
     std::vector<SharedChapter> again;
     again.reserve(warm_pages.size());
     for (const Page& page : warm_pages) again.push_back(std::make_shared<const Chapter>(repeats, page));
-    const ReadingOptions options{.read_ahead = false, .goes_on = [this](const Counts&) { return goes_on({}); }};
+    const ReadingOptions options{.read_ahead = false, .keep_going = [this](const Counts&) { return keep_going({}); }};
     return spread_of(read_through(fetcher_, again, options).tally.total);
   }
 
-  bool goes_on(const Counts& in_leg) {
+  bool keep_going(const Counts& in_leg) {
     const Counts so_far{.pages = done_.pages + in_leg.pages, .errors = done_.errors + in_leg.errors};
     const double done = static_cast<double>(so_far.pages + so_far.errors) / static_cast<double>(planned_pages_);
-    stopped_ |= !surroundings_.goes_on(done, round_, so_far);
+    stopped_ |= !hooks_.keep_going(done, round_, so_far);
     return !stopped_;
   }
 
   const Settings& settings_;
   std::span<const SharedChapter> chapters_;
   Fetcher& fetcher_;
-  const Surroundings& surroundings_;
+  const Hooks& hooks_;
   std::size_t planned_pages_ = 0, round_ = 0, dealt_ = 0;
   Counts done_;
   bool stopped_ = false;
@@ -115,8 +119,8 @@ class Schedule {
 }  // namespace
 
 std::vector<Round> run_rounds(const Settings& settings, std::span<const SharedChapter> chapters, Fetcher& fetcher,
-                              const Surroundings& surroundings) {
-  return Schedule(settings, chapters, fetcher, surroundings).run();
+                              const Hooks& hooks) {
+  return Schedule(settings, chapters, fetcher, hooks).run();
 }
 
 Counts counts_of(std::span<const Round> rounds) {
@@ -125,6 +129,41 @@ Counts counts_of(std::span<const Round> rounds) {
     for (const Leg& leg : round.legs) counts += leg.counts;
   }
   return counts;
+}
+
+LoadRule::LoadRule(std::span<const Round> rounds, unsigned cores, std::optional<double> max_load) {
+  std::vector<double> loads, cpus;
+  for (const Round& round : rounds) {
+    loads.push_back(round.load.average);
+    if (round.load.cpu) cpus.push_back(*round.load.cpu);
+  }
+  const auto median = [](const std::vector<double>& values) { return compare::figure_over("", values).value; };
+  max_load_ = max_load.value_or(median(loads) + std::max({1.0, cores / 2.0, median(loads) / 2}));
+  // The load average takes a minute to rise, and would blame the round after a short disturbance.
+  constexpr double cpu_margin = 40;
+  if (!cpus.empty() && median(cpus) + cpu_margin < 100) max_cpu_ = median(cpus) + cpu_margin;
+}
+
+std::string LoadRule::text() const {
+  const std::string cpu = max_cpu_ ? fmt::format(", or the CPU is over {:.0f}% busy", *max_cpu_) : "";
+  return fmt::format("A round is set aside if the load average is over {:.2f}{}.", max_load_, cpu);
+}
+
+std::string LoadRule::objection_to(const Round& round) const {
+  if (round.load.average > max_load_) return fmt::format("load {:.2f}", round.load.average);
+  if (max_cpu_ && round.load.cpu > max_cpu_) return fmt::format("CPU {:.0f}% busy", *round.load.cpu);
+  return "";
+}
+
+bool LoadRule::apply(std::span<Round> rounds) const {
+  if (std::ranges::none_of(rounds, &Round::finished)) return true;
+  const bool any_passes =
+      std::ranges::any_of(rounds, [&](const Round& round) { return round.finished && objection_to(round).empty(); });
+  for (Round& round : rounds) {
+    if (any_passes) round.set_aside = objection_to(round);
+    if (!round.finished) round.set_aside = "unfinished";
+  }
+  return any_passes;
 }
 
 }  // namespace pagewarm::bench

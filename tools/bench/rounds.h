@@ -10,8 +10,8 @@
 #include "daemon/api/status.h"
 #include "tools/bench/fetcher.h"
 #include "tools/bench/machine.h"
+#include "tools/bench/reader.h"
 #include "tools/bench/settings.h"
-#include "tools/bench/tally.h"
 
 namespace pagewarm::bench {
 
@@ -33,18 +33,38 @@ struct Round {
   std::string set_aside;  ///< Why; empty if the round counts.
 };
 
-struct Surroundings {
+struct Hooks {
   /// Nothing if there is no daemon to ask, or it does not answer.
   std::function<std::optional<api::Status>()> daemon_status;
   /// Called at least ten times a second, with the share of the pages that is done. False ends the run.
-  std::function<bool(double done, std::size_t round, const Counts& so_far)> goes_on;
+  std::function<bool(double done, std::size_t round, const Counts& so_far)> keep_going;
 };
 
 /// Reads `chapters` in order, and from the start again if they run out. It stops early if told to, or if not one page
 /// of the first leg arrives.
 [[nodiscard]] std::vector<Round> run_rounds(const Settings& settings, std::span<const SharedChapter> chapters,
-                                            Fetcher& fetcher, const Surroundings& surroundings);
+                                            Fetcher& fetcher, const Hooks& hooks);
 
 [[nodiscard]] Counts counts_of(std::span<const Round> rounds);
+
+/// Which rounds were disturbed by other work. It looks only at the machine and never at the times, so it cannot favour
+/// a result. Its limits go by the middle round: a machine that is always busy is what its readers get.
+class LoadRule {
+ public:
+  /// `max_load` replaces the limit on the load average.
+  LoadRule(std::span<const Round> rounds, unsigned cores, std::optional<double> max_load);
+
+  [[nodiscard]] std::string text() const;
+
+  /// Gives each round that breaks the rule, or is unfinished, its `set_aside`. If no round would be left it keeps
+  /// the finished ones, or failing that the one there is. False if it had to keep any that break the rule.
+  bool apply(std::span<Round> rounds) const;
+
+ private:
+  [[nodiscard]] std::string objection_to(const Round& round) const;
+
+  double max_load_ = 0;
+  std::optional<double> max_cpu_;
+};
 
 }  // namespace pagewarm::bench

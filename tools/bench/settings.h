@@ -33,7 +33,7 @@ struct Settings {
   [[nodiscard]] Duration timeout() const { return std::chrono::seconds(timeout_s); }
   [[nodiscard]] std::size_t legs() const { return rounds * (ab ? 2 : 1); }
   [[nodiscard]] std::size_t chapters_wanted() const { return legs() * readers * chapters; }
-  [[nodiscard]] std::size_t most_at_once() const { return readers * (ahead + 1); }
+  [[nodiscard]] std::size_t max_in_flight() const { return readers * (ahead + 1); }
 };
 
 }  // namespace pagewarm::bench

@@ -6,14 +6,46 @@
 #include <utility>
 
 #include "base/escape.h"
-#include "tools/bench/daemon_catalogue.h"
-#include "tools/bench/file_fetcher.h"
+#include "base/time.h"
+#include "daemon/api/listing.h"
+#include "tools/bench/catalogue.h"
+#include "tools/bench/fetcher.h"
 #include "tools/bench/folder_catalogue.h"
-#include "tools/bench/http_fetcher.h"
-#include "tools/bench/url_list.h"
+#include "tools/client/client.h"
 
 namespace pagewarm::bench {
 namespace {
+
+/// A daemon's library, from its listings. A listing moves no reader, so it starts no read-ahead.
+class DaemonCatalogue final : public Catalogue {
+ public:
+  DaemonCatalogue(client::Client& daemon, Duration timeout) : daemon_(daemon), timeout_(timeout) {}
+
+  Result<Place> list(const std::string& key) override;
+
+ private:
+  client::Client& daemon_;
+  Duration timeout_;
+};
+
+Result<Catalogue::Place> DaemonCatalogue::list(const std::string& key) {
+  const std::string list_route = "/api/list/";
+  const Result<std::string> reply = daemon_.call({.route = list_route + key, .timeout = timeout_});
+  if (!reply) return fail(reply.error());
+  const Result<api::Listing> listing = api::parse_listing(*reply);
+  if (!listing) {
+    return fail(Fault::system, fmt::format("{} does not answer as pagewarmd does. For another server, use --urls.",
+                                           daemon_.address()));
+  }
+  Place place;
+  for (const api::Listing::Entry& entry : listing->entries) {
+    // Only these two routes are followed, so that no listing can send the password to another host.
+    if (entry.type == "page" && entry.url.starts_with("/files/"))
+      place.pages.push_back({daemon_.address() + entry.url});
+    if (entry.url.starts_with(list_route)) place.inside.push_back(entry.url.substr(list_route.size()));
+  }
+  return place;
+}
 
 Result<std::unique_ptr<Fetcher>> fetcher_for(const Settings& settings) {
   if (!settings.files.empty()) return std::make_unique<FileFetcher>(settings.timeout());
@@ -22,7 +54,7 @@ Result<std::unique_ptr<Fetcher>> fetcher_for(const Settings& settings) {
   // The name is not repeated, since people give the password itself there by mistake.
   if (password == nullptr) return fail(Fault::invalid, "the variable that --password-env names is not set");
   return std::make_unique<HttpFetcher>(
-      HttpFetcher::Options{target.user, password, settings.most_at_once(), settings.timeout()});
+      HttpFetcher::Options{target.user, password, settings.max_in_flight(), settings.timeout()});
 }
 
 Result<std::unique_ptr<client::Client>> daemon_for(const client::Target& target) {

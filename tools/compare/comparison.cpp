@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -148,6 +149,17 @@ Change change_of(const Pair& pair, double allowed) {
 }
 
 }  // namespace
+
+Figure figure_over(std::string column, std::span<const double> samples, bool evidence) {
+  std::vector<double> sorted(samples.begin(), samples.end());
+  std::ranges::sort(sorted);
+  return {.column = std::move(column),
+          .value = std::midpoint(sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]),
+          .low = sorted.front(),
+          .high = sorted.back(),
+          .samples = sorted.size(),
+          .evidence = evidence};
+}
 
 std::string_view name_of(Verdict verdict) {
   switch (verdict) {

@@ -6,7 +6,6 @@
 
 #include "base/result.h"
 #include "tools/compare/comparison.h"
-#include "tools/compare/measurements.h"
 
 // What the --json reports of both tools have in common. Users keep them, so every format must stay readable.
 namespace pagewarm::compare {

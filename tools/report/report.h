@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "tools/compare/comparison.h"
-#include "tools/compare/measurements.h"
 #include "tools/terminal/style.h"
 #include "trace/verdict/analysis.h"
 #include "trace/verdict/verdict.h"

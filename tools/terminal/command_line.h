@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cerrno>
 #include <cstdio>
 #include <functional>
 #include <string>
@@ -13,11 +14,21 @@
 #include "base/result.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "tools/terminal/exit_status.h"
 
 // What every program's command line has in common. Inline, because CLI11 is slow to compile and its users include it
 // anyway.
 namespace pagewarm::terminal {
+
+/// What `main` returns. An error's message, unless empty, goes to stderr after the program's name, and
+/// `Fault::invalid` is a wrong call, 2. Results that did not reach stdout are a failure too.
+[[nodiscard]] inline int exit_status(std::string_view program, const Result<>& result) {
+  errno = EIO;
+  const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  if (result && written) return 0;
+  const Error error = result ? fail_errno(errno, "write the results").value() : result.error();
+  if (!error.message.empty()) std::fputs(fmt::format("{}: {}\n", program, error.message).c_str(), stderr);
+  return error.fault == Fault::invalid ? 2 : 1;
+}
 
 /// Ends `app`'s help with these lines.
 inline void set_examples(CLI::App& app, std::string_view examples) {

@@ -1,17 +1,30 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <tuple>
 #include <variant>
+#include <vector>
 
 #include "trace/events.h"
 #include "trace/line.h"
-#include "trace/reader/chunk.h"
 
 namespace pagewarm::trace {
+
+/// A longer line is skipped and counted.
+inline constexpr std::size_t max_line_bytes = 1 << 20;
+
+/// Whole lines of a trace, on their way from a TraceFile to a LineParser.
+struct Chunk {
+  /// The parser reads up to this far past a line's end.
+  static constexpr std::size_t padding = 128;
+
+  std::vector<char> bytes;  ///< At least `size + padding` of them.
+  std::size_t size = 0;
+};
 
 template <class... Events>
 std::variant<std::monostate, Events...> variant_of(std::tuple<Events...>);

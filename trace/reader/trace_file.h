@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/result.h"
-#include "trace/reader/chunk.h"
+#include "trace/reader/line_parser.h"
 
 struct gzFile_s;
 

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/http/listen.h"
+#include "daemon/http/address.h"
 #include "daemon/http/server.h"
 #include "daemon/loop/loop.h"
 #include "tests/support/wait.h"

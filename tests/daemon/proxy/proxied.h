@@ -17,8 +17,8 @@ class Proxied : public testing::Test {
   Proxied() { start(service.port()); }
 
   /// Each call makes another proxy, and points the client at it.
-  http::Site start(std::uint16_t service_port, Duration timeout = 60s, std::size_t most_requests = 2048) {
-    return start({.upstream = {"127.0.0.1", service_port}, .timeout = timeout, .most_requests = most_requests});
+  http::Site start(std::uint16_t service_port, Duration timeout = 60s, std::size_t max_requests = 2048) {
+    return start({.upstream = {"127.0.0.1", service_port}, .timeout = timeout, .max_requests = max_requests});
   }
 
   http::Site start(Proxy::Options options) {

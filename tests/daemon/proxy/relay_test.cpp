@@ -4,7 +4,7 @@
 #include <deque>
 #include <thread>
 
-#include "daemon/proxy/dialer.h"
+#include "daemon/proxy/upstream.h"
 #include "tests/daemon/proxy/proxied.h"
 #include "tests/support/scratch.h"
 

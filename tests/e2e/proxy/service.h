@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "daemon/http/listen.h"
+#include "daemon/http/address.h"
 #include "tests/support/scratch.h"
 #include "tests/support/socket.h"
 

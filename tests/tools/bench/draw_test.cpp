@@ -1,9 +1,9 @@
-#include "tools/bench/draw.h"
-
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <set>
+
+#include "tools/bench/catalogue.h"
 
 namespace pagewarm::bench {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 struct Tree final : Catalogue {
   explicit Tree(std::vector<std::size_t> levels) : widths(std::move(levels)) {}
 
-  Result<Place> look(const std::string& key) override {
+  Result<Place> list(const std::string& key) override {
     if (key == failing) return fail(fault, "it failed");
     const std::size_t depth = std::ranges::count(key, '/');
     if (depth == widths.size()) return Place{.pages = Chapter(pages, {key})};
@@ -50,7 +50,7 @@ TEST(Draw, CostsNoMoreInAHugeLibrary) {
   Tree tree({1000, 1000});
   const Draw draw = draw_chapters(tree, {84, 3, 1}).value();
   EXPECT_EQ(draw.chapters.size(), 84);
-  EXPECT_LE(draw.looks, 1 + 2 * 84);
+  EXPECT_LE(draw.listings, 1 + 2 * 84);
   EXPECT_EQ(draw.chapters.front()->size(), 3);
 }
 
@@ -91,7 +91,7 @@ TEST(Draw, GivesUpOnAVastTreeWithoutPages) {
   tree.pages = 0;
   const Draw draw = draw_chapters(tree, {4, 40, 1}).value();
   EXPECT_TRUE(draw.chapters.empty());
-  EXPECT_LT(draw.looks, 2000);
+  EXPECT_LT(draw.listings, 2000);
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
-#include "tools/bench/reading.h"
-
 #include <gmock/gmock.h>
 
 #include <numeric>
 
 #include "tests/tools/bench/simulated_server.h"
+#include "tools/bench/reader.h"
 
 namespace pagewarm::bench {
 namespace {
@@ -12,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 
 ReadingOptions at_pace(Duration think, std::size_t ahead) {
-  return {.pace = {think, ahead}, .stop_if_turned_away = true, .goes_on = [](const Counts&) { return true; }};
+  return {.pace = {think, ahead}, .stop_if_refused = true, .keep_going = [](const Counts&) { return true; }};
 }
 
 TEST(Reading, WithoutPreloadingEveryPageIsWaitedFor) {

@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "tests/tools/bench/simulated_server.h"
-#include "tools/bench/figures.h"
 #include "tools/compare/saved_report.h"
 #include "tools/terminal/layout.h"
 
@@ -26,12 +25,12 @@ std::vector<Round> noisy_rounds(const Settings& settings, unsigned seed, double 
     const double share = settings.ab && fetch.read_ahead ? 0.1 : 1;
     return from_seconds(slowdown * share * (0.02 + static_cast<double>(random() % 160'000) / 1e6));
   };
-  const Surroundings surroundings{
+  const Hooks hooks{
       [&] { return api::Status{.read_calls = server.requests.size(), .read_bytes = server.requests.size() << 20}; },
       [](double, std::size_t, const Counts&) { return true; }};
   const auto chapters =
       numbered_chapters(static_cast<int>(settings.chapters_wanted()), static_cast<int>(settings.pages));
-  std::vector<Round> rounds = run_rounds(settings, chapters, server, surroundings);
+  std::vector<Round> rounds = run_rounds(settings, chapters, server, hooks);
   for (Round& round : rounds) round.load = {0.5, 10};
   return rounds;
 }

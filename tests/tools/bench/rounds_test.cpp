@@ -5,7 +5,6 @@
 #include <set>
 
 #include "tests/tools/bench/simulated_server.h"
-#include "tools/bench/load_rule.h"
 
 namespace pagewarm::bench {
 namespace {
@@ -14,13 +13,11 @@ using testing::ElementsAre;
 
 class Rounds : public testing::Test {
  protected:
-  std::vector<Round> run(int chapters) {
-    return run_rounds(settings, numbered_chapters(chapters, 4), server, surroundings);
-  }
+  std::vector<Round> run(int chapters) { return run_rounds(settings, numbered_chapters(chapters, 4), server, hooks); }
 
   Settings settings{.readers = 2, .chapters = 1, .rounds = 3};
   SimulatedServer server;
-  Surroundings surroundings{[] { return std::nullopt; }, [](double, std::size_t, const Counts&) { return true; }};
+  Hooks hooks{[] { return std::nullopt; }, [](double, std::size_t, const Counts&) { return true; }};
 };
 
 TEST_F(Rounds, LegsTakeTurnsToGoFirstAndShareNoChapter) {
@@ -55,7 +52,7 @@ TEST_F(Rounds, MarksThoseThatRereadChapters) {
 
 TEST_F(Rounds, TheDaemonsReadsIncludeReadAheadThatOutlastsTheLeg) {
   settings.rounds = 1;
-  surroundings.daemon_status = [&] {
+  hooks.daemon_status = [&] {
     const bool done = server.elapsed() > 3s;
     return api::Status{
         .read_calls = done ? 24U : 0U, .read_bytes = done ? 800U : 0U, .read_ahead = {.in_flight = !done}};
@@ -66,7 +63,7 @@ TEST_F(Rounds, TheDaemonsReadsIncludeReadAheadThatOutlastsTheLeg) {
 }
 
 TEST_F(Rounds, StoppingKeepsWhatWasMeasured) {
-  surroundings.goes_on = [](double done, std::size_t, const Counts&) { return done < 0.5; };
+  hooks.keep_going = [](double done, std::size_t, const Counts&) { return done < 0.5; };
   const std::vector<Round> rounds = run(6);
   ASSERT_EQ(rounds.size(), 2);
   EXPECT_TRUE(rounds[0].finished);

@@ -1,6 +1,6 @@
-#include "tools/bench/url_list.h"
-
 #include <gmock/gmock.h>
+
+#include "tools/bench/catalogue.h"
 
 namespace pagewarm::bench {
 namespace {
@@ -10,10 +10,10 @@ using UrlsByChapter = std::vector<std::vector<std::string>>;
 
 UrlsByChapter urls_in(std::string_view text) {
   UrlList list = UrlList::parse(text).value();
-  const Catalogue::Place top = list.look("").value();
+  const Catalogue::Place top = list.list("").value();
   UrlsByChapter chapters;
   for (const std::string& key : top.inside) {
-    const Catalogue::Place place = list.look(key).value();
+    const Catalogue::Place place = list.list(key).value();
     chapters.emplace_back();
     for (const Page& page : place.pages) chapters.back().push_back(page.address);
   }

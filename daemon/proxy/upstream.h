@@ -2,15 +2,31 @@
 
 #include <functional>
 #include <list>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "base/result.h"
+#include "base/time.h"
 #include "daemon/http/address.h"
+#include "daemon/http/message_reader.h"
+#include "daemon/http/message_writer.h"
+#include "daemon/http/socket.h"
 #include "daemon/loop/worker_pool.h"
-#include "daemon/proxy/link.h"
 
 namespace pagewarm::proxy {
+
+/// One connection to the service. Its reader's buffer is all of a reply that is ever held.
+struct Link {
+  Link(http::Sockets& sockets, Descriptor fd, std::function<void()> turn)
+      : socket(sockets, std::move(fd), std::move(turn)) {}
+
+  http::Socket socket;
+  http::MessageReader reader{socket, 16 << 10};
+  http::MessageWriter writer{socket};
+};
+
+using LinkPtr = std::unique_ptr<Link>;
 
 /// A name's addresses. It may block.
 using Resolve = std::function<Result<std::vector<http::Address>>(const http::Endpoint&)>;
@@ -60,6 +76,35 @@ class Dialer {
   std::vector<CallRef> awaiting_lookup_;
   bool is_failing_ = false;
   loop::WorkerPool resolver_;
+};
+
+/// Connections to the service that are between requests. Loop thread only.
+class LinkPool {
+ public:
+  /// The most recently used, whose socket the caller must hand to a new owner. Null if there is none.
+  [[nodiscard]] LinkPtr take();
+  void keep(LinkPtr link);
+
+ private:
+  struct Idle {
+    LinkPtr link;
+    TimePoint until;
+  };
+
+  void check(std::list<Idle>::iterator idle);
+
+  std::list<Idle> idle_;
+};
+
+/// The way to the service, which all relays share.
+struct Upstream {
+  Dialer dialer;
+  LinkPool pool;
+  Duration timeout;  ///< For the service to take or send anything.
+  std::size_t max_relays;
+  std::shared_ptr<const void> ticket = std::make_shared<char>();  ///< Each relay holds a copy, which counts them.
+
+  [[nodiscard]] std::size_t relays() const { return ticket.use_count() - 1; }
 };
 
 }  // namespace pagewarm::proxy
