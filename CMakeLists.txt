@@ -11,10 +11,11 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/precompiled.cmake)
+include(cmake/include_order.cmake)
 include(cmake/targets.cmake)
 
-# A folder includes only folders above it in this list.
-foreach(folder
+# A folder includes only folders above it in this list. The build refuses anything else.
+set(folders
     base
     trace
     trace/reader
@@ -41,6 +42,8 @@ foreach(folder
     tools/report
     tools/bench
     tools/cli)
+pagewarm_include_order(${folders})
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
 
