@@ -1,7 +1,10 @@
 #pragma once
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstddef>
 #include <utility>
 
 namespace pagewarm {
@@ -29,5 +32,12 @@ class Descriptor {
  private:
   int fd_ = -1;
 };
+
+/// How many this process may have open.
+[[nodiscard]] inline std::size_t descriptor_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<std::size_t>(std::min<rlim_t>(limit.rlim_cur, 1 << 20));
+}
 
 }  // namespace pagewarm

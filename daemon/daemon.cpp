@@ -42,7 +42,8 @@ Daemon::Daemon(const Settings& settings)
     : settings_(settings),
       storage_({.folders = settings.library,
                 .follow_symlinks = settings.follow_symlinks,
-                .dispose = std::bind_front(&Daemon::close_elsewhere, this)}),
+                .dispose = std::bind_front(&Daemon::close_elsewhere, this),
+                .root_moved = [this] { loop_.mailbox()->post([this] { root_moved(); }); }}),
       pools_(loop_, storage_),
       library_(storage_, library_options()),
       server_(std::in_place, loop_),
@@ -159,6 +160,11 @@ void Daemon::mounts_changed() {
   warmer_.mounts_changed();
   scanner_.mounts_changed();
   watcher_.mounts_changed();
+}
+
+void Daemon::root_moved() {
+  watcher_.roots_moved();
+  mounts_changed();
 }
 
 api::Status Daemon::status() const {

@@ -33,6 +33,7 @@ class Daemon {
   void listen_for_commands(Descriptor socket);
   void close_elsewhere(const storage::Path& path, Descriptor file);
   void mounts_changed();
+  void root_moved();
   void begin_stopping();
   [[nodiscard]] api::Status status() const;
 

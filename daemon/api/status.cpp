@@ -83,6 +83,14 @@ void fields(Status& status, auto field) {
   field("watch", status.watch);
 }
 
+Status as_seen_by(Status status, std::string_view user, bool is_first_user) {
+  if (user.empty()) return status;
+  const auto is_hidden = [&](const auto& each) { return each.user.empty() ? !is_first_user : each.user != user; };
+  std::erase_if(status.readers, is_hidden);
+  if (!is_first_user && status.watch.last_seen) status.watch.last_seen = "(not shown)";
+  return status;
+}
+
 std::string to_json(const Status& status) { return json_of(status); }
 
 Result<Status> parse_status(std::string_view json) { return parse_as<Status>(json, "pagewarmd's status"); }

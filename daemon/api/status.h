@@ -20,6 +20,7 @@ struct TraceStatus {
 
 struct ReaderStatus {
   std::uint64_t id = 0;
+  std::string user;    ///< Not in the JSON. Empty without sign-in, and for a neighbour.
   std::string source;  ///< "request", "watch" or "api".
   std::string chapter;
   std::uint64_t page = 0, pages = 0;             ///< `page` counts from 1.
@@ -73,6 +74,9 @@ struct Status {
   std::vector<MountStatus> storage;
   WatchStatus watch;
 };
+
+/// Without what others have read. The first user also sees what was read through other services.
+[[nodiscard]] Status as_seen_by(Status status, std::string_view user, bool is_first_user);
 
 [[nodiscard]] std::string to_json(const Status& status);
 /// Fields that the text lacks keep their defaults, so that a command can talk to an older daemon.

@@ -73,6 +73,7 @@ Result<Users> parse_users(std::string_view text) {
     ++number;
     const auto user = parse_user_line(line);
     if (!user) continue;
+    if (users.first.empty()) users.first = user->name;
     if (user->name.empty()) {
       users.problems.push_back(fmt::format("line {} is not NAME:HASH", number));
     } else if (const auto fault = fault_in_hash(user->hash)) {

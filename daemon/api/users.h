@@ -14,6 +14,7 @@ namespace pagewarm::api {
 
 struct Users {
   std::map<std::string, std::string, std::less<>> hashes;  ///< By name.
+  std::string first;                                       ///< Sees what is read through other services.
   std::vector<std::string> problems;                       ///< Why each line that is left out is, fit for a log.
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ctime>
 #include <limits>
 
 #include "base/text.h"
@@ -83,7 +84,9 @@ Head head_for(const Selection& selection, const Representation& file) {
   Head head{selection.status};
   head.headers.reserve(10);  // The caller adds more.
   head.headers.emplace_back("ETag", file.etag);
-  head.headers.emplace_back("Last-Modified", format_date(file.modified));
+  // A second that is not over yet may see another change, so its date must never come back as a validator.
+  head.headers.emplace_back("Last-Modified",
+                            format_date(std::min<std::int64_t>(file.modified, std::time(nullptr) - 1)));
   head.headers.emplace_back("Accept-Ranges", "bytes");
   if (selection.status == 206) {
     const std::uint64_t last = selection.offset + selection.length - 1;

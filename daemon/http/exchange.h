@@ -35,6 +35,7 @@ struct Request {
   std::optional<std::uint64_t> body_length;  ///< As announced, 0 for no body; nothing if it is chunked.
   std::string address;                       ///< The client's IP address; empty on the Unix socket.
   std::string user;                          ///< Set by sign-in; empty where there is none.
+  bool is_first_user = false;                ///< In the users file.
   std::string_view route;  ///< The path or prefix that the router matched, if any: there are few, so fit for a label.
   bool trusted = false;    ///< It came by a socket whose file permissions stand in for sign-in.
   TimePoint arrived;       ///< When its headers were complete.
@@ -47,21 +48,13 @@ struct Request {
 
 struct Head {
   int status = 200;
-  Headers headers;    ///< Without Content-Length, Transfer-Encoding, Connection and Date.
-  std::string lines;  ///< More of them, from `append_header`: for a head that is formatted once and sent often.
+  Headers headers;  ///< Without Content-Length, Transfer-Encoding, Connection and Date.
 };
 
-/// A piece of a body: bytes in memory, or bytes waiting in a pipe, which are spliced to the socket.
-/// No worker may be using that pipe, since the kernel locks it for the whole of a splice. If `taken` is never called,
-/// or the request was HEAD, bytes are left in it.
+/// A piece of a body.
 struct Chunk {
-  std::shared_ptr<const void> owner;  ///< Keeps the bytes or the pipe alive.
+  std::shared_ptr<const void> owner;  ///< Keeps the bytes alive.
   std::string_view bytes;
-  int pipe = -1;
-  std::size_t piped = 0;
-  std::optional<std::uint64_t> offset;  ///< With this, `pipe` is a memfd, and the bytes are sent from here in it.
-
-  [[nodiscard]] std::size_t size() const { return bytes.size() + piped; }
 };
 
 /// What a handler measured. Taken once, for the trace, the metrics and the profiler alike.

@@ -27,7 +27,7 @@ void MessageWriter::reset() {
 }
 
 void MessageWriter::add(Chunk chunk, Framing framing) {
-  const std::size_t size = chunk.size();
+  const std::size_t size = chunk.bytes.size();
   if (size == 0) return;  // In a chunked body it would be the end.
   chunk_ = std::move(chunk);
   if (framing == Framing::plain) return;
@@ -35,19 +35,11 @@ void MessageWriter::add(Chunk chunk, Framing framing) {
   after_ = "\r\n";
 }
 
-bool MessageWriter::is_empty() const { return before_.empty() && chunk_.size() == 0 && after_.empty(); }
+bool MessageWriter::is_empty() const { return before_.empty() && chunk_.bytes.empty() && after_.empty(); }
 
 bool MessageWriter::send_some() {
-  const bool has_pipe = chunk_.piped > 0;
-  if (has_pipe && before_.empty() && chunk_.bytes.empty()) {
-    const std::size_t sent = chunk_.offset ? socket_.send_from(chunk_.pipe, *chunk_.offset, chunk_.piped)
-                                           : socket_.splice_from(chunk_.pipe, chunk_.piped);
-    chunk_.piped -= sent;
-    body_bytes_ += sent;
-    return sent > 0;
-  }
-  std::array parts{part_of(before_), part_of(chunk_.bytes), part_of(has_pipe ? std::string_view{} : after_)};
-  const std::size_t sent = socket_.send(parts, has_pipe);
+  std::array parts{part_of(before_), part_of(chunk_.bytes), part_of(after_)};
+  const std::size_t sent = socket_.send(parts);
   const std::size_t of_text = std::min(sent, before_.size());
   const std::size_t of_body = std::min(sent - of_text, chunk_.bytes.size());
   before_.erase(0, of_text);

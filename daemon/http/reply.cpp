@@ -32,7 +32,7 @@ bool Reply::write(Chunk chunk) {
   if (!head_) return false;
   start();
   if (!has_body()) return true;
-  written_ += chunk.size();
+  written_ += chunk.bytes.size();
   if (length_ && written_ > *length_) return false;
   writer_.add(std::move(chunk), is_chunked() ? MessageWriter::Framing::chunked : MessageWriter::Framing::plain);
   return true;
@@ -60,7 +60,6 @@ void Reply::start() {
   out.append(std::to_string(status())).append(" ").append(reason_phrase(status())).append("\r\n");
   out += date_line();
   for (const auto& [name, value] : head_->headers) append_header(out, name, value);
-  out += head_->lines;
   append_framing(out);
   out += "\r\n";
 }

@@ -30,8 +30,8 @@ std::size_t connections_that_fit() {
   const rlimit raised{limit.rlim_max, limit.rlim_max};
   if (::setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
   const auto descriptors = static_cast<std::size_t>(std::min<rlim_t>(limit.rlim_cur, INT_MAX));
-  const std::size_t for_files_and_pipes = std::min<std::size_t>(descriptors / 2, 2048);
-  return descriptors - for_files_and_pipes;
+  const std::size_t for_files = std::min<std::size_t>(descriptors / 2, 2048);
+  return descriptors - for_files;
 }
 
 Descriptor prepared_for_accepting(Descriptor socket) {
@@ -110,7 +110,7 @@ class Server::Listener {
 
 Server::Server(loop::Loop& loop, Limits limits) : limits_(limits), sockets_(std::make_unique<Sockets>(loop)) {
   limits_.connections = std::min(limits_.connections, connections_that_fit());
-  std::signal(SIGPIPE, SIG_IGN);  // splice has no MSG_NOSIGNAL.
+  std::signal(SIGPIPE, SIG_IGN);  // For a log whose reader has gone.
 }
 
 Server::~Server() = default;

@@ -1,10 +1,8 @@
 #include "daemon/http/socket.h"
 
-#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
-#include <sys/sendfile.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -109,35 +107,19 @@ std::size_t Socket::receive(std::span<char> into) {
   return 0;
 }
 
-std::size_t Socket::note_sent(ssize_t result) {
-  if (result > 0) return result;
-  if (result < 0 && errno == EAGAIN) {
-    is_writable_ = false;
-  } else {
-    note_failure(result < 0 ? errno : EPIPE);
-  }
-  return 0;
-}
-
-std::size_t Socket::send(std::span<iovec> parts, bool more) {
+std::size_t Socket::send(std::span<iovec> parts) {
   if (!is_writable_) return 0;
   msghdr message{};
   message.msg_iov = parts.data();
   message.msg_iovlen = parts.size();
-  return note_sent(::sendmsg(fd(), &message, MSG_NOSIGNAL | (more ? MSG_MORE : 0)));
-}
-
-std::size_t Socket::splice_from(int pipe, std::size_t bytes) {
-  if (!is_writable_) return 0;
-  return note_sent(::splice(pipe, nullptr, fd(), nullptr, bytes, SPLICE_F_NONBLOCK));
-}
-
-std::size_t Socket::send_from(int memfd, std::uint64_t& offset, std::size_t bytes) {
-  if (!is_writable_) return 0;
-  auto from = static_cast<off_t>(offset);
-  const std::size_t sent = note_sent(::sendfile(fd(), memfd, &from, bytes));
-  offset += sent;
-  return sent;
+  const ssize_t sent = ::sendmsg(fd(), &message, MSG_NOSIGNAL);
+  if (sent > 0) return sent;
+  if (sent < 0 && errno == EAGAIN) {
+    is_writable_ = false;
+  } else {
+    note_failure(sent < 0 ? errno : EPIPE);
+  }
+  return 0;
 }
 
 void Socket::stop_sending() { ::shutdown(fd(), SHUT_WR); }

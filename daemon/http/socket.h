@@ -54,11 +54,7 @@ class Socket {
 
   // Each returns how many bytes it moved. For 0, wait for a turn, unless `at_end` or `error` say otherwise.
   [[nodiscard]] std::size_t receive(std::span<char> into);
-  /// With `more`, the bytes wait to share a packet with the next.
-  [[nodiscard]] std::size_t send(std::span<iovec> parts, bool more = false);
-  [[nodiscard]] std::size_t splice_from(int pipe, std::size_t bytes);
-  /// Never for a real file, which could block. Advances `offset`.
-  [[nodiscard]] std::size_t send_from(int memfd, std::uint64_t& offset, std::size_t bytes);
+  [[nodiscard]] std::size_t send(std::span<iovec> parts);
 
   /// The peer reads to the end of what was sent.
   void stop_sending();
@@ -83,7 +79,6 @@ class Socket {
 
   void note_events(std::uint32_t events);
   void note_failure(int code);
-  [[nodiscard]] std::size_t note_sent(ssize_t result);
 
   Sockets& sockets_;
   Descriptor fd_;

@@ -39,6 +39,11 @@ struct Monitor::Parts {
     return status;
   }
 
+  void answer_status(const http::ExchangePtr& exchange) const {
+    const http::Request& request = exchange->request();
+    exchange->reply_json(api::to_json(api::as_seen_by(status(), request.user, request.is_first_user)));
+  }
+
   void answer_ready(const http::ExchangePtr& exchange) const {
     if (options.status().ready) return exchange->reply_json(R"({"ready":true})");
     exchange->reply_error(503,
@@ -79,7 +84,7 @@ Monitor::Monitor(loop::Loop& loop, http::Router& router, http::Server& server, l
 
   router.add("GET", "/healthz", [](const ExchangePtr& e) { e->reply_json(R"({"alive":true})"); }, http::Access::open);
   router.add("GET", "/readyz", [parts](const ExchangePtr& e) { parts->answer_ready(e); }, http::Access::open);
-  router.add("GET", "/api/status", [parts](const ExchangePtr& e) { e->reply_json(api::to_json(parts->status())); });
+  router.add("GET", "/api/status", [parts](const ExchangePtr& e) { parts->answer_status(e); });
   router.add("GET", "/metrics", [parts](const ExchangePtr& e) { parts->answer_metrics(e); });
   router.add("GET", "/api/profiler/capabilities", [parts](const ExchangePtr& e) { parts->answer_capabilities(e); });
   router.add("PUT", "/api/trace", [parts](const ExchangePtr& e) { parts->tracing.answer_switch(e); });

@@ -23,11 +23,6 @@ struct ColdRead {
   storage::Residency residency = storage::Residency::unknown;
 };
 
-std::string_view residency_word(storage::Residency residency) {
-  if (residency == storage::Residency::unknown) return "unknown";
-  return residency == storage::Residency::warm ? "warm" : "cold";
-}
-
 Result<ColdRead> read_cold(storage::Storage& storage, const library::Sample& page) {
   ColdRead timed;
   const TimePoint began = Clock::now();
@@ -45,6 +40,7 @@ Result<ColdRead> read_cold(storage::Storage& storage, const library::Sample& pag
   const TimePoint reading = Clock::now();
   for (std::size_t chunk = first_chunk_bytes; timed.bytes < extent.length; chunk = probe_chunk_bytes) {
     const auto wanted = static_cast<std::size_t>(std::min<std::uint64_t>(chunk, extent.length - timed.bytes));
+    file.request({extent.offset + timed.bytes, wanted});
     const Result<std::size_t> got = file.read(extent.offset + timed.bytes, std::span(buffer).first(wanted));
     if (!got) return fail(got.error());
     timed.all_reads = Clock::now() - reading;
@@ -114,7 +110,7 @@ void StorageProbe::read(library::Sample page, Duration picking) {
                                .first_ms = to_ms(timed->first),
                                .ms = to_ms(total),
                                .bytes = static_cast<std::int64_t>(timed->bytes),
-                               .cache = residency_word(timed->residency),
+                               .cache = storage::name_of(timed->residency),
                                .idle_s = idle_s});
   };
   std::ignore = worker_.run([&storage = storage_, page = std::move(page)] { return read_cold(storage, page); }, write);

@@ -134,8 +134,8 @@ void Progress::list_pages(const http::ExchangePtr& exchange, const storage::Path
 }
 
 void Progress::start_reading(const std::string& user, std::string reader, const storage::Path& path) {
-  const auto start_at = [this, reader = std::move(reader)](const storage::Path& place) {
-    warmer_.moved({.reader = reader, .source = "api", .path = place, .reach = plan::Reach::onward});
+  const auto start_at = [this, user, reader = std::move(reader)](const storage::Path& place) {
+    warmer_.moved({.reader = reader, .user = user, .source = "api", .path = place, .reach = plan::Reach::onward});
   };
   if (library::is_page_name(path.name())) return start_at(path);
 

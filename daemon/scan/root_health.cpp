@@ -13,7 +13,8 @@ namespace pagewarm::scan {
 RootHealth::RootHealth(const std::string& name, Duration first_retry)
     : title_(name.empty() ? "the library folder" : "the library folder " + name), first_retry_(first_retry) {}
 
-std::optional<Duration> RootHealth::scanned(const library::Walk::Outcome& outcome, bool full, bool known_content) {
+std::optional<Duration> RootHealth::scanned(const library::Walk::Outcome& outcome, bool full, bool known_content,
+                                            const storage::Mount& mount) {
   if (outcome.root == Root::unvisited) return std::nullopt;
   // Only a full scan can vouch for all of a root.
   if (outcome.root == Root::present && !full) return is_present() ? std::nullopt : std::optional(Duration::zero());
@@ -26,13 +27,17 @@ std::optional<Duration> RootHealth::scanned(const library::Walk::Outcome& outcom
   state_ = outcome.root;
   usable_ = is_present() || (state_ == Root::empty && !known_content);
 
-  constexpr int most_doublings = 6;
-  const int doublings = retries_;
-  retries_ = std::min(retries_ + 1, most_doublings);
-  if (!is_present()) return std::min(first_retry_ * (1 << doublings), first_retry_ * 10);
+  const int retries = retries_;
+  retries_ = std::min(retries_ + 1, 16);
   // One folder that never reads again must not keep the disks awake for ever.
-  if (outcome.worth_retrying && doublings < most_doublings) return first_retry_ * (10 << doublings);
-  return std::nullopt;
+  if (is_present())
+    return outcome.worth_retrying && retries < 6 ? std::optional(first_retry_ * (10 << retries)) : std::nullopt;
+  // A root that has always been empty is no trouble. It has a watch, and is looked at again when it is used.
+  if (usable_ && retries >= 4) return std::nullopt;
+  // Looking costs a local mount point nothing, nor a share that is down. One that answers must be let sleep.
+  const bool share_answers =
+      (mount.is_remote() || mount.is_fuse()) && (!outcome.error || library::is_out_of_reach(*outcome.error));
+  return std::min<Duration>(first_retry_ * (1 << retries), share_answers ? 1h : first_retry_ * 10);
 }
 
 std::string_view RootHealth::state() const {

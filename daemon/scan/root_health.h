@@ -16,7 +16,8 @@ class RootHealth {
 
   /// Takes in a scan that has ended. `known_content`: the index holds something of this root. Returns the delay after
   /// which a full scan should follow, if one should.
-  [[nodiscard]] std::optional<Duration> scanned(const library::Walk::Outcome& outcome, bool full, bool known_content);
+  [[nodiscard]] std::optional<Duration> scanned(const library::Walk::Outcome& outcome, bool full, bool known_content,
+                                                const storage::Mount& mount);
 
   /// As in `api::RootStatus`.
   [[nodiscard]] std::string_view state() const;

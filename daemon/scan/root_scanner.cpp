@@ -99,7 +99,7 @@ void RootScanner::finish(Reach reach) {
   it.runner.reset();
   it.measured->end();
   report(reach, outcome, Clock::now() - it.began);
-  const auto retry = health_.scanned(outcome, reach == Reach::everything, context_.index.has_content(root_));
+  const auto retry = health_.scanned(outcome, reach == Reach::everything, context_.index.has_content(root_), mount_);
   if (retry) retry_timer_.after(*retry);
   start_timer_.after(merge_delay);
   for (const storage::Path& folder : std::exchange(it.starts, {})) context_.scanned(folder, outcome.changed > 0);

@@ -43,6 +43,11 @@ class RootScanner {
   /// Its first scan has ended, or is stuck.
   [[nodiscard]] bool is_settled() const { return health_.is_scanned() || is_stuck(); }
   [[nodiscard]] bool is_usable() const;
+  /// It was last found missing, empty or unreadable.
+  [[nodiscard]] bool is_away() const { return health_.is_scanned() && !health_.is_present(); }
+  [[nodiscard]] bool shares_mount_with(const storage::Path& path) const {
+    return *context_.storage.mount_of(path) == mount_;
+  }
   [[nodiscard]] api::RootStatus status() const;
 
  private:

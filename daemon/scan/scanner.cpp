@@ -63,6 +63,10 @@ void Scanner::request_failed(const storage::Path& path) {
   if (RootScanner* root = root_holding(path)) root->verify();
 }
 
+void Scanner::in_use(const storage::Path& path) {
+  if (RootScanner* root = root_holding(path); root != nullptr && root->is_away()) root->verify();
+}
+
 void Scanner::after_each_scan(Listener listener) { listeners_.push_back(std::move(listener)); }
 
 RootScanner* Scanner::root_holding(const storage::Path& path) const {
@@ -71,8 +75,16 @@ RootScanner* Scanner::root_holding(const storage::Path& path) const {
 }
 
 void Scanner::check_series() {
-  for (const storage::Path& series : options_.series_being_read(options_.check_interval)) {
+  const std::vector<storage::Path> being_read = options_.series_being_read(options_.check_interval);
+  for (const storage::Path& series : being_read) {
     if (RootScanner* root = root_holding(series)) root->scan(Reach::series, series);
+  }
+  // Another machine can fill an empty root without any event here.
+  for (const auto& root : roots_) {
+    if (root->is_away() &&
+        std::ranges::any_of(being_read, std::bind_front(&RootScanner::shares_mount_with, root.get()))) {
+      root->verify();
+    }
   }
 }
 

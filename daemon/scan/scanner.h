@@ -29,7 +29,7 @@ class Scanner {
     Duration check_interval = 300s;  ///< Zero is never.
     /// The series that readers have been in within the last `window`.
     std::function<std::vector<storage::Path>(Duration window)> series_being_read;
-    Duration first_retry = 500ms;  ///< For a root that is away. It doubles, up to ten times this.
+    Duration first_retry = 500ms;  ///< For a root that is away. It doubles.
     /// Where a root is on this machine, for messages. Without it they use its name in the library.
     std::function<std::optional<std::string>(const storage::Path& root)> location_of;
   };
@@ -55,6 +55,8 @@ class Scanner {
   void mounts_changed();
   /// A request for `path` failed: looks whether its root is still there, at most every few seconds.
   void request_failed(const storage::Path& path);
+  /// Someone has read `path`. If its root was last found away or empty, that is worth another look.
+  void in_use(const storage::Path& path);
 
   /// `listener` is called after each scan, once the index has its results.
   void after_each_scan(Listener listener);

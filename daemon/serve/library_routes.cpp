@@ -40,6 +40,7 @@ void send_listing(Services& services, const http::ExchangePtr& exchange, const s
       exchange, path, [&library = services.library, path] { return listing_json(library, path); },
       [&services, exchange, path](Result<std::string> json) {
         if (!json) return services.refuse(*exchange, path, json.error());
+        services.succeeded(path);
         exchange->reply_json(std::move(*json));
       });
 }

@@ -1,9 +1,9 @@
 #include "daemon/serve/page_source.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cerrno>
-
-#include "daemon/serve/pipes.h"
 
 namespace pagewarm::serve {
 namespace {
@@ -11,17 +11,32 @@ namespace {
 /// Small for a cold file, so that `first` times the seek and not the transfer.
 constexpr std::uint64_t cold_first_bytes = 64 << 10;
 /// Past this, the request in front is held up by latency or by its client, and reading beside it costs it nothing.
-constexpr Duration longest_turn = 200ms;
-
-std::string_view name_of(storage::Residency residency) {
-  if (residency == storage::Residency::unknown) return "unknown";
-  return residency == storage::Residency::warm ? "warm" : "cold";
-}
+constexpr Duration max_wait_in_line = 200ms;
 
 }  // namespace
 
-Result<http::Chunk> PageSource::start(int pipe, std::shared_future<void> earlier) {
+Buffers::Buffer Buffers::borrow(std::uint64_t wanted) {
+  const std::size_t left = pool_bytes - std::min<std::size_t>(lent_bytes_, pool_bytes);
+  const auto size =
+      static_cast<std::size_t>(std::min<std::uint64_t>(wanted, std::clamp(left / 8, min_bytes, max_bytes)));
+  lent_bytes_ += size;
+  const auto give_back = [this, size](const char* memory) {
+    delete[] memory;
+    lent_bytes_ -= size;
+  };
+  return {{new char[size], give_back}, size};
+}
+
+// Nothing has been sent yet, so a file that changes under the first attempt costs its reader no error.
+Result<http::Chunk> PageSource::start(std::shared_future<void> earlier) {
   earlier_ = std::move(earlier);
+  Result<http::Chunk> chunk = try_to_start();
+  for (int retries = 2; retries > 0 && !chunk && chunk.error().code == EAGAIN; --retries) chunk = try_to_start();
+  return chunk;
+}
+
+Result<http::Chunk> PageSource::try_to_start() {
+  remaining_ = {};
   const Result<library::Item> item = library_.find(path_);
   stat_ = elapsed();
   if (!item) return fail(item.error());
@@ -31,90 +46,103 @@ Result<http::Chunk> PageSource::start(int pipe, std::shared_future<void> earlier
     return http::Chunk{};
   }
   if (const Result<> opened = open(*item); !opened) return fail(opened.error());
-
-  Result<http::Chunk> chunk = read(pipe, residency_ == storage::Residency::warm ? Pipe::capacity : cold_first_bytes);
+  Result<http::Chunk> chunk = read(residency_ == storage::Residency::warm ? Buffers::max_bytes : cold_first_bytes);
   first_ = read_end_ = elapsed();
   disk_ = first_.load() - open_.load();
   return chunk;
 }
 
-Result<http::Chunk> PageSource::next(int pipe, TimePoint asked) {
-  content_.file->request({remaining_.offset, std::min<std::uint64_t>(remaining_.length, Pipe::capacity)});
-  Result<http::Chunk> chunk = read(pipe, Pipe::capacity);
+Result<http::Chunk> PageSource::next(TimePoint asked) {
+  file_->request({remaining_.offset, std::min<std::uint64_t>(remaining_.length, Buffers::max_bytes)});
+  Result<http::Chunk> chunk = read(Buffers::max_bytes);
   const TimePoint now = Clock::now();
   read_end_ = now - request_.arrived;
   disk_ = disk_.load() + (now - asked);
-  // Without its last chunk, a body of old and new bytes cannot pass for whole.
-  if (chunk && !has_more() && content_.file->was_rewritten()) {
-    return fail(Fault::system, path_.text() + " was changed while it was being sent; try again");
-  }
   return chunk;
 }
 
+// A copy or a rename can bring other bytes under the old size and modification time, but not under the old change time
+// and inode too.
 void PageSource::select(const storage::Attributes& attributes, std::uint64_t size) {
-  version_ = {attributes, size};
-  selection_ = version_.select(request_);
+  const std::int64_t latest_ns = std::max(attributes.modified_ns, attributes.changed_ns);
+  etag_ = fmt::format("\"{:x}-{:x}-{:x}-{:x}\"", attributes.size, attributes.modified_ns, attributes.changed_ns,
+                      attributes.inode);
+  representation_ = {size, etag_, latest_ns / 1'000'000'000};
+  selection_ = http::select(request_, representation_);
 }
 
 Result<> PageSource::open(const library::Item& item) {
-  // Opening a page in an archive reads from it, so the archive is opened, and asked about its cache, before that.
-  std::shared_ptr<storage::File> archive = item.opened;
-  if (item.archive) {
-    if (!archive) archive = storage_.open(item.file).value_or(nullptr);
-    open_ = elapsed();
-    if (archive) look_at_cache(*archive, item.stored);
-  }
-  Result<library::Content> content = library_.open(item);
-  if (!item.archive) open_ = elapsed();
-  if (!content) return fail(content.error());
-  content_ = std::move(*content);
+  Result<std::shared_ptr<storage::File>> file = library_.open(item);
+  open_ = elapsed();
+  if (!file) return fail(file.error());
+  file_ = std::move(*file);
 
-  if (!item.archive && content_.file->attributes() != item.attributes) {
-    select(content_.file->attributes(), content_.extent.length);
-  }
-  remaining_ = {(content_.unpacked ? 0 : content_.extent.offset) + selection_.offset, selection_.length};
-  if (!item.archive) look_at_cache(*content_.file, remaining_);
-  return {};
+  request_if_cold(item.archive ? item.stored : storage::Extent{selection_.offset, selection_.length});
+  Result<library::Content> content = library_.content_of(item, *file_);
+  if (!content) return fail(file_->was_rewritten() ? library::changed_error(item.file) : content.error());
+  content_ = std::move(*content);
+  remaining_ = {content_.extent.offset + selection_.offset, selection_.length};
+  // Whoever puts a page together from ranges needs the one that ends it, so that one vouches for all of the page.
+  if (remaining_.end() != content_.extent.end()) content_.crc.reset();
+  return checksum_skipped_bytes();
 }
 
 // Asked for as a whole, a page costs one seek and one round trip, however many reads then take it in.
-void PageSource::look_at_cache(storage::File& file, storage::Extent wanted) {
-  wanted.length = std::min<std::uint64_t>(wanted.length, Pipe::capacity);
-  residency_ = file.residency(wanted);
+void PageSource::request_if_cold(storage::Extent wanted) {
+  wanted.length = std::min<std::uint64_t>(wanted.length, Buffers::max_bytes);
+  residency_ = file_->residency(wanted);
   if (residency_ == storage::Residency::warm) return;
-  if (earlier_.valid()) earlier_.wait_for(longest_turn);
-  file.request(wanted);
+  if (earlier_.valid()) earlier_.wait_for(max_wait_in_line);
+  file_->request(wanted);
 }
 
-Result<http::Chunk> PageSource::read(int pipe, std::uint64_t most) {
-  if (!has_more()) return http::Chunk{};
-  if (content_.unpacked) {
-    const storage::Extent all = std::exchange(remaining_, {});
-    return http::Chunk{content_.unpacked, std::string_view(*content_.unpacked).substr(all.offset, all.length)};
+Result<> PageSource::checksum_skipped_bytes() {
+  crc_ = 0;
+  for (std::uint64_t at = content_.extent.offset; content_.crc && at < remaining_.offset;) {
+    const Result<http::Chunk> skipped = copy({at, remaining_.offset - at});
+    if (!skipped) return fail(skipped.error());
+    at += skipped->bytes.size();
   }
+  return {};
+}
 
-  const storage::Extent extent{remaining_.offset, std::min(most, remaining_.length)};
-  Result<http::Chunk> chunk = pipe >= 0 ? splice(extent, pipe) : copy(extent);
+Result<http::Chunk> PageSource::read(std::uint64_t max_bytes) {
+  Result<http::Chunk> chunk =
+      content_.unpacked ? http::Chunk{content_.unpacked,
+                                      std::string_view(*content_.unpacked).substr(remaining_.offset, remaining_.length)}
+                        : copy({remaining_.offset, std::min(max_bytes, remaining_.length)});
   if (!chunk) return chunk;
-
-  const std::uint64_t got = chunk->piped + chunk->bytes.size();
-  if (got == 0) return fail(Fault::system, path_.text() + " was cut short while it was being sent; try again");
-  remaining_ = {remaining_.offset + got, remaining_.length - got};
+  remaining_ = {remaining_.offset + chunk->bytes.size(), remaining_.length - chunk->bytes.size()};
+  if (has_more()) return chunk;
+  if (file_->was_rewritten()) return fail(library::changed_error(path_));
+  if (content_.crc && *content_.crc != crc_) return fail(library::checksum_error(path_));
   return chunk;
 }
 
-Result<http::Chunk> PageSource::splice(storage::Extent extent, int pipe) {
-  const Result<std::size_t> piped = content_.file->splice(extent, pipe);
-  if (piped) return http::Chunk{.pipe = pipe, .piped = *piped};
-  // Some file systems cannot splice.
-  return piped.error().code == EINVAL ? copy(extent) : fail(piped.error());
+// A copy, because bytes that are spliced or sent from the page cache can change until the client has them.
+Result<http::Chunk> PageSource::copy(storage::Extent extent) {
+  Buffers::Buffer buffer = buffers_.borrow(extent.length);
+  const Result<std::size_t> got = file_->read(extent.offset, {buffer.memory.get(), buffer.size});
+  if (!got) return fail(got.error());
+  if (*got == 0) return fail(library::changed_error(path_));
+  const std::string_view bytes(buffer.memory.get(), *got);
+  if (content_.crc) crc_ = library::crc32_of(bytes, crc_);
+  return http::Chunk{std::move(buffer.memory), bytes};
 }
 
-Result<http::Chunk> PageSource::copy(storage::Extent extent) {
-  const auto bytes = buffers_.borrow(extent.length);
-  const Result<std::size_t> got = content_.file->read(extent.offset, *bytes);
-  if (!got) return fail(got.error());
-  return http::Chunk{bytes, std::string_view(*bytes).substr(0, *got)};
+http::Head PageSource::head() const {
+  http::Head head = http::head_for(selection_, representation_);
+  const std::string_view type = library::media_type(path_.name());
+  const auto hundredths = stat_.load() / 10us;
+  head.headers.emplace_back("Content-Type", type);
+  // Asking each time is what keeps a replaced page, or one whose reader has signed out, from showing.
+  head.headers.emplace_back("Cache-Control", "private, no-cache");
+  head.headers.emplace_back("Server-Timing", fmt::format("stat;dur={}.{:02}", hundredths / 100, hundredths % 100));
+  // A library file must never run as a page of this origin. Browsers show a PDF in a sandbox of their own, and refuse
+  // to show one at all inside this one.
+  head.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  if (type != "application/pdf") head.headers.emplace_back("Content-Security-Policy", "sandbox");
+  return head;
 }
 
 void PageSource::report(http::Phases& phases) const {
@@ -124,7 +152,7 @@ void PageSource::report(http::Phases& phases) const {
   phases.first = known(first_);
   phases.read_end = known(read_end_);
   phases.disk = disk_;
-  phases.cache = name_of(residency_);
+  phases.cache = storage::name_of(residency_);
 }
 
 }  // namespace pagewarm::serve

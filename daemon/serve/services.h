@@ -2,11 +2,9 @@
 
 #include "daemon/progress/progress.h"
 #include "daemon/scan/scanner.h"
-#include "daemon/serve/buffers.h"
 #include "daemon/serve/errands.h"
-#include "daemon/serve/hot_pages.h"
-#include "daemon/serve/pipes.h"
-#include "daemon/serve/turns.h"
+#include "daemon/serve/page_source.h"
+#include "daemon/serve/transfer.h"
 #include "daemon/warm/warmer.h"
 #include "readahead/library/library.h"
 
@@ -25,10 +23,13 @@ struct Services {
 
   OutageLog outages{storage};
   Errands errands{event_loop, pools, outages, timeout};
-  HotPages hot_pages{event_loop, pools, library};
-  Pipes pipes;
   Buffers buffers;
-  Turns turns;
+  ReadQueue read_queue;
+
+  void succeeded(const storage::Path& path) {
+    outages.worked(path);
+    scanner.in_use(path);
+  }
 
   /// Answers with the error. The cause may be that the whole share has gone, so the scanner hears of it.
   void refuse(http::Exchange& exchange, const storage::Path& path, const Error& error) {

@@ -1,6 +1,8 @@
 #include "daemon/serve/transfer.h"
 
 #include "daemon/serve/page_source.h"
+#include "daemon/serve/services.h"
+#include "daemon/warm/chapters.h"
 
 namespace pagewarm::serve {
 namespace {
@@ -8,7 +10,8 @@ namespace {
 void move_reader(warm::Warmer& warmer, const http::Request& request, const storage::Path& path,
                  std::optional<std::uint64_t> offset = std::nullopt) {
   if (!warm::moves_its_reader(request)) return;
-  warmer.moved({.reader = warm::reader_of(request), .source = "request", .path = path, .offset = offset});
+  warmer.moved(
+      {.reader = warm::reader_of(request), .user = request.user, .source = "request", .path = path, .offset = offset});
 }
 
 /// Kept alive by whichever it waits for: a worker, or the socket. So it outlives its client, never its worker.
@@ -17,7 +20,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
   Transfer(Services& services, http::ExchangePtr exchange, storage::Path path)
       : services_(services),
         exchange_(std::move(exchange)),
-        source_(services.storage, services.library, services.buffers, exchange_->request(), std::move(path)) {}
+        source_(services.library, services.buffers, exchange_->request(), std::move(path)) {}
 
   void start() {
     const storage::Path& path = source_.path();
@@ -31,18 +34,15 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     exchange_->on_gone([weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->wind_up();
     });
-    pipe_ = services_.pipes.borrow();
-    turn_ = services_.turns.take(path);
-    ask([earlier = turn_.earlier](PageSource& source, int pipe) { return source.start(pipe, earlier); });
+    ticket_ = services_.read_queue.join(path);
+    ask([earlier = ticket_.earlier](PageSource& source) { return source.start(earlier); });
   }
 
  private:
   template <class Read>
   void ask(const Read& read) {
-    if (pipe_) pipe_->is_empty = false;
     services_.errands.run(
-        exchange_, source_.path(),
-        [read, &source = source_, in = pipe_ ? pipe_->in.get() : -1] { return read(source, in); },
+        exchange_, source_.path(), [read, &source = source_] { return read(source); },
         [self = shared_from_this()](Result<http::Chunk> chunk) { self->send(std::move(chunk)); },
         [this] { wind_up(); });
   }
@@ -52,11 +52,6 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     if (!chunk) return services_.refuse(*exchange_, source_.path(), chunk.error());
     if (!std::exchange(has_begun_, true) && !begin()) return;
 
-    if (chunk->piped > 0) {
-      *chunk = {.owner = pipe_, .pipe = pipe_->out.get(), .piped = chunk->piped};
-    } else if (pipe_) {
-      pipe_->is_empty = true;
-    }
     exchange_->write(std::move(*chunk), [self = shared_from_this()] { self->taken(); });
   }
 
@@ -74,58 +69,44 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     if (exchange_->request().method == "GET" && library::is_chapter_file_name(source_.path().name())) {
       move_reader(services_.warmer, exchange_->request(), source_.path(), selection.offset + selection.length);
     }
-    services_.outages.worked(source_.path());
+    services_.succeeded(source_.path());
     exchange_->begin(source_.head(), selection.length);
     return true;
   }
 
   void taken() {
-    if (pipe_) pipe_->is_empty = true;
     if (!source_.has_more()) return exchange_->finish();
     services_.pools.note_use(source_.path());
-    ask([asked = Clock::now()](PageSource& source, int pipe) { return source.next(pipe, asked); });
+    ask([asked = Clock::now()](PageSource& source) { return source.next(asked); });
   }
 
   /// There is no more to wait on the storage for.
   void wind_up() {
     source_.report(exchange_->phases());
     waiting_.reset();
-    turn_ = {};
+    ticket_ = {};
   }
 
   Services& services_;
   const http::ExchangePtr exchange_;
   PageSource source_;
-  std::shared_ptr<Pipe> pipe_;
   std::shared_ptr<void> waiting_;
-  Turns::Turn turn_;
+  ReadQueue::Ticket ticket_;
   bool has_begun_ = false;
 };
 
-/// False if the request needs the storage after all.
-bool send_if_hot(Services& services, http::Exchange& exchange, const storage::Path& path) {
-  const http::Request& request = exchange.request();
-  if (request.method != "GET" || !library::is_page_name(path.name())) return false;
-  const TimePoint now = Clock::now();
-  const std::shared_ptr<const PageCopy> copy = services.hot_pages.ask(path, now);
-  if (!copy) return false;
-  const http::Selection selection = copy->select(request);
-  if (selection.length == 0) return false;
-
-  const Duration elapsed = now - request.arrived;
-  exchange.phases() = {elapsed, elapsed, elapsed, elapsed, elapsed, Duration::zero()};
-  exchange.phases().cache = "warm";
-  move_reader(services.warmer, request, path);
-  exchange.begin(copy->head(selection), selection.length);
-  exchange.write(copy->part(selection), nullptr);
-  exchange.finish();
-  return true;
-}
-
 }  // namespace
 
+ReadQueue::Ticket ReadQueue::join(const storage::Path& page) {
+  const storage::Path chapter = warm::likely_chapter(page);
+  if (chapter == page || !library::is_archive_name(chapter.name())) return {};
+  std::erase_if(last_in_line_, [](const auto& each) { return each.second.wait_for(0s) == std::future_status::ready; });
+  Ticket ticket;
+  ticket.earlier = std::exchange(last_in_line_[chapter], ticket.mine.emplace().get_future().share());
+  return ticket;
+}
+
 void send_file(Services& services, const http::ExchangePtr& exchange, storage::Path path) {
-  if (send_if_hot(services, *exchange, path)) return;
   std::make_shared<Transfer>(services, exchange, std::move(path))->start();
 }
 

@@ -65,13 +65,15 @@ void Doorkeeper::identify_now(const http::ExchangePtr& exchange, const http::Han
   http::Request& request = exchange->request();
   if (auto user = session_user(request)) {
     request.user = std::move(*user);
+    request.is_first_user = roster_.is_first(request.user);
     return admit(exchange);
   }
   const auto basic = parse_basic(request.header("Authorization").value_or(""));
   if (!basic) return ask_to_sign_in(*exchange);
-  passwords_.check(request.address, *basic, [exchange, &admit, user = basic->user](Verdict verdict) {
+  passwords_.check(request.address, *basic, [this, exchange, &admit, user = basic->user](Verdict verdict) {
     if (verdict.kind != Verdict::right) return refuse_password(*exchange, verdict, challenge_for(exchange->request()));
     exchange->request().user = user;
+    exchange->request().is_first_user = roster_.is_first(user);
     if (!exchange->is_over()) admit(exchange);
   });
 }

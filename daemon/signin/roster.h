@@ -27,6 +27,7 @@ class Roster {
   [[nodiscard]] std::string_view hash_of(std::string_view user) const;
   /// Somebody's, so that a stranger can be refused in the usual time.
   [[nodiscard]] std::string_view any_hash() const;
+  [[nodiscard]] bool is_first(std::string_view user) const { return user == users_.first; }
 
  private:
   void take(const Result<std::string>& text);

@@ -147,6 +147,7 @@ std::vector<api::ReaderStatus> Readers::status(TimePoint now) const {
     const plan::Route& route = scheduler_.routes().at(reader.id);
     const plan::Route::Lead lead = route.lead(scheduler_.ledger());
     all.push_back({.id = reader.id,
+                   .user = reader.latest.user,
                    .source = std::string(reader.latest.source),
                    .chapter = entry->chapter->path.text(),
                    .page = route.position().page.page + 1,

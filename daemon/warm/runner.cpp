@@ -1,5 +1,7 @@
 #include "daemon/warm/runner.h"
 
+#include <ranges>
+
 #include "trace/measure.h"
 
 namespace pagewarm::warm {
@@ -81,6 +83,12 @@ void Runner::drop_idle_files() {
   for (auto& [id, entry] : chapters_.all()) {
     const plan::Ledger::Chapter& books = scheduler_.ledger().chapter(id);
     if (!entry.needs_holding && !books.batch && books.reads == 0) entry.files.clear();
+  }
+  // Clients come before any cache. The newest chapters keep their files.
+  std::size_t left = descriptor_limit() / 8;
+  for (auto& [id, entry] : chapters_.all() | std::views::reverse) {
+    while (entry.files.size() > left) entry.files.erase(std::prev(entry.files.end()));
+    left -= entry.files.size();
   }
 }
 

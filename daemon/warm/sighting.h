@@ -15,6 +15,7 @@ namespace pagewarm::warm {
 /// "Reader R is at page P": what a request, an inotify event and `POST /api/ahead` all come down to.
 struct Sighting {
   std::string reader;       ///< Any text that tells readers apart.
+  std::string user;         ///< Empty without sign-in, and for a neighbour.
   std::string_view source;  ///< A literal: "request", "watch", or "api" for a page that is yet to be fetched.
   storage::Path path;       ///< A page, or a chapter. Anything else is ignored.
   /// Left empty, it is earned by turning pages, so that a grid of covers starts next to nothing.

@@ -67,7 +67,7 @@ void Coverage::want(const storage::Path& folder) {
   const TimePoint now = Clock::now();
   WatchTable::Watch* watch = table_.find(folder);
   if (watch == nullptr) make_room();
-  if (watch == nullptr || now - watch->added >= between_renewals) watch = &table_.add_now(folder);
+  if (watch == nullptr || now - watch->added >= between_renewals) return table_.add_now(folder, now);
   watch->used = now;
 }
 
@@ -188,7 +188,7 @@ void Coverage::apply(Choice choice) {
     if (!renew_all_ && table_.find(folder) != nullptr) continue;
     // Looking into a share that the automounter has put away would mount it again.
     if (!storage_.location_of(folder) || storage_.mount_of(folder)->type == "autofs") continue;
-    table_.add(std::move(folder)).round = round_;
+    table_.add(std::move(folder), round_);
   }
   renew_all_ = false;
   has_memory_to_return_ = true;

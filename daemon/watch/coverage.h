@@ -39,6 +39,8 @@ class Coverage {
   void unmounted(int watch);
   void mounts_changed();
   void events_lost();
+  /// After the next scan.
+  void renew_all() { renew_all_ = true; }
 
   /// The first scan's folders have their watches.
   [[nodiscard]] bool ready() const;

@@ -1,7 +1,5 @@
 #include "daemon/watch/watch_table.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -12,12 +10,6 @@ namespace {
 
 constexpr std::size_t folders_in_a_job = 32, jobs_at_once = 4;
 
-std::size_t descriptors_for_pins() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  return std::min<rlim_t>(limit.rlim_cur / 8, 65'536);
-}
-
 }  // namespace
 
 WatchTable::WatchTable(loop::StoragePools& pools, storage::SystemStorage& storage,
@@ -26,26 +18,24 @@ WatchTable::WatchTable(loop::StoragePools& pools, storage::SystemStorage& storag
       storage_(storage),
       inotify_(std::move(inotify)),
       listeners_(std::move(listeners)),
-      most_pins_(descriptors_for_pins()) {}
+      most_pins_(descriptor_limit() / 8) {}
 
-WatchTable::Watch& WatchTable::add(storage::Path folder) {
+void WatchTable::add(storage::Path folder, std::uint32_t round) {
   Queue& queue = queue_for(folder);
-  Watch& watch = watches_[folder];
+  watches_[folder].round = round;
   queue.waiting.push_back(std::move(folder));
   start_jobs(queue);
-  return watch;
 }
 
-WatchTable::Watch& WatchTable::add_now(const storage::Path& folder) {
+void WatchTable::add_now(const storage::Path& folder, TimePoint now) {
   Queue& queue = queue_for(folder);
   Watch& watch = watches_[folder];
-  watch.added = Clock::now();
+  watch.used = watch.added = now;
   if (queue.jobs < 4 * jobs_at_once) {
     start_job(queue, {folder}, most_pins_);
   } else if (watch.number < 0) {
     queue.waiting.push_front(folder);
   }
-  return watch;
 }
 
 void WatchTable::remove_if(const storage::Path& top, const std::function<bool(const Watches::value_type&)>& unwanted) {

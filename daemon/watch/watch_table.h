@@ -39,9 +39,9 @@ class WatchTable {
              std::shared_ptr<const storage::Inotify> inotify, Listeners listeners);
 
   /// Watches `folder`, or renews its watch, after those that are waiting. One that cannot be watched is dropped.
-  Watch& add(storage::Path folder);
-  /// The same, ahead of the queue.
-  Watch& add_now(const storage::Path& folder);
+  void add(storage::Path folder, std::uint32_t round = 0);
+  /// The same, ahead of the queue, for a folder that is in use.
+  void add_now(const storage::Path& folder, TimePoint now);
   /// Of `top` and the folders below it, stops watching those that `unwanted` picks.
   void remove_if(const storage::Path& top, const std::function<bool(const Watches::value_type&)>& unwanted);
   /// The kernel has ended a watch. Returns its folder, if that was in the table.

@@ -17,7 +17,8 @@ class Watcher::Events {
   Events(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage, library::Library& library,
          scan::Scanner& scanner, warm::Warmer& warmer, trace::Tracer& tracer, storage::Inotify inotify)
       : inotify_(std::make_shared<const storage::Inotify>(std::move(inotify))),
-        own_calls_(storage.own_calls()),
+        storage_(storage),
+        scanner_(scanner),
         coverage_(loop, pools, storage, library, scanner, inotify_),
         follower_(loop, pools, warmer, tracer,
                   [this](const storage::Path& page) { coverage_.want_next_chapter(page); }),
@@ -73,7 +74,9 @@ class Watcher::Events {
     if (event.kind == Kind::vanished) return coverage_.vanished(path, event.is_folder);
     if (event.kind == Kind::closed) return follower_.closed(path);
     // Every waiting event was raised since the queue was last empty.
-    if (own_calls_.made(path, event.kind == Kind::opened ? Call::open : Call::read, last_empty_)) return;
+    const Call call = event.kind == Kind::opened ? Call::open : Call::read;
+    if (storage_.own_calls().made(storage_.location_of(path).value_or(""), call, last_empty_)) return;
+    scanner_.in_use(path);
     if (event.kind == Kind::opened) return follower_.opened(path, now);
     if (!event.is_folder) return follower_.read(path, now);
     follower_.listed(path, now);
@@ -91,7 +94,8 @@ class Watcher::Events {
   }
 
   const std::shared_ptr<const storage::Inotify> inotify_;
-  const storage::OwnCalls& own_calls_;
+  storage::SystemStorage& storage_;
+  scan::Scanner& scanner_;
   Coverage coverage_;
   Follower follower_;
   loop::Poll poll_;
@@ -116,6 +120,10 @@ Watcher::~Watcher() = default;
 
 void Watcher::mounts_changed() {
   if (events_) events_->coverage().mounts_changed();
+}
+
+void Watcher::roots_moved() {
+  if (events_) events_->coverage().renew_all();
 }
 
 bool Watcher::ready() const { return !events_ || events_->coverage().ready(); }

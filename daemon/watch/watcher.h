@@ -29,6 +29,8 @@ class Watcher {
 
   /// Call when `storage.refresh_mounts()` has found a change.
   void mounts_changed();
+  /// Call when a root has moved: every watch is renewed.
+  void roots_moved();
 
   /// The first scan's folders have their watches, or watch mode is off.
   [[nodiscard]] bool ready() const;

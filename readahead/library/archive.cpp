@@ -35,7 +35,7 @@ std::optional<std::size_t> Archive::member_named(std::string_view name) const {
   return *found;
 }
 
-Result<Content> Archive::extract(std::size_t member, const std::shared_ptr<storage::File>& file) const {
+Result<Content> Archive::extract(std::size_t member, storage::File& file) const {
   return extract_(*this, member, file);
 }
 
@@ -63,6 +63,8 @@ tl::unexpected<Error> refuse_split() {
 tl::unexpected<Error> refuse_damaged(std::string_view detail) {
   return fail(Fault::broken, fmt::format("it is damaged, or still downloading ({})", detail));
 }
+
+tl::unexpected<Error> refuse_bad_checksum() { return refuse_damaged("it fails its checksum"); }
 
 tl::unexpected<Error> refuse_too_many_entries() {
   static_assert(max_archive_entries == 100'000);

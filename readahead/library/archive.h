@@ -30,8 +30,7 @@ struct Member {
 /// What reading an archive's directory gives, whatever the format.
 struct Directory {
   /// Called from any thread, with the archive's file open and unchanged.
-  using Extract =
-      std::function<Result<Content>(const Archive&, std::size_t member, const std::shared_ptr<storage::File>&)>;
+  using Extract = std::function<Result<Content>(const Archive&, std::size_t member, storage::File&)>;
 
   std::vector<Member> members;  ///< In stored order, named as stored.
   std::vector<storage::Extent> preamble;
@@ -51,7 +50,7 @@ class Archive {
   [[nodiscard]] const std::vector<std::size_t>& pages() const { return pages_; }
   [[nodiscard]] std::optional<std::size_t> member_named(std::string_view name) const;
 
-  Result<Content> extract(std::size_t member, const std::shared_ptr<storage::File>& file) const;
+  Result<Content> extract(std::size_t member, storage::File& file) const;
 
   /// Roughly, the memory that this takes.
   [[nodiscard]] std::size_t bytes() const;
@@ -68,6 +67,7 @@ class Archive {
 [[nodiscard]] tl::unexpected<Error> refuse_truncated();
 [[nodiscard]] tl::unexpected<Error> refuse_split();
 [[nodiscard]] tl::unexpected<Error> refuse_damaged(std::string_view detail);
+[[nodiscard]] tl::unexpected<Error> refuse_bad_checksum();
 [[nodiscard]] tl::unexpected<Error> refuse_too_many_entries();
 [[nodiscard]] tl::unexpected<Error> refuse_huge_directory();
 [[nodiscard]] tl::unexpected<Error> refuse_huge_page(std::uint64_t size);

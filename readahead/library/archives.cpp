@@ -25,6 +25,14 @@ tl::unexpected<Error> naming(const storage::Path& path, Error error) {
   return fail(std::move(error));
 }
 
+tl::unexpected<Error> refuse_without_pages(const std::vector<Member>& members) {
+  const auto inner = std::ranges::find_if(members, is_chapter_file_name, &Member::name);
+  if (inner == members.end()) return fail(Fault::broken, "it is empty of pages: it holds no images");
+  return fail(Fault::broken, fmt::format("it holds whole chapters, such as {}, which cannot be read inside another "
+                                         "archive; unpack it into a folder",
+                                         inner->name));
+}
+
 bool is_named_as_zip(const storage::Path& path) {
   const std::string extension = lower_ascii(extension_of(path.name()));
   return extension == "cbz" || extension == "zip";
@@ -56,16 +64,8 @@ Result<Item> Archives::find(const storage::Path& path, const storage::Path& arch
   return Item{path, archive, as_read, member.size, member.stored, found->archive, std::move(found->opened)};
 }
 
-Result<Content> Archives::open(const Item& item) {
-  const auto file = item.opened ? item.opened : storage_.open(item.file);
-  if (!file) return fail(file.error());
-  // On NFS a lookup may answer from its cache while an open asks the server, so this is where a change first shows.
-  const storage::Attributes& now = (*file)->attributes();
-  if (now.size != item.attributes.size || now.modified_ns != item.attributes.modified_ns) {
-    cache_.forget(item.file);
-    return fail(Fault::overloaded, fmt::format("{} changed while it was being opened; try again", item.file.text()));
-  }
-  Result<Content> content = item.archive->extract(*item.archive->member_named(item.file.rest_of(item.path)), *file);
+Result<Content> Archives::extract(const Item& item, storage::File& file) {
+  Result<Content> content = item.archive->extract(*item.archive->member_named(item.file.rest_of(item.path)), file);
   if (!content) return naming(item.path, content.error());
   return content;
 }
@@ -78,8 +78,7 @@ PathCache<Archive>::Loaded Archives::load(const storage::Path& path, storage::Fi
   }
   const auto archive = std::make_shared<const Archive>(
       Chapter{path, series_of(storage_, path), Chapter::Kind::archive, file.attributes()}, std::move(*directory));
-  if (archive->pages().empty())
-    return {fail(Fault::broken, "it is empty of pages: it holds no images"), refusal_lifetime};
+  if (archive->pages().empty()) return {refuse_without_pages(archive->members()), refusal_lifetime};
   return {archive, archive_lifetime, archive->bytes()};
 }
 

@@ -24,7 +24,9 @@ class Archives {
   /// Makes no call on the storage if it has read the archive with these `attributes` before.
   Result<Found> at(const storage::Path& path, const storage::Attributes& attributes);
   Result<Item> find(const storage::Path& path, const storage::Path& archive, const storage::Attributes& attributes);
-  Result<Content> open(const Item& item);
+  static Result<Content> extract(const Item& item, storage::File& file);
+
+  void forget(const storage::Path& path) { cache_.forget(path); }
 
   void release_unused(Duration idle) { solid_reader_.release_unused(idle); }
 

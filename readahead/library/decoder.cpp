@@ -137,11 +137,16 @@ tl::unexpected<Error> Decoder::failure() const {
   if (mentions("encrypt")) return refuse_encrypted();
   if (mentions("unrecognized archive")) return refuse_damaged("it is not the kind of archive that it starts as");
   if (mentions("truncated")) return refuse_truncated();
-  if (mentions("crc") || mentions("checksum")) return refuse_damaged("it fails its checksum");
+  if (mentions("crc") || mentions("checksum")) return refuse_bad_checksum();
   if (mentions("solid") && format_ == Format::rar4) {
     return fail(Fault::broken, "it is a solid RAR 4 archive, which libarchive cannot read; repack it as ZIP or RAR 5");
   }
-  if (mentions("support")) return fail(Fault::broken, fmt::format("libarchive cannot read it ({})", said));
+  if (mentions("support") || mentions("codec") || mentions("method")) {
+    return fail(Fault::broken,
+                fmt::format("it is compressed in a way that libarchive cannot read ({}); repack it as an "
+                            "ordinary ZIP",
+                            said));
+  }
   return refuse_damaged(said);
 }
 

@@ -10,6 +10,7 @@ namespace pagewarm::library {
 Result<std::string> read_extent(storage::File& file, storage::Extent extent) {
   std::string bytes(extent.length, '\0');
   if (bytes.empty()) return bytes;
+  file.request(extent);
   const Result<std::size_t> count = file.read(extent.offset, bytes);
   if (!count) return fail(count.error());
   if (*count < bytes.size()) return refuse_truncated();

@@ -1,8 +1,10 @@
 #include "readahead/library/library.h"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "base/text.h"
@@ -60,6 +62,18 @@ tl::unexpected<Error> not_a(std::string_view what, const Path& path) {
 }
 
 }  // namespace
+
+std::uint32_t crc32_of(std::string_view bytes, std::uint32_t before) {
+  return static_cast<std::uint32_t>(crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+Error checksum_error(const Path& page) {
+  return {Fault::broken, fmt::format("cannot read {}: {}", page.text(), refuse_bad_checksum().value().message)};
+}
+
+Error changed_error(const Path& file) {
+  return {Fault::system, file.text() + " was changed while it was being sent; try again", EAGAIN};
+}
 
 struct Library::Parts {
   Parts(storage::Storage& files, const Options& options)
@@ -162,11 +176,16 @@ Result<Item> Library::find(const Path& path) {
   return item;
 }
 
-Result<Content> Library::open(const Item& item) {
-  if (item.archive) return parts_->archives.open(item);
-  const auto file = parts_->storage.open(item.file);
-  if (!file) return fail(file.error());
-  return Content{*file, {0, (*file)->attributes().size}};
+// On NFS a lookup may answer from its cache while an open asks the server, so this is where a change first shows.
+Result<std::shared_ptr<storage::File>> Library::open(const Item& item) {
+  Result<std::shared_ptr<storage::File>> file = item.opened ? item.opened : parts_->storage.open(item.file);
+  if (!file || (*file)->attributes() == item.attributes) return file;
+  parts_->archives.forget(item.file);
+  return fail(changed_error(item.file));
+}
+
+Result<Content> Library::content_of(const Item& item, storage::File& file) {
+  return item.archive ? Archives::extract(item, file) : Content{item.stored};
 }
 
 SharedChapter Library::chapter_at(const Path& path) {

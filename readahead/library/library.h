@@ -44,12 +44,18 @@ struct Item {
   std::shared_ptr<storage::File> opened;
 };
 
-/// An item's bytes: a run of an open file, or else unpacked in memory.
+/// An item's bytes: a run of its file, or else unpacked in memory.
 struct Content {
-  std::shared_ptr<storage::File> file;
-  storage::Extent extent;
+  storage::Extent extent;  ///< Of whichever it is.
   std::shared_ptr<const std::string> unpacked;
+  std::optional<std::uint32_t> crc;  ///< What a run has to add up to. Unpacking has checked that already.
 };
+
+/// CRC-32, going on from that of the bytes `before`.
+[[nodiscard]] std::uint32_t crc32_of(std::string_view bytes, std::uint32_t before = 0);
+[[nodiscard]] Error checksum_error(const storage::Path& page);
+/// Its code is EAGAIN.
+[[nodiscard]] Error changed_error(const storage::Path& file);
 
 /// What a probe reads.
 struct Sample {
@@ -64,7 +70,7 @@ class Library {
   struct Options {
     /// How long a listing goes on looking up sizes, and the kinds of folders that no scan has reached.
     Duration listing_patience = 1s;
-    /// Unpacked pages that are waiting to be sent, all together. Past it, `open` is `overloaded`. What is
+    /// Unpacked pages that are waiting to be sent, all together. Past it, `content_of` is `overloaded`. What is
     /// kept of solid archives is in proportion.
     std::uint64_t unpacked_bytes = 384 << 20;
   };
@@ -79,9 +85,10 @@ class Library {
   /// A request's lookup phase. A folder is `missing`. Below a root that has vanished, nothing is `missing`: that is a
   /// `system` fault, here and in `list`.
   Result<Item> find(const storage::Path& path);
-  /// A request's open phase, and for a page in an archive its first read too. A plain file may have changed since
-  /// `find`: the extent is all of it as it is now.
-  Result<Content> open(const Item& item);
+  /// A request's open phase. A file that is no longer what `find` saw is a `changed_error`.
+  Result<std::shared_ptr<storage::File>> open(const Item& item);
+  /// For a page in an archive, this is its first read. `file` is what `open` gave.
+  Result<Content> content_of(const Item& item, storage::File& file);
 
   /// The chapter that `path` is, or is a page of. Artwork, other files and plain folders are `missing`.
   Result<std::shared_ptr<const Chapter>> chapter_at(const storage::Path& path);

@@ -10,7 +10,6 @@ namespace {
 
 using Format = Decoder::Format;
 using Headers = std::vector<Decoder::Header>;
-using SharedFile = std::shared_ptr<storage::File>;
 
 Result<Headers> read_headers(storage::File& file, const Signature& signature) {
   const bool passing_unpacks = signature.solid && signature.format != Format::seven_zip;
@@ -55,14 +54,14 @@ std::vector<Member> members_in_proportion(const Headers& headers, std::uint64_t 
 
 Result<Content> in_memory(Result<Unpacked> page) {
   if (!page) return fail(page.error());
-  return Content{.unpacked = std::move(*page)};
+  return Content{{0, (*page)->size()}, *page};
 }
 
 Directory::Extract extract_as_runs(const Headers& headers) {
   std::vector<storage::Extent> runs;
   for (const Decoder::Header& header : headers) runs.push_back({header.data_offset, header.size});
-  return [runs = std::move(runs)](const Archive&, std::size_t member, const SharedFile& file) -> Result<Content> {
-    return Content{file, runs[member]};
+  return [runs = std::move(runs)](const Archive&, std::size_t member, storage::File&) -> Result<Content> {
+    return Content{runs[member]};
   };
 }
 
@@ -92,16 +91,16 @@ Result<Unpacked> unpack_singly(storage::File& file, Format format, const std::st
 
 Directory::Extract extract_singly(Format format, std::string opening, PageMemory memory) {
   return [format, opening = std::move(opening), memory = std::move(memory)](const Archive& archive, std::size_t member,
-                                                                            const SharedFile& file) {
-    return in_memory(unpack_singly(*file, format, opening, archive.members()[member], memory));
+                                                                            storage::File& file) {
+    return in_memory(unpack_singly(file, format, opening, archive.members()[member], memory));
   };
 }
 
 Directory::Extract extract_from_solid(Format format, SolidReader& reader) {
   const auto source = std::make_shared<SolidReader::Source>();
   source->format = format;
-  return [source, &reader](const Archive& archive, std::size_t member, const SharedFile& file) {
-    return in_memory(reader.read(source, archive, member, *file));
+  return [source, &reader](const Archive& archive, std::size_t member, storage::File& file) {
+    return in_memory(reader.read(source, archive, member, file));
   };
 }
 

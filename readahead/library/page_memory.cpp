@@ -1,7 +1,6 @@
 #include "readahead/library/page_memory.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
 
@@ -46,9 +45,7 @@ Result<Unpacked> PageMemory::unpack(std::uint64_t size, const Produce& produce) 
 }
 
 Result<Unpacked> checked(Result<Unpacked> page, std::uint32_t checksum) {
-  if (page && crc32_z(0, reinterpret_cast<const Bytef*>((*page)->data()), (*page)->size()) != checksum) {
-    return refuse_damaged("it fails its checksum");
-  }
+  if (page && crc32_of(**page) != checksum) return refuse_bad_checksum();
   return page;
 }
 

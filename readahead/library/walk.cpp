@@ -69,7 +69,9 @@ Result<bool> Walk::read(const Step& step, Identities& lineage) {
   Census census = census_of(*entries);
   if (has_inodes && !census.folders.empty() && !may_branch_again(identity)) census.folders.clear();
   const bool is_empty_root = folder == root_ && entries->empty();
-  const bool changed = !is_empty_root && index_.record(folder, attributes->modified_ns, std::move(census));
+  // A root that has become empty is a share that has gone, and keeps its index.
+  const bool changed = !(is_empty_root && index_.has_content(root_)) &&
+                       index_.record(folder, attributes->modified_ns, std::move(census));
 
   const std::lock_guard lock(mutex_);
   if (folder == root_) outcome_.root = is_empty_root ? Root::empty : Root::present;

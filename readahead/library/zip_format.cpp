@@ -31,7 +31,7 @@ std::string method_name(std::uint16_t method) {
   for (const auto& [number, name] : names) {
     if (number == method) return std::string(name);
   }
-  return fmt::format("method {}", method);
+  return fmt::format("number {}", method);
 }
 
 class Inflater {
@@ -70,26 +70,26 @@ class ZipExtractor {
   ZipExtractor(std::vector<ZipPacking> packings, PageMemory memory)
       : packings_(std::move(packings)), distances_(packings_.size()), memory_(std::move(memory)) {}
 
-  Result<Content> extract(std::size_t index, const Member& member, const std::shared_ptr<storage::File>& file) {
+  Result<Content> extract(std::size_t index, const Member& member, storage::File& file) {
     const ZipPacking& packing = packings_[index];
     if (packing.is_encrypted()) return refuse_encrypted();
     if (packing.method != stored_method) {
-      Result<Unpacked> page = unpack(member, packing, *file);
+      Result<Unpacked> page = unpack(member, packing, file);
       if (!page) return fail(page.error());
-      return Content{.unpacked = std::move(*page)};
+      return Content{{0, member.size}, std::move(*page)};
     }
     if (member.size != packing.packed_size) return refuse_damaged("an entry states two sizes");
     if (distances_[index] == 0) {
       // Were the header fetched alone, requests for other pages would take the disk's head away before the data.
       const storage::Extent start{member.stored.offset, std::min(member.stored.length, FileStream::most_block_bytes)};
-      if (const Result<> warmed = file->warm(start); !warmed) return fail(warmed.error());
-      const auto header = read_extent(*file, {member.stored.offset, zip_local_header_bytes});
+      if (const Result<> warmed = file.warm(start); !warmed) return fail(warmed.error());
+      const auto header = read_extent(file, {member.stored.offset, zip_local_header_bytes});
       if (!header) return fail(header.error());
       const auto distance = checked_distance(*header, member, packing);
       if (!distance) return fail(distance.error());
       distances_[index] = *distance;
     }
-    return Content{file, {member.stored.offset + distances_[index], member.size}};
+    return Content{.extent = {member.stored.offset + distances_[index], member.size}, .crc = packing.crc};
   }
 
  private:
@@ -133,8 +133,7 @@ class ZipExtractor {
     const Result<> started = decoder.advance(file);
     Result<Unpacked> page = started ? decoder.unpack(file, memory_, member.size) : fail(started.error());
     if (page || page.error().fault != Fault::broken) return page;
-    return fail(Fault::broken, fmt::format("it is compressed with {}, and {}; repack it as an ordinary ZIP",
-                                           method_name(packing.method), page.error().message));
+    return fail(Fault::broken, fmt::format("{} (its method is {})", page.error().message, method_name(packing.method)));
   }
 
   const std::vector<ZipPacking> packings_;
@@ -154,7 +153,7 @@ Result<Directory> zip_contents(ZipDirectory zip, std::uint64_t file_size, const 
   if (tail > 0) preamble.push_back({0, std::min(tail, signature_bytes)});
   return Directory{std::move(zip.members), std::move(preamble),
                    [extractor = std::make_shared<ZipExtractor>(std::move(zip.packings), memory)](
-                       const Archive& archive, std::size_t member, const std::shared_ptr<storage::File>& file) {
+                       const Archive& archive, std::size_t member, storage::File& file) {
                      return extractor->extract(member, archive.members()[member], file);
                    }};
 }

@@ -6,15 +6,16 @@ namespace pagewarm::storage {
 namespace {
 
 /// FNV-1a. `std::hash` has only 32 bits on small ARM machines, where two folders of a large library would share one.
-std::uint64_t key_of(const Path& path) {
+std::uint64_t key_of(std::string_view location) {
   std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : path.text()) hash = (hash ^ byte) * 0x100000001b3;
+  for (const unsigned char byte : location) hash = (hash ^ byte) * 0x100000001b3;
   return hash;
 }
 
 }  // namespace
 
-OwnCalls::Scope::Scope(OwnCalls& calls, const Path& path, Call call) : calls_(calls), key_(key_of(path)), call_(call) {
+OwnCalls::Scope::Scope(OwnCalls& calls, std::string_view location, Call call)
+    : calls_(calls), key_(key_of(location)), call_(call) {
   const std::lock_guard lock(calls_.mutex_);
   ++calls_.record_of(key_, call_).under_way;
 }
@@ -28,8 +29,8 @@ OwnCalls::Scope::~Scope() {
   calls_.forget_old(now);
 }
 
-bool OwnCalls::made(const Path& path, Call call, TimePoint since) const {
-  const std::uint64_t key = key_of(path);
+bool OwnCalls::made(std::string_view location, Call call, TimePoint since) const {
+  const std::uint64_t key = key_of(location);
   const std::lock_guard lock(mutex_);
   const auto found = records_.find(key);
   if (found == records_.end()) return false;

@@ -4,27 +4,27 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <string_view>
 #include <unordered_map>
 
 #include "base/time.h"
-#include "readahead/storage/path.h"
 
 namespace pagewarm::storage {
 
 /// The calls of this process that raise inotify events. Events name no process and identical ones merge, so they
 /// cannot be counted off: a watcher asks instead whether a call of ours could have raised the one that it holds.
-/// Any thread; never blocks on I/O.
+/// They go by location, since roots that overlap give one file two paths. Any thread; never blocks on I/O.
 class OwnCalls {
  public:
   enum class Call {
     open,  ///< IN_OPEN, for a file or a folder.
-    read,  ///< IN_ACCESS: listing a folder, or sending a file. Warming raises none.
+    read,  ///< IN_ACCESS: listing a folder, or reading a file where `QuietReads` cannot.
   };
 
   /// Lives for the length of one call.
   class Scope {
    public:
-    Scope(OwnCalls& calls, const Path& path, Call call);
+    Scope(OwnCalls& calls, std::string_view location, Call call);
     Scope(const Scope&) = delete;
     ~Scope();
 
@@ -34,8 +34,9 @@ class OwnCalls {
     Call call_;
   };
 
-  /// Whether such a call on `path` is under way, or ended at or after `since`. Calls are remembered for five seconds.
-  [[nodiscard]] bool made(const Path& path, Call call, TimePoint since) const;
+  /// Whether such a call on `location` is under way, or ended at or after `since`. Calls are remembered for five
+  /// seconds.
+  [[nodiscard]] bool made(std::string_view location, Call call, TimePoint since) const;
 
  private:
   struct Record {
@@ -49,7 +50,8 @@ class OwnCalls {
   void forget_old(TimePoint now);
 
   mutable std::mutex mutex_;
-  /// By a hash of the path, since a scan of a local disk lists every folder within the time that calls are remembered.
+  /// By a hash of the location, since a scan of a local disk lists every folder within the time that calls are
+  /// remembered.
   std::unordered_map<std::uint64_t, std::array<Record, 2>> records_;
   TimePoint next_tidy_;
 };

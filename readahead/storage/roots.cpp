@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 namespace pagewarm::storage {
 namespace {
@@ -63,14 +64,22 @@ std::optional<std::string> Roots::location(const Path& path, std::string Root::*
   return std::nullopt;
 }
 
-void Roots::resolve_links(const Path& path) {
-  for (Root& root : roots_) {
-    if (!root.top.contains(path)) continue;
-    std::error_code error;
-    std::string real = std::filesystem::canonical(root.given, error);
-    const std::lock_guard lock(mutex_);
-    if (!error) root.real = std::move(real);
-  }
+bool Roots::is_behind_a_link(const Path& path) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(roots_,
+                             [&](const Root& root) { return root.real != root.given && root.top.contains(path); });
+}
+
+bool Roots::resolve_links(const Path& path) {
+  const auto root = std::ranges::find_if(roots_, [&](const Root& each) { return each.top.contains(path); });
+  if (root == roots_.end()) return false;
+  std::error_code error;
+  std::string real = std::filesystem::canonical(root->given, error);
+  // A share that fails to answer is still where it was. A link that leads nowhere must not keep its old target.
+  if (error && error != std::errc::no_such_file_or_directory) return false;
+  if (error) real = root->given;
+  const std::lock_guard lock(mutex_);
+  return std::exchange(root->real, real) != real;
 }
 
 std::optional<Path> Roots::path_at(std::string_view location) const {

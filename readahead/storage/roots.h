@@ -27,8 +27,9 @@ class Roots {
   /// Below where the root's own links led, when they were last resolved.
   [[nodiscard]] std::optional<std::string> real_location(const Path& path) const;
 
-  /// Finds out again where the root of `path` really is.
-  void resolve_links(const Path& path);
+  [[nodiscard]] bool is_behind_a_link(const Path& path) const;
+  /// Finds out again where the root of `path` really is. True if that has changed.
+  bool resolve_links(const Path& path);
 
   /// The library's path for a location without links. Nothing if that is in no root, or is hidden there.
   [[nodiscard]] std::optional<Path> path_at(std::string_view location) const;

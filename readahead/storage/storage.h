@@ -20,7 +20,8 @@ enum class Type { file, folder, other };
 struct Attributes {
   Type type = Type::other;
   std::uint64_t size = 0;
-  std::int64_t modified_ns = 0;  ///< Since the epoch.
+  std::int64_t modified_ns = 0;  ///< Since the epoch. Any program may set it.
+  std::int64_t changed_ns = 0;   ///< Only the file system does: at any write, rename or new permission.
   std::uint64_t device = 0, inode = 0;
 
   bool operator==(const Attributes&) const = default;
@@ -41,6 +42,11 @@ struct Extent {
 
 enum class Residency { warm, cold, unknown };
 
+[[nodiscard]] constexpr std::string_view name_of(Residency residency) {
+  if (residency == Residency::unknown) return "unknown";
+  return residency == Residency::warm ? "warm" : "cold";
+}
+
 /// An open file. The last reference may be dropped on any thread: the loop's closes are passed to a worker.
 class File {
  public:
@@ -53,12 +59,9 @@ class File {
   /// only deleted, or had another renamed over it, still reads as it was.
   [[nodiscard]] virtual bool was_rewritten() const { return false; }
 
-  /// Fills `out`, or less of it only where the file ends. It fetches just the bytes asked for, and raises no
-  /// IN_ACCESS, so that nobody who watches the library takes it for a reader.
+  /// Fills `out`, or less of it only where the file ends. It raises no IN_ACCESS, so that nobody who watches the
+  /// library takes it for a reader. The kernel may fetch more than this, unless `request` has named the bytes.
   virtual Result<std::size_t> read(std::uint64_t offset, std::span<char> out) = 0;
-
-  /// Moves the extent into a pipe without copying it: less where the file ends or the pipe fills.
-  virtual Result<std::size_t> splice(Extent extent, int pipe) = 0;
 
   /// A hint that the extent is about to be read: all of it goes on the wire at once, and nothing past its end. It does
   /// not wait for the bytes.

@@ -13,14 +13,18 @@ namespace {
 /// The most that one POSIX_FADV_WILLNEED is sure to cover.
 constexpr std::uint64_t request_bytes = 128 << 10;
 
+std::int64_t nanoseconds_in(const auto& time) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
+}
+
 }  // namespace
 
 Attributes attributes_of(const struct stat& status) {
   const Type other = S_ISDIR(status.st_mode) ? Type::folder : Type::other;
   return {.type = S_ISREG(status.st_mode) ? Type::file : other,
           .size = static_cast<std::uint64_t>(status.st_size),
-          .modified_ns = static_cast<std::int64_t>(static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 +
-                                                   status.st_mtim.tv_nsec),
+          .modified_ns = nanoseconds_in(status.st_mtim),
+          .changed_ns = nanoseconds_in(status.st_ctim),
           .device = status.st_dev,
           .inode = status.st_ino};
 }
@@ -29,39 +33,25 @@ SystemFile::SystemFile(FileServices& services, Path path, Opened opened, const s
                        std::shared_ptr<const Mount> mount)
     : services_(services),
       path_(std::move(path)),
-      target_(std::move(opened.target)),
+      location_(std::move(opened.location)),
       fd_(std::move(opened.fd)),
       attributes_(attributes_of(status)),
       owner_(status.st_uid),
+      links_(status.st_nlink),
       mount_(std::move(mount)) {}
 
 SystemFile::~SystemFile() { services_.closing(path_, std::move(fd_)); }
 
-template <class Call>
-ssize_t SystemFile::aloud(Call call) {
-  const OwnCalls::Scope by_path(services_.own_calls, path_, OwnCalls::Call::read);
-  std::optional<OwnCalls::Scope> by_target;
-  if (target_ != path_) by_target.emplace(services_.own_calls, target_, OwnCalls::Call::read);
-  const ssize_t got = call();
-  return got < 0 ? -errno : got;
-}
-
 bool SystemFile::was_rewritten() const {
-  struct stat status{};
-  if (struct statx known{};
-      statx(fd_.get(), "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_SIZE | STATX_MTIME, &known) == 0) {
-    status.st_size = static_cast<off_t>(known.stx_size);
-    status.st_mtim = {static_cast<time_t>(known.stx_mtime.tv_sec), static_cast<long>(known.stx_mtime.tv_nsec)};
-  } else if (fstat(fd_.get(), &status) != 0) {
-    return false;
+  const auto differs = [this](std::uint64_t size, const auto& modified, const auto& changed, std::uint64_t links) {
+    if (size != attributes_.size || nanoseconds_in(modified) != attributes_.modified_ns) return true;
+    return links == links_ && nanoseconds_in(changed) != attributes_.changed_ns;
+  };
+  if (struct statx now{}; statx(fd_.get(), "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS, &now) == 0) {
+    return differs(now.stx_size, now.stx_mtime, now.stx_ctime, now.stx_nlink);
   }
-  const Attributes now = attributes_of(status);
-  return now.size != attributes_.size || now.modified_ns != attributes_.modified_ns;
-}
-
-Result<std::size_t> SystemFile::read(std::uint64_t offset, std::span<char> out) {
-  request({offset, out.size()});
-  return fill(offset, out);
+  struct stat now{};
+  return fstat(fd_.get(), &now) == 0 && differs(now.st_size, now.st_mtim, now.st_ctim, now.st_nlink);
 }
 
 Result<> SystemFile::warm(Extent extent) {
@@ -69,25 +59,10 @@ Result<> SystemFile::warm(Extent extent) {
   request(extent);
   const auto scratch = std::make_unique_for_overwrite<char[]>(request_bytes);
   for (std::uint64_t at = extent.offset; at < extent.end(); at += request_bytes) {
-    const auto got = fill(at, {scratch.get(), static_cast<std::size_t>(std::min(request_bytes, extent.end() - at))});
+    const auto got = read(at, {scratch.get(), static_cast<std::size_t>(std::min(request_bytes, extent.end() - at))});
     if (!got) return fail(got.error());
   }
   return {};
-}
-
-Result<std::size_t> SystemFile::splice(Extent extent, int pipe) {
-  auto at = static_cast<loff_t>(extent.offset);
-  std::size_t moved = 0;
-  while (moved < extent.length) {
-    const auto left = static_cast<std::size_t>(extent.length - moved);
-    const ssize_t got = aloud([&] { return ::splice(fd_.get(), &at, pipe, nullptr, left, SPLICE_F_NONBLOCK); });
-    if (got == -EINTR) continue;
-    if (got < 0 && moved == 0) return read_failure(got);
-    if (got <= 0) break;
-    moved += got;
-  }
-  count(moved);
-  return moved;
 }
 
 Residency SystemFile::residency(Extent extent) {
@@ -118,32 +93,27 @@ void SystemFile::request(Extent extent) {
   }
 }
 
-Result<std::size_t> SystemFile::fill(std::uint64_t offset, std::span<char> out) {
+Result<std::size_t> SystemFile::read(std::uint64_t offset, std::span<char> out) {
   std::size_t filled = 0;
   while (filled < out.size()) {
     const ssize_t got = read_once(offset + filled, out.subspan(filled));
     if (got == -EINTR) continue;
-    if (got < 0) return read_failure(got);
+    if (got == -ESTALE) services_.saw_stale_handle = true;
+    if (got < 0) return fail_errno(static_cast<int>(-got), "read " + path_.text());
     if (got == 0) break;
     filled += got;
   }
-  count(filled);
+  services_.read_calls.fetch_add(1, std::memory_order_relaxed);
+  services_.read_bytes.fetch_add(filled, std::memory_order_relaxed);
   return filled;
 }
 
+// An error comes as its negative number.
 ssize_t SystemFile::read_once(std::uint64_t offset, std::span<char> out) {
   if (const auto quietly = services_.quiet_reads.read(fd_.get(), out, offset)) return *quietly;
-  return aloud([&] { return pread(fd_.get(), out.data(), out.size(), static_cast<off_t>(offset)); });
-}
-
-tl::unexpected<Error> SystemFile::read_failure(ssize_t negated_errno) const {
-  if (negated_errno == -ESTALE) services_.saw_stale_handle = true;
-  return fail_errno(static_cast<int>(-negated_errno), "read " + path_.text());
-}
-
-void SystemFile::count(std::size_t bytes) {
-  services_.read_calls.fetch_add(1, std::memory_order_relaxed);
-  services_.read_bytes.fetch_add(bytes, std::memory_order_relaxed);
+  const OwnCalls::Scope reading(services_.own_calls, location_, OwnCalls::Call::read);
+  const ssize_t got = pread(fd_.get(), out.data(), out.size(), static_cast<off_t>(offset));
+  return got < 0 ? -errno : got;
 }
 
 }  // namespace pagewarm::storage

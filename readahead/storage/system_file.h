@@ -27,7 +27,7 @@ struct FileServices {
 
 struct Opened {
   Descriptor fd;
-  Path target;  ///< Where the path's links lead. inotify may name the file by either.
+  std::string location;  ///< Without links.
 };
 
 class SystemFile final : public File {
@@ -39,7 +39,6 @@ class SystemFile final : public File {
   [[nodiscard]] const Attributes& attributes() const override { return attributes_; }
   [[nodiscard]] bool was_rewritten() const override;
   Result<std::size_t> read(std::uint64_t offset, std::span<char> out) override;
-  Result<std::size_t> splice(Extent extent, int pipe) override;
   void request(Extent extent) override;
   Result<> warm(Extent extent) override;
   [[nodiscard]] Residency residency(Extent extent) override;
@@ -47,19 +46,14 @@ class SystemFile final : public File {
 
  private:
   [[nodiscard]] Extent within_file(Extent extent) const;
-  Result<std::size_t> fill(std::uint64_t offset, std::span<char> out);
   [[nodiscard]] ssize_t read_once(std::uint64_t offset, std::span<char> out);
-  /// Makes a call that raises IN_ACCESS, on record as our own. An error comes as its negative number.
-  template <class Call>
-  ssize_t aloud(Call call);
-  [[nodiscard]] tl::unexpected<Error> read_failure(ssize_t negated_errno) const;
-  void count(std::size_t bytes);
-
   FileServices& services_;
-  const Path path_, target_;
+  const Path path_;
+  const std::string location_;
   Descriptor fd_;
   const Attributes attributes_;
   const uid_t owner_;
+  const nlink_t links_;
   const std::shared_ptr<const Mount> mount_;
 };
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <thread>
 
 #include "readahead/storage/denial.h"
 
@@ -18,6 +19,17 @@ namespace {
 Descriptor open_without_links(const std::string& location, int flags) {
   open_how how{.flags = static_cast<std::uint64_t>(flags | O_CLOEXEC), .resolve = RESOLVE_NO_SYMLINKS};
   return Descriptor(static_cast<int>(syscall(SYS_openat2, AT_FDCWD, location.c_str(), &how, sizeof how)));
+}
+
+/// A file's times move in steps, so a write that follows closely on another can leave them as they are. This waits
+/// until the step is over: from then on, other bytes mean other attributes. True if it had to.
+bool wait_for_times_to_settle(const struct stat& status) {
+  const Duration step = status.st_ctim.tv_nsec == 0 ? Duration(2s) : 20ms;
+  const Duration age =
+      std::chrono::system_clock::now().time_since_epoch() - std::chrono::nanoseconds(attributes_of(status).changed_ns);
+  if (age < 0s || age >= step) return false;
+  std::this_thread::sleep_for(step - age);
+  return true;
 }
 
 struct CloseFolder {
@@ -54,10 +66,9 @@ Result<std::vector<Entry>> SystemStorage::list(const Path& folder) {
     for (const Path& top : roots()) entries.push_back({top.text(), Type::folder});
     return entries;
   }
-  const OwnCalls::Scope opening(services_.own_calls, folder, OwnCalls::Call::open);
-  const OwnCalls::Scope reading(services_.own_calls, folder, OwnCalls::Call::read);
   Result<Opened> opened = open_inside(folder, O_RDONLY | O_DIRECTORY);
   if (!opened) return fail(opened.error());
+  const OwnCalls::Scope reading(services_.own_calls, opened->location, OwnCalls::Call::read);
   fcntl(opened->fd.get(), F_SETFL, O_NOATIME);
   const std::unique_ptr<DIR, CloseFolder> stream(fdopendir(opened->fd.get()));
   if (!stream) return refusal(errno, folder);
@@ -79,7 +90,6 @@ Result<std::vector<Entry>> SystemStorage::list(const Path& folder) {
 Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
   if (std::shared_ptr<File> shared = already_open(path)) return shared;
 
-  const OwnCalls::Scope opening(services_.own_calls, path, OwnCalls::Call::open);
   // Opening a FIFO would block. O_NONBLOCK also refuses to wait for another program's lease, which is worth a wait.
   Result<Opened> opened = open_inside(path, O_RDONLY | O_NOCTTY | O_NONBLOCK);
   if (!opened && opened.error().code == EWOULDBLOCK) opened = open_inside(path, O_RDONLY | O_NOCTTY);
@@ -87,6 +97,7 @@ Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
   struct stat status{};
   if (fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   if (!S_ISREG(status.st_mode)) return fail(Fault::missing, path.text() + " is not a file");
+  if (wait_for_times_to_settle(status) && fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   // An access time is a write to the library, though only a file's owner may skip it.
   if (fcntl(opened->fd.get(), F_SETFL, O_NOATIME) != 0) fcntl(opened->fd.get(), F_SETFL, 0);
 
@@ -113,17 +124,22 @@ std::shared_ptr<File> SystemStorage::already_open(const Path& path) {
   return file && stat(path).value_or(Attributes{}) == file->attributes() ? file : nullptr;
 }
 
-// Nearly every path is free of links, and then its text shows that it stays inside.
+void SystemStorage::resolve_root(const Path& path) {
+  if (roots_.resolve_links(path) && options_.root_moved) options_.root_moved();
+}
+
+// Nearly every path is free of links below its root, and then its text shows that it stays inside.
 Result<Opened> SystemStorage::open_inside(const Path& path, int flags) {
-  const std::optional<std::string> location = roots_.real_location(path);
+  if (roots_.is_behind_a_link(path)) resolve_root(path);
+  std::optional<std::string> location = roots_.real_location(path);
   if (!location) return fail_errno(ENOENT, "open " + path.text());
   if (!has_openat2_) return open_through_links(path, flags);
+
+  std::optional<OwnCalls::Scope> opening;
+  if (flags != O_PATH) opening.emplace(services_.own_calls, *location, OwnCalls::Call::open);
   Descriptor fd = open_without_links(*location, flags);
-  if (fd) return Opened{std::move(fd), path};
-  const int code = errno;
-  const bool root_may_have_moved = code == ENOENT && location != roots_.given_location(path);
-  if (code == ELOOP || root_may_have_moved) return open_through_links(path, flags);
-  return refusal(code, path);
+  if (fd) return Opened{std::move(fd), std::move(*location)};
+  return errno == ELOOP ? open_through_links(path, flags) : refusal(errno, path);
 }
 
 // Pins whatever the path leads to, asks the kernel where that is, and opens that very file: no link can change between.
@@ -135,17 +151,16 @@ Result<Opened> SystemStorage::open_through_links(const Path& path, int flags) {
   const std::string real = std::filesystem::read_symlink(handle, error);
   if (error) return fail(Fault::system, "cannot check a path for links: /proc is not mounted");
 
-  if (!roots_.path_at(real)) roots_.resolve_links(path);
-  const std::optional<Path> inside = roots_.path_at(real);
-  if (!inside && !options_.follow_symlinks) {
+  if (real != roots_.real_location(path)) resolve_root(path);
+  if (!roots_.path_at(real) && !options_.follow_symlinks) {
     return fail(Fault::missing, path.text() + " is a link out of the library; --follow-symlinks allows those");
   }
-  const Path target = inside.value_or(path);
-  if (flags == O_PATH) return Opened{std::move(pin), target};
-  const OwnCalls::Scope opening(services_.own_calls, target, OwnCalls::Call::open);
+  if (flags == O_PATH) return Opened{std::move(pin), real};
+
+  const OwnCalls::Scope opening(services_.own_calls, real, OwnCalls::Call::open);
   Descriptor fd(::open(handle.c_str(), flags | O_CLOEXEC));
   if (!fd) return refusal(errno, path);
-  return Opened{std::move(fd), target};
+  return Opened{std::move(fd), real};
 }
 
 tl::unexpected<Error> SystemStorage::refusal(int code, const Path& path) const {

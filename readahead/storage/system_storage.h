@@ -24,6 +24,8 @@ class SystemStorage final : public Storage {
     bool follow_symlinks = false;  ///< Allow links that lead out of the library.
     /// Takes over closing a file, for a caller with a thread that must not block.
     std::function<void(const Path&, Descriptor)> dispose;
+    /// Called, on any thread, when a link on the way to a root turns out to lead somewhere else than it did.
+    std::function<void()> root_moved;
   };
 
   /// Does not touch the library.
@@ -49,6 +51,7 @@ class SystemStorage final : public Storage {
   [[nodiscard]] std::uint64_t read_bytes() const { return services_.read_bytes; }
 
  private:
+  void resolve_root(const Path& path);
   Result<Opened> open_inside(const Path& path, int flags);
   Result<Opened> open_through_links(const Path& path, int flags);
   [[nodiscard]] tl::unexpected<Error> refusal(int code, const Path& path) const;

@@ -44,9 +44,9 @@ bool can_fetch(library::Library& shelf, const storage::Path& chapter, const libr
   require(path.has_value(), "a listed page has a path");
   const Result<library::Item> item = shelf.find(*path);
   if (!item) return !is_refused(item.error());
-  const Result<library::Content> content = shelf.open(*item);
+  const Result<library::Content> content = shelf.content_of(*item, **shelf.open(*item));
   if (!content) return !is_refused(content.error());
-  require(lies_within(content->extent, item->attributes.size), "a page lies within the file");
+  require(content->unpacked || lies_within(content->extent, item->attributes.size), "a page lies within the file");
   require((content->unpacked ? content->unpacked->size() : content->extent.length) == listed.size,
           "a page is as long as its listing says");
   return true;

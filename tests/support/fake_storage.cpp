@@ -22,14 +22,6 @@ class FakeStorage::OpenFile final : public storage::File {
     return part({offset, out.size()}).copy(out.data(), out.size());
   }
 
-  Result<std::size_t> splice(storage::Extent extent, int pipe) override {
-    if (const Result<> let = owner_.arrive("splice", path_, extent); !let) return fail(let.error());
-    const std::string_view bytes = part(extent);
-    const ssize_t written = ::write(pipe, bytes.data(), bytes.size());
-    if (written < 0) return fail_errno(errno, "fill a pipe");
-    return static_cast<std::size_t>(written);
-  }
-
   Result<> warm(storage::Extent extent) override { return owner_.arrive("warm", path_, extent); }
   [[nodiscard]] storage::Residency residency(storage::Extent) override { return storage::Residency::unknown; }
   void evict(storage::Extent extent) override { std::ignore = owner_.arrive("evict", path_, extent); }

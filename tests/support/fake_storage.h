@@ -21,7 +21,7 @@ namespace pagewarm::support {
 class FakeStorage final : public storage::Storage {
  public:
   struct Call {
-    std::string name;  ///< stat, list, open, read, splice, warm or evict.
+    std::string name;  ///< stat, list, open, read, warm or evict.
     std::string path;
     storage::Extent extent;
   };

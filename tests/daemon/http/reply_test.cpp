@@ -51,17 +51,13 @@ class Replies : public testing::Test {
   support::HttpClient client{server.port()};
 };
 
-TEST_F(Replies, AreStreamedFromMemoryAndPipes) {
-  std::array<int, 2> ends{};
-  ASSERT_EQ(::pipe2(ends.data(), O_CLOEXEC), 0);
-  const Descriptor out{ends[0]}, in{ends[1]};
-  ASSERT_EQ(::write(in.get(), "onethree", 8), 8);
+TEST_F(Replies, AreStreamed) {
   ask();
   handler([](Exchange& exchange) { exchange.begin({}, std::nullopt); });
-  write({.pipe = out.get(), .piped = 3});
+  write({.bytes = "one"});
   write({});
   write({.bytes = "two"});
-  write({.pipe = out.get(), .piped = 5});
+  write({.bytes = "three"});
   handler(&Exchange::finish);
   const auto reply = client.receive();
   EXPECT_TRUE(reply.complete);

@@ -149,6 +149,21 @@ TEST_F(Scans, WaitForRootsThatAreMissing) {
   EXPECT_EQ(times_logged("Two is missing"), 1);
 }
 
+TEST_F(Scans, LeaveARootThatWasAlwaysEmptyAloneUntilItIsUsed) {
+  nas.put("One/A/1.cbz");
+  nas.make_folder("Two");
+  start(5ms);
+  ASSERT_TRUE(run_until([&] { return std::ranges::count(scanned, "Two") == 5; }));
+  nas.forget_calls();
+  intervals = 0;
+  ASSERT_TRUE(run_until([&] { return intervals > 50; }));
+  EXPECT_THAT(nas.calls(), IsEmpty());
+
+  nas.put("Two/B/1.cbz");
+  scanner->in_use(path_of("Two/B/1.cbz"));
+  EXPECT_TRUE(reaches(1, "ready", 1));
+}
+
 TEST_F(Scans, SayThatARootIsAFile) {
   nas.put("One");
   start();

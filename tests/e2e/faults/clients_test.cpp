@@ -162,5 +162,23 @@ TEST_F(Clients, WithNoDescriptorsLeftAllAreToldSo) {
   EXPECT_EQ(times_said("refusing connections: the server has no file descriptors left"), 1);
 }
 
+TEST(FewDescriptors, FilesHeldForReadersLeaveRoomForClients) {
+  NEEDS_FUSE();
+  SlowNas nas;
+  make_library(nas.source(), {.series = 4, .chapters = 1, .pages = 100, .page_size = 4096});
+  Daemon daemon({.library = nas.path()});
+  const LoweredLimit limit(daemon.process().pid(), RLIMIT_NOFILE, 256);
+  for (const std::string series : {"A", "B", "C", "D"}) {
+    daemon.post("/api/ahead", R"({"path": ")" + series + R"(/1", "reader": ")" + series + R"("})");
+    ASSERT_TRUE(eventually([&] { return nas.bytes_read(series + "/1/008.jpg") > 0; }));
+  }
+  ASSERT_TRUE(eventually([&] {
+    const api::ReadAheadStatus ahead = api::parse_status(daemon.get("/api/status").body).value().read_ahead;
+    return ahead.queue + ahead.in_flight == 0;
+  }));
+  std::deque<HttpClient> clients;
+  while (clients.size() < 100) ASSERT_EQ(clients.emplace_back(daemon.port()).get("/files/A/1/001.jpg").status, 200);
+}
+
 }  // namespace
 }  // namespace pagewarm::support

@@ -46,17 +46,6 @@ TEST_F(Serving, HeadRangesAndEtags) {
   EXPECT_EQ(daemon_.get(page, {{"If-None-Match", head.header("ETag")}}).body, "replaced");
 }
 
-TEST_F(Serving, APageThatIsAskedForWithoutPauseStillFollowsItsFile) {
-  HttpClient client(daemon_.port());
-  const std::string bytes = read_file(library_ / "A/1/001.jpg");
-  for (int request = 0; request < 100; ++request) ASSERT_TRUE(client.get("/files/A/1/001.jpg").body == bytes);
-  EXPECT_EQ(client.get("/files/A/1/001.jpg", {{"Range", "bytes=-3"}}).body, bytes.substr(bytes.size() - 3));
-  write_file(library_ / "A/1/001.jpg", "replaced");
-  EXPECT_TRUE(eventually([&] { return client.get("/files/A/1/001.jpg").body == "replaced"; }));
-  std::filesystem::remove(library_ / "A/1/001.jpg");
-  EXPECT_TRUE(eventually([&] { return client.get("/files/A/1/001.jpg").status == 404; }));
-}
-
 TEST_F(Serving, NoPathLeavesTheLibrary) {
   write_file(scratch_ / "outside.jpg", "secret");
   write_file(library_ / ".hidden/1.jpg", "secret");

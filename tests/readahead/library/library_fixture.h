@@ -56,14 +56,19 @@ class LibraryTest : public testing::Test {
     return found;
   }
 
+  static Result<Content> content_in(Library& library, const Item& item) {
+    const auto file = library.open(item);
+    return file ? library.content_of(item, **file) : fail(file.error());
+  }
+
   std::string fetch(std::string_view path) {
     const auto item = library.find(path_of(path));
     if (!item) return described(item.error());
-    const auto content = library.open(*item);
+    const auto content = content_in(library, *item);
     if (!content) return described(content.error());
     if (content->unpacked) return *content->unpacked;
     std::string bytes(content->extent.length, '\0');
-    bytes.resize(content->file->read(content->extent.offset, bytes).value());
+    bytes.resize(library.open(*item).value()->read(content->extent.offset, bytes).value());
     return bytes;
   }
 

@@ -103,8 +103,8 @@ TEST_P(EachFormat, AReadErrorIsTheStoragesFaultAndPasses) {
   nas.put("A/1.cbr", bytes);
   const Item item = library.find(path_of("A/1.cbr/3.jpg")).value();
   nas.fail_below("A", EIO);
-  const auto content = library.open(item);
-  EXPECT_TRUE(content ? content->file != nullptr : content.error().code == EIO);
+  const auto content = content_in(library, item);
+  EXPECT_TRUE(content ? !content->unpacked : content.error().code == EIO);
   nas.fail_below("A", 0);
   expect_page(3);
 }
@@ -115,6 +115,22 @@ TEST_F(Tars, GzipAroundSomethingElseIsRefused) {
   const std::string gzip_header = make_tar({}, true).substr(0, 10);
   nas.put("1.cbt", gzip_header + std::string("\1\4\0\xfb\xffpage", 9) + std::string(8, '\0'));
   EXPECT_THAT(names("1.cbt"), ElementsAre(is_refused_as("damaged")));
+}
+
+using SevenZips = LibraryTest;
+
+TEST_F(SevenZips, AnUnknownCodecIsNotCalledDamage) {
+  // One entry, 1.jpg, whose four bytes are said to be packed by Deflate64.
+  const std::string header(
+      "\1\4\6\0\1\x09\4\0\7\x0b\1\0\1\3\4\1\x09\x0c\4\0\x08\0\0"
+      "\5\1\x11\x0d\0"
+      "1\0.\0j\0p\0g\0\0\0\0\0",
+      42);
+  const auto bytes_of = [](auto number) { return std::string(reinterpret_cast<const char*>(&number), sizeof number); };
+  const std::string start =
+      bytes_of(std::uint64_t{4}) + bytes_of(std::uint64_t{header.size()}) + bytes_of(crc32_of(header));
+  nas.put("1.cb7", std::string("7z\xbc\xaf\x27\x1c\0\4", 8) + bytes_of(crc32_of(start)) + start + "page" + header);
+  EXPECT_THAT(fetch("1.cb7/1.jpg"), is_refused_as("compressed in a way that libarchive cannot read"));
 }
 
 using Rars = LibraryTest;

@@ -81,14 +81,15 @@ TEST_F(Zips, AStoredPageIsARunOfTheFileInsideWhatIsWarmedForIt) {
   nas.put("A/1.cbz", zip);
   const auto chapter = library.chapter_at(path_of("A/1.cbz/2.jpg")).value();
   const Item item = library.find(path_of("A/1.cbz/2.jpg")).value();
-  const Content content = library.open(item).value();
+  const Content content = content_in(library, item).value();
   EXPECT_EQ(zip.substr(content.extent.offset, content.extent.length), page_bytes("2.jpg", 10'000));
+  EXPECT_EQ(content.crc, crc32_of(page_bytes("2.jpg", 10'000)));
   EXPECT_EQ(chapter->pages[1].stored, (storage::Extent{content.extent.offset - 335, 10'335}));
   EXPECT_THAT(chapter->preamble, ElementsAre(testing::Property(&storage::Extent::end, zip.size()),
                                              testing::Field(&storage::Extent::offset, 0)));
   EXPECT_THAT(nas.calls("warm"), ElementsAre(testing::Field(&FakeStorage::Call::extent, item.stored)));
   nas.forget_calls();
-  ASSERT_TRUE(library.open(item));
+  ASSERT_TRUE(content_in(library, item));
   EXPECT_THAT(nas.calls("read"), IsEmpty());
 }
 
@@ -140,7 +141,10 @@ TEST_F(Zips, RefusalsNameTheirCause) {
   EXPECT_THAT(first_page_of(std::string(500, '\0') + whole.substr(500)), is_refused_as("still downloading"));
   EXPECT_THAT(first_page_of("%PDF-1.7"), is_refused_as("PDF"));
   EXPECT_THAT(first_page_of(make_zip({{"1.jpg"}}, {.encrypted = true})), is_refused_as("encrypted"));
-  EXPECT_THAT(first_page_of(make_zip({{"1.jpg"}}, {.method = 9})), is_refused_as("Deflate64"));
+  EXPECT_THAT(first_page_of(make_zip({{"1.jpg"}}, {.method = 9})),
+              testing::AllOf(is_refused_as("Deflate64"), Not(HasSubstr("damaged"))));
+  EXPECT_THAT(first_page_of(make_zip({{"Chapter 1.cbz", whole}})),
+              is_refused_as("whole chapters, such as Chapter 1.cbz"));
   const std::string outer = make_zip({{"inner.zip", whole}, {"1.jpg", std::string(100, 'x')}});
   EXPECT_THAT(first_page_of(outer.substr(0, whole.size() + 100)), is_refused_as("truncated"));
   EXPECT_EQ(first_page_of(whole), page_bytes("1.jpg", 1024));
@@ -171,16 +175,17 @@ TEST_F(Zips, UnpackedPagesShareOneBound) {
   nas.put("1.cbz", make_zip(numbered_pages(1, 600), {.method = 8}));
   Library small(nas, {.unpacked_bytes = 1000});
   const Item item = small.find(path_of("1.cbz/1.jpg")).value();
-  std::optional held = small.open(item).value();
-  EXPECT_EQ(small.open(item).error().fault, Fault::overloaded);
+  std::optional held = content_in(small, item).value();
+  EXPECT_EQ(content_in(small, item).error().fault, Fault::overloaded);
   held.reset();
-  EXPECT_TRUE(small.open(item));
+  EXPECT_TRUE(content_in(small, item));
 }
 
 TEST_F(Zips, APageThatCouldNeverFitInMemoryIsNotWorthAnotherTry) {
   nas.put("1.cbz", make_zip(numbered_pages(1, 1001), {.method = 8}));
   Library small(nas, {.unpacked_bytes = 1000});
-  EXPECT_THAT(described(small.open(small.find(path_of("1.cbz/1.jpg")).value()).error()), is_refused_as("memory limit"));
+  EXPECT_THAT(described(content_in(small, small.find(path_of("1.cbz/1.jpg")).value()).error()),
+              is_refused_as("memory limit"));
 }
 
 TEST_F(Zips, OneThatIsReplacedAfterTheLookupIsNotReadByItsOldDirectory) {

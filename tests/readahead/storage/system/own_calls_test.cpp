@@ -2,14 +2,12 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/support/fake_storage.h"
-
 namespace pagewarm::storage {
 namespace {
 
-TEST(OwnCalls, KnowsACallByItsPathItsKindAndWhenItEnded) {
+TEST(OwnCalls, KnowsACallByItsLocationItsKindAndWhenItEnded) {
   using Call = OwnCalls::Call;
-  const Path page = support::path_of("A/1/1.jpg");
+  const std::string_view page = "/library/A/1/1.jpg";
   const TimePoint before = Clock::now(), later = before + 1h;
   OwnCalls calls;
   {
@@ -19,7 +17,7 @@ TEST(OwnCalls, KnowsACallByItsPathItsKindAndWhenItEnded) {
   EXPECT_TRUE(calls.made(page, Call::open, before));
   EXPECT_FALSE(calls.made(page, Call::open, later));
   EXPECT_FALSE(calls.made(page, Call::read, TimePoint{}));
-  EXPECT_FALSE(calls.made(support::path_of("A/1/2.jpg"), Call::open, before));
+  EXPECT_FALSE(calls.made("/library/A/1/2.jpg", Call::open, before));
 }
 
 }  // namespace
