@@ -311,7 +311,7 @@ void Aggregator::take(const trace::Seen& seen) {
   // That program is the first to read after an idle period, so only its wait can show disks waking.
   Read read{.idle_s = given(seen.idle_s), .kind = Read::Kind::neighbour};
   read.times[Phase::first_read] = clamp_ms(*seen.first_ms);
-  observe(Series::neighbour_first, *seen.first_ms);
+  observe(Series::neighbour_first, seen.first_ms);
   keep(read.times.sum(), read);
 }
 

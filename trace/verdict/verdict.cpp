@@ -37,8 +37,7 @@ Advice for_standby() {
           "QNAP: the setting is called disk standby mode.",
           "TrueNAS: Storage > Disks > Edit > HDD Standby.",
           "Unraid: Settings > Disk Settings > Default spin down delay.",
-          "To let them sleep, keep the library on an SSD. Read-ahead cannot help with the first read after an idle "
-          "period."};
+          "To let them sleep, keep the library on an SSD. Read-ahead cannot help with the read that wakes them."};
 }
 
 Advice for_metadata(const Judgement& judgement) {

@@ -44,7 +44,7 @@ TEST_F(Placement, NoPartOfDataMayLeadIntoTheLibrary) {
   for (const std::string part : {"perf", "progress.db", "sessions"}) {
     fs::create_directory(scratch_ / part);
     fs::create_symlink(library_ / "kept", scratch_ / part / part);
-    expect_refused("library", part, part + "/" + part + " is inside the library");
+    expect_refused("library", part, "/" + part + " is inside the library");
   }
 }
 
