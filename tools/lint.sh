@@ -6,6 +6,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 folders=("${@%/}")
 plugin=build/dev/skip_system_headers.so
+tidy=(clang-tidy-19 --config-file .clang-tidy --quiet --load "$plugin" --checks 'pagewarm-*'
+  --extra-arg=-Wno-unknown-warning-option)
 
 # Files with these names, committed or not.
 sources() {
@@ -35,6 +37,18 @@ build_plugin() {
     -o "$plugin"
 }
 
+# Both lists have a line for each finding: "must_fail.h:8 modernize-use-nullptr".
+check_the_lint() {
+  local output expected found
+  expected=$(cd tools/lint && grep -no '// finds .*' must_fail.* | sed 's|:// finds||' | sort)
+  if ! output=$("${tidy[@]}" tools/lint/must_fail.cpp -- -std=c++20 -I "$PWD" 2>&1); then
+    found=$(sed -n 's|.*/\([^/]*:[0-9]*\):[0-9]*: error: .*\[\([^],]*\).*|\1 \2|p' <<<"$output" | sort)
+    if [[ $found == "$expected" ]]; then return; fi
+  fi
+  printf 'lint: clang-tidy should have failed with\n%s\nbut it said\n%s\n' "$expected" "$output" >&2
+  return 1
+}
+
 tools/install-deps.sh --lint
 sources '*.cpp' '*.h' | xargs -0r clang-format-19 --dry-run --Werror
 sources '*.sh' run postinst postrm prerm | xargs -0r shellcheck --external-sources
@@ -42,7 +56,7 @@ if (($# == 0)); then tools/npm-run.sh lint; fi
 
 cmake --preset dev >/dev/null
 build_plugin
-units | xargs -0r -n 1 -P "${JOBS:-$(nproc)}" clang-tidy-19 -p build/dev --config-file .clang-tidy --quiet \
-  --load "$plugin" --checks 'pagewarm-*' --extra-arg=-Wno-unknown-warning-option 2>&1 |
+check_the_lint
+units | xargs -0r -n 1 -P "${JOBS:-$(nproc)}" "${tidy[@]}" -p build/dev 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }
 echo "lint: clean"
