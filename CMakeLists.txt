@@ -20,9 +20,11 @@ set(folders
     trace
     trace/reader
     trace/verdict
-    readahead/plan
+    readahead/naming
     readahead/storage
+    readahead/formats
     readahead/library
+    readahead/plan
     daemon/api
     daemon/loop
     daemon/web

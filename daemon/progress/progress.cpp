@@ -137,7 +137,7 @@ void Progress::start_reading(const std::string& user, std::string reader, const 
   const auto start_at = [this, user, reader = std::move(reader)](const storage::Path& place) {
     warmer_.moved({.reader = reader, .user = user, .source = "api", .path = place, .reach = plan::Reach::onward});
   };
-  if (library::is_page_name(path.name())) return start_at(path);
+  if (naming::is_page_name(path.name())) return start_at(path);
 
   auto patience = std::make_unique<loop::Timer>(loop_, [start_at, path] { start_at(path); });
   patience->after(resume_patience);

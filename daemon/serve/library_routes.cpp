@@ -14,7 +14,7 @@ constexpr std::string_view list_route = "/api/list/";
 
 std::string url_of(const storage::Path& path, library::Listing::Type type) {
   using Type = library::Listing::Type;
-  const bool is_document = library::is_chapter_file_name(path.name()) && !library::is_archive_name(path.name());
+  const bool is_document = naming::is_chapter_file_name(path.name()) && !naming::is_archive_name(path.name());
   const bool has_entries = type == Type::folder || (type == Type::chapter && !is_document);
   return std::string(has_entries ? list_route : files_route) + url_encoded(path.text());
 }

@@ -78,7 +78,7 @@ Result<> PageSource::open(const library::Item& item) {
   file_ = std::move(*file);
 
   request_if_cold(item.archive ? item.stored : storage::Extent{selection_.offset, selection_.length});
-  Result<library::Content> content = library_.content_of(item, *file_);
+  Result<formats::Content> content = library_.content_of(item, *file_);
   if (!content) return fail(file_->was_rewritten() ? library::changed_error(item.file) : content.error());
   content_ = std::move(*content);
   remaining_ = {content_.extent.offset + selection_.offset, selection_.length};
@@ -126,13 +126,13 @@ Result<http::Chunk> PageSource::copy(storage::Extent extent) {
   if (!got) return fail(got.error());
   if (*got == 0) return fail(library::changed_error(path_));
   const std::string_view bytes(buffer.memory.get(), *got);
-  if (content_.crc) crc_ = library::crc32_of(bytes, crc_);
+  if (content_.crc) crc_ = formats::crc32_of(bytes, crc_);
   return http::Chunk{std::move(buffer.memory), bytes};
 }
 
 http::Head PageSource::head() const {
   http::Head head = http::head_for(selection_, representation_);
-  const std::string_view type = library::media_type(path_.name());
+  const std::string_view type = naming::media_type(path_.name());
   const auto hundredths = stat_.load() / 10us;
   head.headers.emplace_back("Content-Type", type);
   // Asking each time is what keeps a replaced page, or one whose reader has signed out, from showing.

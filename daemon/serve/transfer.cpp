@@ -29,7 +29,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     if (exchange_->request().method == "GET") {
       phases.storage_idle = services_.pools.note_use(path);
       waiting_ = services_.warmer.give_way(path);
-      if (library::is_page_name(path.name())) move_reader(services_.warmer, exchange_->request(), path);
+      if (naming::is_page_name(path.name())) move_reader(services_.warmer, exchange_->request(), path);
     }
     exchange_->on_gone([weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->wind_up();
@@ -66,7 +66,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
                              range);
       return false;
     }
-    if (exchange_->request().method == "GET" && library::is_chapter_file_name(source_.path().name())) {
+    if (exchange_->request().method == "GET" && naming::is_chapter_file_name(source_.path().name())) {
       move_reader(services_.warmer, exchange_->request(), source_.path(), selection.offset + selection.length);
     }
     services_.succeeded(source_.path());
@@ -99,7 +99,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 
 ReadQueue::Ticket ReadQueue::join(const storage::Path& page) {
   const storage::Path chapter = warm::likely_chapter(page);
-  if (chapter == page || !library::is_archive_name(chapter.name())) return {};
+  if (chapter == page || !naming::is_archive_name(chapter.name())) return {};
   std::erase_if(last_in_line_, [](const auto& each) { return each.second.wait_for(0s) == std::future_status::ready; });
   Ticket ticket;
   ticket.earlier = std::exchange(last_in_line_[chapter], ticket.mine.emplace().get_future().share());

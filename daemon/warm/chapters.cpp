@@ -15,9 +15,9 @@ constexpr std::size_t most_lookups = 256;
 }  // namespace
 
 storage::Path likely_chapter(const storage::Path& path) {
-  if (!library::is_page_name(path.name())) return path;
+  if (!naming::is_page_name(path.name())) return path;
   for (storage::Path above = path.parent(); !above.is_top(); above = above.parent()) {
-    if (library::is_chapter_file_name(above.name())) return above;
+    if (naming::is_chapter_file_name(above.name())) return above;
   }
   return path.parent();
 }
@@ -29,7 +29,7 @@ std::shared_ptr<storage::File> Chapters::Entry::file_of(std::size_t page) const 
 
 /// The blocking part of looking a chapter up.
 struct Chapters::Lookup {
-  std::shared_ptr<const library::Chapter> chapter;
+  std::shared_ptr<const formats::Chapter> chapter;
   std::shared_ptr<storage::File> file;
   std::optional<Helps> trial;
 
@@ -38,16 +38,16 @@ struct Chapters::Lookup {
     const trace::Scope measured{trace::Category::warm, "look up"};
     Lookup found;
     const storage::Path likely = likely_chapter(path);
-    if (library::is_chapter_file_name(likely.name())) {
+    if (naming::is_chapter_file_name(likely.name())) {
       if (with_trial) found.trial = try_warming(storage, likely);
       // Opened first, so that reading its directory and warming it share one descriptor, and one first seek.
       found.file = storage.open(likely).value_or(nullptr);
     }
     found.chapter = library.chapter_at(path).value_or(nullptr);
     if (!found.chapter || found.chapter->pages.empty()) return {.trial = found.trial};
-    // Whoever is in an archive has read its preamble already.
-    if (found.file && (is_next || found.chapter->kind == library::Chapter::Kind::document)) {
-      for (const storage::Extent& extent : found.chapter->preamble) std::ignore = found.file->warm(extent);
+    // Whoever is in an archive has read its opening already.
+    if (found.file && (is_next || found.chapter->kind == formats::Chapter::Kind::sliced)) {
+      for (const formats::Range& range : found.chapter->opening) std::ignore = found.file->warm(range.extent);
     } else if (!found.file && with_trial) {
       found.trial = try_warming(storage, found.chapter->path.child(found.chapter->pages.back().name));
     }
@@ -102,7 +102,7 @@ void Chapters::start_lookup(const storage::Path& path, bool is_next) {
 }
 
 void Chapters::add(const Lookup& lookup) {
-  const library::Chapter& chapter = *lookup.chapter;
+  const formats::Chapter& chapter = *lookup.chapter;
   const TimePoint now = Clock::now();
   if (const auto known = by_path_.find(chapter.path); known != by_path_.end()) {
     Entry& entry = entries_.at(known->second);
@@ -115,7 +115,7 @@ void Chapters::add(const Lookup& lookup) {
               .looked_up = now,
               .needs_holding = mount.mount.retention() != storage::Retention::kept};
   plan::ChapterShape shape{.mount = mount.id, .is_one_file = entry.is_one_file()};
-  for (const library::Page& page : chapter.pages) {
+  for (const formats::Page& page : chapter.pages) {
     entry.page_named.emplace(page.name, shape.page_bytes.size());
     shape.page_bytes.push_back(shape.is_one_file ? page.stored.length : 0);
   }

@@ -23,7 +23,7 @@ class Chapters {
  public:
   struct Entry {
     plan::ChapterId id = 0;
-    std::shared_ptr<const library::Chapter> chapter;
+    std::shared_ptr<const formats::Chapter> chapter;
     std::unordered_map<std::string_view, std::size_t> page_named;
     TimePoint looked_up;
     std::optional<storage::Path> next;
@@ -34,7 +34,7 @@ class Chapters {
     /// By page; a chapter that is one file has it at 0.
     std::map<std::size_t, std::shared_ptr<storage::File>> files;
 
-    [[nodiscard]] bool is_one_file() const { return chapter->kind != library::Chapter::Kind::folder; }
+    [[nodiscard]] bool is_one_file() const { return chapter->kind != formats::Chapter::Kind::folder; }
     [[nodiscard]] std::size_t file_slot(std::size_t page) const { return is_one_file() ? 0 : page; }
     [[nodiscard]] std::shared_ptr<storage::File> file_of(std::size_t page) const;
   };

@@ -17,10 +17,10 @@ plan::Position position_of(const Sighting& sighting, const Chapters::Place& plac
   const bool is_announced = sighting.source == "api";
   if (place.page) return {{entry.id, *place.page}, is_announced ? Kind::opening : Kind::reading};
 
-  const std::vector<library::Page>& pages = entry.chapter->pages;
+  const std::vector<formats::Page>& pages = entry.chapter->pages;
   std::size_t page = sighting.page;
   if (sighting.offset) {
-    const auto reaches_past = [&](const library::Page& each) { return each.stored.end() > *sighting.offset; };
+    const auto reaches_past = [&](const formats::Page& each) { return each.stored.end() > *sighting.offset; };
     page = std::ranges::find_if(pages, reaches_past) - pages.begin();
   }
   const bool is_rough = entry.is_one_file() && !is_announced;

@@ -15,8 +15,8 @@ void Runner::run(TimePoint now) {
 
 void Runner::start(const plan::Read& read) {
   const Chapters::Entry& entry = chapters_.all().at(read.page.chapter);
-  const library::Chapter& chapter = *entry.chapter;
-  const library::Page& page = chapter.pages[read.page.page];
+  const formats::Chapter& chapter = *entry.chapter;
+  const formats::Page& page = chapter.pages[read.page.page];
   StepJob job{.read = read,
               .path = entry.is_one_file() ? chapter.path : chapter.path.child(page.name),
               .stored = entry.is_one_file() ? std::optional(page.stored) : std::nullopt,

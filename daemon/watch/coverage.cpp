@@ -77,7 +77,7 @@ void Coverage::want_next_chapter(const storage::Path& page) {
     return chapter ? library.chapter_after(**chapter).value_or(std::nullopt) : std::nullopt;
   };
   const auto watch_it = [this](const std::optional<storage::Path>& next) {
-    if (next) want(library::is_chapter_file_name(next->name()) ? next->parent() : *next);
+    if (next) want(naming::is_chapter_file_name(next->name()) ? next->parent() : *next);
   };
   std::ignore = pools_.at(page, loop::Lane::background).run(find_next, watch_it);
 }

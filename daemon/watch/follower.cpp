@@ -5,7 +5,7 @@
 #include <chrono>
 #include <utility>
 
-#include "readahead/library/file_names.h"
+#include "readahead/naming/file_names.h"
 #include "trace/measure.h"
 
 namespace pagewarm::watch {
@@ -22,7 +22,7 @@ std::string reader_name(std::uint64_t reader) { return fmt::format("neighbour {}
 
 plan::Neighbours::Touch touch_of(const storage::Path& file) {
   const std::string_view text = file.text(), name = file.name();
-  if (!library::is_page_name(name)) return {text};
+  if (!naming::is_page_name(name)) return {text};
   return {text.substr(0, text.size() - std::min(text.size(), name.size() + 1)), name};
 }
 

@@ -6,7 +6,7 @@
 
 #include "daemon/watch/coverage.h"
 #include "daemon/watch/follower.h"
-#include "readahead/library/file_names.h"
+#include "readahead/naming/file_names.h"
 #include "trace/measure.h"
 
 namespace pagewarm::watch {
@@ -65,7 +65,7 @@ class Watcher::Events {
     if (event.kind == Kind::unmounted) return coverage_.unmounted(event.watch);
     if (event.is_folder && (event.kind == Kind::opened || event.kind == Kind::closed)) return;
     if (event.name.empty() || storage::is_hidden(event.name)) return;
-    if (!event.is_folder && !library::is_page_name(event.name) && !library::is_chapter_file_name(event.name)) return;
+    if (!event.is_folder && !naming::is_page_name(event.name) && !naming::is_chapter_file_name(event.name)) return;
     const storage::Path* folder = coverage_.folder_of(event.watch, now);
     if (folder == nullptr) return;
 

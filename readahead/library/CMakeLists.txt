@@ -1,1 +1,1 @@
-pagewarm_library(library storage plan trace PkgConfig::libarchive ZLIB::ZLIB)
+pagewarm_library(library formats naming storage trace)

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <memory>
 
-#include "readahead/library/archive.h"
-#include "readahead/library/page_memory.h"
+#include "readahead/formats/archive.h"
+#include "readahead/formats/page_memory.h"
+#include "readahead/formats/solid_reader.h"
+#include "readahead/library/library.h"
 #include "readahead/library/path_cache.h"
-#include "readahead/library/solid_reader.h"
 
 namespace pagewarm::library {
 
@@ -14,7 +15,7 @@ namespace pagewarm::library {
 class Archives {
  public:
   struct Found {
-    std::shared_ptr<const Archive> archive;
+    std::shared_ptr<const formats::Archive> archive;
     std::shared_ptr<storage::File> opened;  ///< Null unless this call read the directory.
   };
 
@@ -24,20 +25,20 @@ class Archives {
   /// Makes no call on the storage if it has read the archive with these `attributes` before.
   Result<Found> at(const storage::Path& path, const storage::Attributes& attributes);
   Result<Item> find(const storage::Path& path, const storage::Path& archive, const storage::Attributes& attributes);
-  static Result<Content> extract(const Item& item, storage::File& file);
+  static Result<formats::Content> extract(const Item& item, storage::File& file);
 
   void forget(const storage::Path& path) { cache_.forget(path); }
 
   void release_unused(Duration idle) { solid_reader_.release_unused(idle); }
 
  private:
-  PathCache<Archive>::Loaded load(const storage::Path& path, storage::File& file);
-  Result<Directory> read_directory(const storage::Path& path, storage::File& file);
+  PathCache<formats::Archive>::Loaded load(const storage::Path& path, storage::File& file);
+  Result<formats::Directory> read_directory(const storage::Path& path, storage::File& file);
 
   storage::Storage& storage_;
-  const PageMemory memory_;
-  SolidReader solid_reader_;
-  PathCache<Archive> cache_{8 << 20};
+  const formats::PageMemory memory_;
+  formats::SolidReader solid_reader_;
+  PathCache<formats::Archive> cache_{8 << 20};
 };
 
 }  // namespace pagewarm::library

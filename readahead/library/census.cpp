@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "readahead/library/file_names.h"
+#include "readahead/naming/file_names.h"
 
 namespace pagewarm::library {
 
@@ -12,10 +12,10 @@ Census census_of(const std::vector<storage::Entry>& entries) {
   for (const storage::Entry& entry : entries) {
     if (entry.type == storage::Type::folder) census.folders.push_back(entry.name);
     if (entry.type != storage::Type::file) continue;
-    if (is_page_name(entry.name)) {
+    if (naming::is_page_name(entry.name)) {
       ++census.pages;
-      only_artwork = only_artwork && is_artwork_name(entry.name);
-    } else if (is_chapter_file_name(entry.name)) {
+      only_artwork = only_artwork && naming::is_artwork_name(entry.name);
+    } else if (naming::is_chapter_file_name(entry.name)) {
       ++census.chapter_files;
     }
   }

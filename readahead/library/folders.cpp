@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "readahead/library/census.h"
-#include "readahead/library/file_names.h"
-#include "readahead/library/ordering.h"
 #include "readahead/library/series.h"
+#include "readahead/naming/file_names.h"
+#include "readahead/naming/reading_order.h"
 #include "trace/measure.h"
 
 namespace pagewarm::library {
@@ -21,20 +21,20 @@ bool changed_just_now(const storage::Attributes& attributes) {
   return modified > now - 3s && modified < now + 3s;
 }
 
-Folder arrange(std::vector<storage::Entry> entries, std::shared_ptr<Chapter> chapter) {
+Folder arrange(std::vector<storage::Entry> entries, std::shared_ptr<formats::Chapter> chapter) {
   Folder folder;
   for (storage::Entry& entry : entries) {
-    if (entry.type == storage::Type::folder || is_chapter_file_name(entry.name)) {
+    if (entry.type == storage::Type::folder || naming::is_chapter_file_name(entry.name)) {
       folder.parts.push_back(std::move(entry));
-    } else if (chapter && is_page_name(entry.name)) {
+    } else if (chapter && naming::is_page_name(entry.name)) {
       chapter->pages.push_back({std::move(entry.name)});
     } else {
       folder.other_files.push_back(std::move(entry.name));
     }
   }
-  put_in_reading_order(folder.parts, plan::Names::chapters, &storage::Entry::name);
-  put_in_reading_order(folder.other_files, plan::Names::pages);
-  if (chapter) put_in_reading_order(chapter->pages, plan::Names::pages, &Page::name);
+  naming::put_in_reading_order(folder.parts, naming::Names::chapters, &storage::Entry::name);
+  naming::put_in_reading_order(folder.other_files, naming::Names::pages);
+  if (chapter) naming::put_in_reading_order(chapter->pages, naming::Names::pages, &formats::Page::name);
   folder.chapter = std::move(chapter);
   return folder;
 }
@@ -64,10 +64,11 @@ PathCache<Folder>::Loaded Folders::load(const storage::Path& path, const storage
   if (!is_chapter) return {fail(is_chapter.error())};
 
   std::size_t bytes = 0;
-  for (const storage::Entry& entry : *entries) bytes += sizeof(Page) + entry.name.size();
-  std::shared_ptr<Chapter> chapter;
+  for (const storage::Entry& entry : *entries) bytes += sizeof(formats::Page) + entry.name.size();
+  std::shared_ptr<formats::Chapter> chapter;
   if (*is_chapter) {
-    chapter = std::make_shared<Chapter>(Chapter{path, series_of(storage_, path), Chapter::Kind::folder, attributes});
+    chapter = std::make_shared<formats::Chapter>(
+        formats::Chapter{path, series_of(storage_, path), formats::Chapter::Kind::folder, attributes});
   }
   // Pages that arrive in a subfolder turn this one into a series, and do not change its time.
   const bool depends_on_others = *is_chapter && !census.folders.empty();

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "readahead/library/chapter.h"
+#include "readahead/formats/chapter.h"
 #include "readahead/library/path_cache.h"
 #include "readahead/storage/storage.h"
 
@@ -12,8 +12,8 @@ namespace pagewarm::library {
 
 /// A folder's entries, each group in reading order.
 struct Folder {
-  std::vector<storage::Entry> parts;       ///< Subfolders, archives and documents.
-  std::shared_ptr<const Chapter> chapter;  ///< Null unless the folder is one.
+  std::vector<storage::Entry> parts;                ///< Subfolders, archives and documents.
+  std::shared_ptr<const formats::Chapter> chapter;  ///< Null unless the folder is one.
   std::vector<std::string> other_files;
 
   [[nodiscard]] bool empty() const { return parts.empty() && !chapter && other_files.empty(); }

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "readahead/plan/reading_order.h"
+#include "readahead/naming/reading_order.h"
 
 namespace pagewarm::library {
 
@@ -109,7 +109,7 @@ bool Index::has_content(const storage::Path& root) const {
 bool Index::record(const storage::Path& path, std::int64_t modified_ns, Census census) {
   std::ranges::sort(census.folders);
   const bool branches = census.chapter_files > 0 || !census.folders.empty();
-  const bool volume = branches && std::ranges::count(roots_, path) == 0 && plan::is_volume_name(path.name());
+  const bool volume = branches && std::ranges::count(roots_, path) == 0 && naming::is_volume_name(path.name());
 
   const std::lock_guard lock(mutex_);
   Node& node = make_node(path);

@@ -1,26 +1,26 @@
 #include "readahead/library/library.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
 #include "base/text.h"
+#include "readahead/formats/document.h"
 #include "readahead/library/archives.h"
-#include "readahead/library/document.h"
 #include "readahead/library/folders.h"
 #include "readahead/library/index.h"
 #include "readahead/library/lister.h"
 #include "readahead/library/sampling.h"
 #include "readahead/library/series.h"
+#include "readahead/naming/file_names.h"
 
 namespace pagewarm::library {
 namespace {
 
 using storage::Path;
-using SharedChapter = Result<std::shared_ptr<const Chapter>>;
+using SharedChapter = Result<std::shared_ptr<const formats::Chapter>>;
 
 /// What the storage has at a path, or the archive that the path leads into.
 struct Located {
@@ -28,12 +28,12 @@ struct Located {
   storage::Attributes attributes;
 
   [[nodiscard]] bool is_file() const { return attributes.type == storage::Type::file; }
-  [[nodiscard]] bool is_archive() const { return is_file() && is_archive_name(path.name()); }
+  [[nodiscard]] bool is_archive() const { return is_file() && naming::is_archive_name(path.name()); }
 };
 
 bool leads_into_an_archive(const Path& path) {
   const Path parent = path.parent();
-  return std::ranges::any_of(split(parent.text(), '/'), is_archive_name);
+  return std::ranges::any_of(split(parent.text(), '/'), naming::is_archive_name);
 }
 
 /// One lookup, unless a folder on the way is named like an archive.
@@ -42,7 +42,7 @@ Result<Located> locate(storage::Storage& storage, const Path& path) {
     Path above;
     for (const std::string_view name : split(path.text(), '/')) {
       above = above.child(name);
-      if (above == path || !is_archive_name(name)) continue;
+      if (above == path || !naming::is_archive_name(name)) continue;
       const auto attributes = storage.stat(above);
       if (!attributes) return fail(attributes.error());
       if (attributes->type == storage::Type::file) return Located{above, *attributes};
@@ -53,8 +53,8 @@ Result<Located> locate(storage::Storage& storage, const Path& path) {
   return Located{path, *attributes};
 }
 
-bool has_page(const Chapter& chapter, const Path& page) {
-  return std::ranges::find(chapter.pages, chapter.path.rest_of(page), &Page::name) != chapter.pages.end();
+bool has_page(const formats::Chapter& chapter, const Path& page) {
+  return std::ranges::find(chapter.pages, chapter.path.rest_of(page), &formats::Page::name) != chapter.pages.end();
 }
 
 tl::unexpected<Error> not_a(std::string_view what, const Path& path) {
@@ -63,12 +63,9 @@ tl::unexpected<Error> not_a(std::string_view what, const Path& path) {
 
 }  // namespace
 
-std::uint32_t crc32_of(std::string_view bytes, std::uint32_t before) {
-  return static_cast<std::uint32_t>(crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
-
 Error checksum_error(const Path& page) {
-  return {Fault::broken, fmt::format("cannot read {}: {}", page.text(), refuse_bad_checksum().value().message)};
+  return {Fault::broken,
+          fmt::format("cannot read {}: {}", page.text(), formats::refuse_bad_checksum().value().message)};
 }
 
 Error changed_error(const Path& file) {
@@ -85,6 +82,7 @@ struct Library::Parts {
 
   Result<Listing> list(const Path& path);
   Result<Item> find(const Path& path);
+  SharedChapter chapter_at(const Path& path);
   SharedChapter chapter_of(const Located& located);
   Error explained(const Path& path, Error error);
 
@@ -98,7 +96,7 @@ struct Library::Parts {
 Result<Listing> Library::Parts::list(const Path& path) {
   const auto located = locate(storage, path);
   if (!located) return fail(located.error());
-  if (located->path != path || (located->is_file() && !is_chapter_file_name(path.name()))) {
+  if (located->path != path || (located->is_file() && !naming::is_chapter_file_name(path.name()))) {
     return not_a("a folder or a chapter", path);
   }
   Listing listing;
@@ -106,7 +104,7 @@ Result<Listing> Library::Parts::list(const Path& path) {
     const auto found = archives.at(path, located->attributes);
     if (!found) return fail(found.error());
     for (const std::size_t page : found->archive->pages()) {
-      const Member& member = found->archive->members()[page];
+      const formats::Member& member = found->archive->members()[page];
       listing.entries.push_back({member.name, Listing::Type::page, member.size});
     }
   } else if (!located->is_file()) {
@@ -139,12 +137,32 @@ SharedChapter Library::Parts::chapter_of(const Located& located) {
     return found->archive->chapter();
   }
   if (located.is_file()) {
-    if (!is_chapter_file_name(path.name()) || attributes.size == 0) return nullptr;
-    return std::make_shared<const Chapter>(document_chapter(path, series_of(storage, path), attributes));
+    if (!naming::is_chapter_file_name(path.name()) || attributes.size == 0) return nullptr;
+    return std::make_shared<const formats::Chapter>(
+        formats::document_chapter(path, series_of(storage, path), attributes));
   }
   const auto folder = folders.at(path, attributes);
   if (!folder) return fail(folder.error());
   return (*folder)->chapter;
+}
+
+SharedChapter Library::Parts::chapter_at(const Path& path) {
+  // A page's folder knows all that a lookup of the page itself would tell.
+  if (naming::is_page_name(path.name()) && !leads_into_an_archive(path)) {
+    const auto folder = folders.at(path.parent());
+    if (!folder) return fail(folder.error());
+    if (const auto& chapter = (*folder)->chapter; chapter && has_page(*chapter, path)) return chapter;
+  }
+  auto located = locate(storage, path);
+  if (located && located->is_file() && naming::is_page_name(located->path.name())) {
+    located = locate(storage, path.parent());
+  }
+  if (!located) return fail(located.error());
+  SharedChapter chapter = chapter_of(*located);
+  if (chapter && (!*chapter || (located->path != path && !has_page(**chapter, path)))) {
+    return not_a("a chapter or a page", path);
+  }
+  return chapter;
 }
 
 /// Where a share is not mounted every file is missing, and saying only that would send people the wrong way.
@@ -184,30 +202,17 @@ Result<std::shared_ptr<storage::File>> Library::open(const Item& item) {
   return fail(changed_error(item.file));
 }
 
-Result<Content> Library::content_of(const Item& item, storage::File& file) {
-  return item.archive ? Archives::extract(item, file) : Content{item.stored};
+Result<formats::Content> Library::content_of(const Item& item, storage::File& file) {
+  return item.archive ? Archives::extract(item, file) : formats::Content{item.stored};
 }
 
 SharedChapter Library::chapter_at(const Path& path) {
-  // A page's folder knows all that a lookup of the page itself would tell.
-  if (is_page_name(path.name()) && !leads_into_an_archive(path)) {
-    const auto folder = parts_->folders.at(path.parent());
-    if (!folder) return fail(folder.error());
-    if (const auto& chapter = (*folder)->chapter; chapter && has_page(*chapter, path)) return chapter;
-  }
-  auto located = locate(parts_->storage, path);
-  if (located && located->is_file() && is_page_name(located->path.name())) {
-    located = locate(parts_->storage, path.parent());
-  }
-  if (!located) return fail(located.error());
-  SharedChapter chapter = parts_->chapter_of(*located);
-  if (chapter && (!*chapter || (located->path != path && !has_page(**chapter, path)))) {
-    return not_a("a chapter or a page", path);
-  }
+  SharedChapter chapter = parts_->chapter_at(path);
+  if (!chapter) return fail(parts_->explained(path, chapter.error()));
   return chapter;
 }
 
-Result<std::optional<Path>> Library::chapter_after(const Chapter& chapter) {
+Result<std::optional<Path>> Library::chapter_after(const formats::Chapter& chapter) {
   return next_chapter(parts_->folders, parts_->index, chapter.series, chapter.path);
 }
 

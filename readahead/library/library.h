@@ -9,13 +9,13 @@
 
 #include "base/result.h"
 #include "base/time.h"
-#include "readahead/library/chapter.h"
-#include "readahead/library/file_names.h"
+#include "readahead/formats/archive.h"
+#include "readahead/formats/chapter.h"
+#include "readahead/naming/file_names.h"
 #include "readahead/storage/storage.h"
 
 namespace pagewarm::library {
 
-class Archive;
 class Index;
 
 struct Listing {
@@ -39,20 +39,11 @@ struct Item {
   std::uint64_t size = 0;          ///< Of the item, unpacked.
   storage::Extent stored;          ///< What sending it reads of `file`.
 
-  std::shared_ptr<const Archive> archive;  ///< Null for a plain file.
+  std::shared_ptr<const formats::Archive> archive;  ///< Null for a plain file.
   /// The archive, if the lookup had to open it: on most storage the first read after an open costs a seek.
   std::shared_ptr<storage::File> opened;
 };
 
-/// An item's bytes: a run of its file, or else unpacked in memory.
-struct Content {
-  storage::Extent extent;  ///< Of whichever it is.
-  std::shared_ptr<const std::string> unpacked;
-  std::optional<std::uint32_t> crc;  ///< What a run has to add up to. Unpacking has checked that already.
-};
-
-/// CRC-32, going on from that of the bytes `before`.
-[[nodiscard]] std::uint32_t crc32_of(std::string_view bytes, std::uint32_t before = 0);
 [[nodiscard]] Error checksum_error(const storage::Path& page);
 /// Its code is EAGAIN.
 [[nodiscard]] Error changed_error(const storage::Path& file);
@@ -83,17 +74,17 @@ class Library {
   Result<Listing> list(const storage::Path& path);
 
   /// A request's lookup phase. A folder is `missing`. Below a root that has vanished, nothing is `missing`: that is a
-  /// `system` fault, here and in `list`.
+  /// `system` fault, here, in `list` and in `chapter_at`.
   Result<Item> find(const storage::Path& path);
   /// A request's open phase. A file that is no longer what `find` saw is a `changed_error`.
   Result<std::shared_ptr<storage::File>> open(const Item& item);
   /// For a page in an archive, this is its first read. `file` is what `open` gave.
-  Result<Content> content_of(const Item& item, storage::File& file);
+  Result<formats::Content> content_of(const Item& item, storage::File& file);
 
   /// The chapter that `path` is, or is a page of. Artwork, other files and plain folders are `missing`.
-  Result<std::shared_ptr<const Chapter>> chapter_at(const storage::Path& path);
+  Result<std::shared_ptr<const formats::Chapter>> chapter_at(const storage::Path& path);
   /// The chapter that follows in the same series, if any. It opens no archive.
-  Result<std::optional<storage::Path>> chapter_after(const Chapter& chapter);
+  Result<std::optional<storage::Path>> chapter_after(const formats::Chapter& chapter);
 
   /// A random page of an indexed chapter that `allowed` accepts; `missing` if a few tries find none. It reads no file,
   /// since that would wake the disk before the probe does: of a one-file chapter it picks a run the size of a page.

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "readahead/library/census.h"
-#include "readahead/library/ordering.h"
 #include "readahead/library/series.h"
+#include "readahead/naming/reading_order.h"
 
 namespace pagewarm::library {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 // Among titles a number counts for no more than a word. A few one-shots do not make a shelf a series.
 bool are_titles(const std::vector<Listing::Entry>& parts, std::size_t of_unknown_type) {
   const std::size_t numbered = std::ranges::count_if(parts, [](const Listing::Entry& part) {
-    return part.type == Listing::Type::chapter || plan::is_volume_name(part.name);
+    return part.type == Listing::Type::chapter || naming::is_volume_name(part.name);
   });
   return 2 * numbered < parts.size() - of_unknown_type;
 }
@@ -24,7 +24,7 @@ bool are_titles(const std::vector<Listing::Entry>& parts, std::size_t of_unknown
 std::vector<Listing::Entry> Lister::entries_of(const storage::Path& path, const Folder& folder) {
   std::vector<Listing::Entry> pages, parts, others;
   if (folder.chapter) {
-    for (const Page& page : folder.chapter->pages) pages.push_back({page.name, Listing::Type::page});
+    for (const formats::Page& page : folder.chapter->pages) pages.push_back({page.name, Listing::Type::page});
   }
   for (const storage::Entry& part : folder.parts) {
     parts.push_back({part.name, part.type == storage::Type::file ? Listing::Type::chapter : Listing::Type::folder});
@@ -55,7 +55,8 @@ std::vector<Listing::Entry> Lister::entries_of(const storage::Path& path, const 
     if (const auto attributes = storage_.stat(path.child(file.name))) file.size = attributes->size;
   });
 
-  if (are_titles(parts, of_unknown_type)) put_in_reading_order(parts, plan::Names::titles, &Listing::Entry::name);
+  if (are_titles(parts, of_unknown_type))
+    naming::put_in_reading_order(parts, naming::Names::titles, &Listing::Entry::name);
   pages.insert(pages.end(), parts.begin(), parts.end());
   pages.insert(pages.end(), others.begin(), others.end());
   return pages;

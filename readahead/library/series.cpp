@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "readahead/library/census.h"
-#include "readahead/plan/reading_order.h"
+#include "readahead/naming/reading_order.h"
 
 namespace pagewarm::library {
 namespace {
@@ -47,7 +47,7 @@ class Search {
     names.reserve(parts.size());
     for (const storage::Entry& part : parts) names.emplace_back(part.name);
     const std::size_t place = std::ranges::find(names, current) - names.begin();
-    return place < names.size() ? plan::following_chapter(names, place) : place;
+    return place < names.size() ? naming::following_chapter(names, place) : place;
   }
 
   /// `part` if it is a chapter, or its first chapter if it is a volume.
@@ -61,7 +61,7 @@ class Search {
     if (!folder && is_out_of_reach(folder.error())) return std::nullopt;
     if (!folder) return fail(folder.error());
     if ((*folder)->chapter) return path;
-    if (!plan::is_volume_name(part.name)) return std::nullopt;
+    if (!naming::is_volume_name(part.name)) return std::nullopt;
     for (const storage::Entry& inner : (*folder)->parts) {
       if (MaybeChapter found = first_at(path, inner); !found || *found) return found;
     }
@@ -91,7 +91,7 @@ storage::Path series_of(const storage::Storage& storage, const storage::Path& ch
   const storage::Path root = root_of(storage, chapter).value_or(storage::Path());
   if (chapter == root) return chapter;
   storage::Path series = chapter.parent();
-  while (series != root && plan::is_volume_name(series.name())) series = series.parent();
+  while (series != root && naming::is_volume_name(series.name())) series = series.parent();
   return series;
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "readahead/library/chapter.h"
+#include "readahead/formats/chapter.h"
 #include "readahead/library/folders.h"
 #include "readahead/library/index.h"
 

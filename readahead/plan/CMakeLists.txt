@@ -1,2 +1,1 @@
-add_subdirectory(order)
-pagewarm_library(plan base order)
+pagewarm_library(plan base naming)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "readahead/plan/reading_order.h"
+#include "readahead/naming/reading_order.h"
 
 namespace pagewarm::plan {
 namespace {
@@ -17,7 +17,7 @@ std::string_view folder_above(std::string_view path) {
 
 ChapterPlace::ChapterPlace(std::string_view path) {
   std::string_view series = folder_above(path);
-  while (!series.empty() && is_volume_name(series.substr(series.rfind('/') + 1))) series = folder_above(series);
+  while (!series.empty() && naming::is_volume_name(series.substr(series.rfind('/') + 1))) series = folder_above(series);
   series_ = series;
 
   const std::string_view rest = path.substr(series.size());

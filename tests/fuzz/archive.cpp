@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "readahead/formats/rar_headers.h"
+#include "readahead/formats/zip_directory.h"
 #include "readahead/library/library.h"
-#include "readahead/library/rar_headers.h"
-#include "readahead/library/zip_directory.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/fake_storage.h"
 
@@ -18,16 +18,16 @@ bool lies_within(storage::Extent extent, std::uint64_t size) {
 /// With a long prefix, as a self-extractor has, offsets shift and the tail no longer starts where the file does.
 bool has_zip_directory(std::string_view bytes, std::uint64_t prefix) {
   const std::uint64_t size = prefix + bytes.size();
-  const auto directory = library::read_zip_directory(size, [&](storage::Extent extent) -> Result<std::string> {
+  const auto directory = formats::read_zip_directory(size, [&](storage::Extent extent) -> Result<std::string> {
     require(lies_within(extent, size), "only bytes of the file are asked for");
-    require(extent.length <= library::max_directory_bytes, "no read is larger than the limit");
+    require(extent.length <= formats::max_directory_bytes, "no read is larger than the limit");
     std::string part(std::min(extent.length, prefix - std::min(prefix, extent.offset)), '\0');
     return part.append(bytes.substr(std::max(extent.offset, prefix) - prefix, extent.length - part.size()));
   });
   if (!directory || !*directory) return false;
-  const library::ZipDirectory& zip = **directory;
+  const formats::ZipDirectory& zip = **directory;
   require(zip.members.size() == zip.packings.size() && zip.offset <= size, "a directory is whole");
-  for (const library::Member& member : zip.members) {
+  for (const formats::Member& member : zip.members) {
     require(lies_within(member.stored, zip.offset), "a member lies before the directory");
   }
   return true;
@@ -44,7 +44,7 @@ bool can_fetch(library::Library& shelf, const storage::Path& chapter, const libr
   require(path.has_value(), "a listed page has a path");
   const Result<library::Item> item = shelf.find(*path);
   if (!item) return !is_refused(item.error());
-  const Result<library::Content> content = shelf.content_of(*item, **shelf.open(*item));
+  const Result<formats::Content> content = shelf.content_of(*item, **shelf.open(*item));
   if (!content) return !is_refused(content.error());
   require(content->unpacked || lies_within(content->extent, item->attributes.size), "a page lies within the file");
   require((content->unpacked ? content->unpacked->size() : content->extent.length) == listed.size,
@@ -52,19 +52,19 @@ bool can_fetch(library::Library& shelf, const storage::Path& chapter, const libr
   return true;
 }
 
-void check_what_is_warmed(const library::Chapter& chapter) {
+void check_what_is_warmed(const formats::Chapter& chapter) {
   const auto in_file = [&](storage::Extent extent) { return lies_within(extent, chapter.attributes.size); };
-  require(std::ranges::all_of(chapter.preamble, in_file), "the preamble lies within the file");
-  require(std::ranges::all_of(chapter.pages, in_file, &library::Page::stored), "what is warmed lies within the file");
+  require(std::ranges::all_of(chapter.opening, in_file, &formats::Range::extent), "the opening lies within the file");
+  require(std::ranges::all_of(chapter.pages, in_file, &formats::Page::stored), "what is warmed lies within the file");
 }
 
 }  // namespace
 
 bool archive(std::string_view bytes) {
   constexpr std::size_t most_pages = 8;
-  if (has_zip_directory(bytes, 0)) has_zip_directory(bytes, library::zip_tail_bytes);
-  std::ignore = library::rar4_checksum(bytes);
-  std::ignore = library::rar5_checksum(bytes);
+  if (has_zip_directory(bytes, 0)) has_zip_directory(bytes, formats::zip_tail_bytes);
+  std::ignore = formats::rar4_checksum(bytes);
+  std::ignore = formats::rar5_checksum(bytes);
 
   // The name decides which end of the file is looked at first.
   const storage::Path path = support::path_of(bytes.size() % 2 == 0 ? "A/1.cbz" : "A/1.cbr");

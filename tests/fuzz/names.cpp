@@ -8,8 +8,8 @@
 
 #include "base/escape.h"
 #include "base/text.h"
-#include "readahead/library/member_names.h"
-#include "readahead/plan/reading_order.h"
+#include "readahead/formats/member_names.h"
+#include "readahead/naming/reading_order.h"
 #include "tests/fuzz/targets.h"
 
 namespace pagewarm::fuzz {
@@ -17,8 +17,8 @@ namespace {
 
 using NameList = std::vector<std::string_view>;
 
-NameList in_reading_order(const NameList& listed, plan::Names kind) {
-  std::vector<std::size_t> places = plan::reading_order(listed, kind), each_place(listed.size());
+NameList in_reading_order(const NameList& listed, naming::Names kind) {
+  std::vector<std::size_t> places = naming::reading_order(listed, kind), each_place(listed.size());
   std::iota(each_place.begin(), each_place.end(), 0);
   require(std::ranges::is_permutation(places, each_place), "every name has one place");
   NameList ordered;
@@ -26,7 +26,7 @@ NameList in_reading_order(const NameList& listed, plan::Names kind) {
   return ordered;
 }
 
-NameList checked_order(const NameList& listed, plan::Names kind) {
+NameList checked_order(const NameList& listed, naming::Names kind) {
   NameList ordered = in_reading_order(listed, kind);
   require(in_reading_order({listed.rbegin(), listed.rend()}, kind) == ordered,
           "the order does not depend on how the names are listed");
@@ -34,19 +34,19 @@ NameList checked_order(const NameList& listed, plan::Names kind) {
 }
 
 void check_following(const NameList& chapters, std::size_t current) {
-  const std::size_t next = plan::following_chapter(chapters, current);
+  const std::size_t next = naming::following_chapter(chapters, current);
   require(next > current && next <= chapters.size(), "the following chapter lies ahead");
 }
 
 void check_member_names(const NameList& stored) {
   constexpr std::ptrdiff_t most_folders = 2;
-  std::vector<library::Member> members;
+  std::vector<formats::Member> members;
   for (const std::string_view name : stored) members.push_back({std::string(name)});
-  library::tidy_member_names(members, most_folders);
+  formats::tidy_member_names(members, most_folders);
   require(members.size() == stored.size(), "members keep their places");
 
   std::set<std::string_view> taken;
-  for (const library::Member& member : members) {
+  for (const formats::Member& member : members) {
     if (member.name.empty()) continue;
     const Result<storage::Path> path = storage::Path::parse(member.name);
     require(path && path->text() == member.name, "a member can be fetched by its name");
@@ -63,11 +63,12 @@ bool names(std::string_view lines) {
   std::erase(listed, "");
   if (listed.empty()) return false;
   // Ordering is most of a run's time, so each input is ordered in one way. Chapters have the most rules.
-  constexpr std::array kinds{plan::Names::chapters, plan::Names::pages, plan::Names::chapters, plan::Names::titles};
-  const plan::Names kind = kinds.at(lines.size() % kinds.size());
+  constexpr std::array kinds{naming::Names::chapters, naming::Names::pages, naming::Names::chapters,
+                             naming::Names::titles};
+  const naming::Names kind = kinds.at(lines.size() % kinds.size());
   const NameList ordered = checked_order(listed, kind);
-  if (kind == plan::Names::chapters) check_following(ordered, lines.size() / kinds.size() % listed.size());
-  std::ignore = plan::is_volume_name(listed.front());
+  if (kind == naming::Names::chapters) check_following(ordered, lines.size() / kinds.size() % listed.size());
+  std::ignore = naming::is_volume_name(listed.front());
   check_member_names(listed);
   return true;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/escape.h"
-#include "readahead/library/ordering.h"
+#include "readahead/naming/reading_order.h"
 
 namespace pagewarm::bench {
 
@@ -28,15 +28,16 @@ Result<Catalogue::Place> FolderCatalogue::list(const std::string& key) {
   return parts;
 }
 
-Chapter FolderCatalogue::pages_of(const library::Chapter& chapter) const {
+Chapter FolderCatalogue::pages_of(const formats::Chapter& chapter) const {
   const std::string location = storage_.location_of(chapter.path).value_or("");
   Chapter pages;
-  for (const library::Page& page : chapter.pages) {
-    if (chapter.kind == library::Chapter::Kind::folder) {
+  for (const formats::Page& page : chapter.pages) {
+    if (chapter.kind == formats::Chapter::Kind::folder) {
       pages.push_back({location + '/' + page.name});
     } else {
       // As Komga does, which opens the archive anew for each page.
-      pages.push_back({location, chapter.preamble});
+      pages.push_back({location});
+      for (const formats::Range& range : chapter.opening) pages.back().extents.push_back(range.extent);
       pages.back().extents.push_back(page.stored);
     }
   }
@@ -48,9 +49,9 @@ Result<Catalogue::Place> FolderCatalogue::parts_of(const storage::Path& folder) 
   Result<std::vector<storage::Entry>> entries = storage_.list(folder);
   if (!entries) return fail(entries.error());
   std::erase_if(*entries, [](const storage::Entry& entry) {
-    return entry.type != storage::Type::folder && !library::is_chapter_file_name(entry.name);
+    return entry.type != storage::Type::folder && !naming::is_chapter_file_name(entry.name);
   });
-  library::put_in_reading_order(*entries, plan::Names::chapters, &storage::Entry::name);
+  naming::put_in_reading_order(*entries, naming::Names::chapters, &storage::Entry::name);
   Place place;
   for (const storage::Entry& entry : *entries) place.inside.push_back(folder.child(entry.name).text());
   return place;

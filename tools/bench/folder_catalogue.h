@@ -16,7 +16,7 @@ class FolderCatalogue final : public Catalogue {
   Result<Place> list(const std::string& key) override;
 
  private:
-  [[nodiscard]] Chapter pages_of(const library::Chapter& chapter) const;
+  [[nodiscard]] Chapter pages_of(const formats::Chapter& chapter) const;
   Result<Place> parts_of(const storage::Path& folder);
 
   std::string folder_;

@@ -132,6 +132,7 @@ TEST_F(FolderChapters, AVanishedLibraryIsNotAPlainMissingFile) {
   nas.remove("A");
   EXPECT_EQ(fetch("A/1/1.jpg"), "system: the library folder is empty: check that its share is mounted");
   EXPECT_THAT(names(""), ElementsAre(StartsWith("system")));
+  for (const char* path : {"A/1", "A/1/1.jpg", "A/2.cbz"}) EXPECT_THAT(chapter_of(path), StartsWith("system")) << path;
 }
 
 TEST(SeveralRoots, AreListedWithoutBeingTouchedAndFailAlone) {
@@ -163,11 +164,11 @@ TEST_F(FolderChapters, ADocumentIsSlicesWithBothEndsFirst) {
   nas.put("A/2.EPUB");
   const auto chapter = library.chapter_at(path_of("A/1.pdf")).value();
   std::uint64_t covered = 0;
-  for (const Page& slice : chapter->pages) covered = slice.stored.offset == covered ? slice.stored.end() : 0;
+  for (const formats::Page& slice : chapter->pages) covered = slice.stored.offset == covered ? slice.stored.end() : 0;
   EXPECT_EQ(covered, size);
-  ASSERT_THAT(chapter->preamble, SizeIs(2));
-  EXPECT_EQ(chapter->preamble[0].offset, 0);
-  EXPECT_EQ(chapter->preamble[1].end(), size);
+  ASSERT_THAT(chapter->opening, SizeIs(2));
+  EXPECT_EQ(chapter->opening[0].extent.offset, 0);
+  EXPECT_EQ(chapter->opening[1].extent.end(), size);
   EXPECT_THAT(nas.calls("open"), IsEmpty());
   EXPECT_EQ(library.list(path_of("A/1.pdf")).value().next, path_of("A/2.EPUB"));
 }

@@ -15,6 +15,7 @@
 
 namespace pagewarm::library {
 
+using namespace formats;
 using namespace support;
 using testing::ElementsAre;
 using testing::HasSubstr;

@@ -5,12 +5,12 @@
 #include <random>
 #include <set>
 
-#include "readahead/library/file_names.h"
+#include "readahead/naming/file_names.h"
 
 namespace pagewarm::cli::doctor {
 
 bool is_readable_name(std::string_view name) {
-  return library::is_page_name(name) || library::is_chapter_file_name(name);
+  return naming::is_page_name(name) || naming::is_chapter_file_name(name);
 }
 
 bool walk(storage::Storage& storage, Order order, Duration limit,

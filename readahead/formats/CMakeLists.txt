@@ -1,0 +1,1 @@
+pagewarm_library(formats naming storage trace PkgConfig::libarchive ZLIB::ZLIB)

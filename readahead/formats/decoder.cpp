@@ -1,0 +1,153 @@
+#include "readahead/formats/decoder.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <clocale>
+#include <cstdio>
+#include <utility>
+
+#include "base/text.h"
+#include "readahead/formats/archive.h"
+
+namespace pagewarm::formats {
+namespace {
+
+/// libarchive converts names to the thread's character set, and drops those that do not fit it.
+class Utf8Locale {
+ public:
+  Utf8Locale() : before_(uselocale(utf8())) {}
+  Utf8Locale(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(before_); }
+
+ private:
+  static locale_t utf8() {
+    static const locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return locale;
+  }
+
+  locale_t before_;
+};
+
+int enable_format(::archive* reader, Decoder::Format format) {
+  switch (format) {
+    case Decoder::Format::zip:
+      return archive_read_support_format_zip_streamable(reader);
+    case Decoder::Format::rar4:
+      return archive_read_support_format_rar(reader);
+    case Decoder::Format::rar5:
+      return archive_read_support_format_rar5(reader);
+    case Decoder::Format::seven_zip:
+      return archive_read_support_format_7zip(reader);
+    case Decoder::Format::gzipped_tar:
+      // Anything but OK means that it would run another program.
+      if (archive_read_support_filter_gzip(reader) != ARCHIVE_OK) return ARCHIVE_FATAL;
+      [[fallthrough]];
+    default:
+      return archive_read_support_format_tar(reader);
+  }
+}
+
+}  // namespace
+
+struct Decoder::Callbacks {
+  static la_ssize_t read(::archive*, void* context, const void** out) {
+    Decoder& self = *static_cast<Decoder*>(context);
+    const Result<std::string_view> block = self.stream_.next(*self.file_);
+    if (!block) {
+      self.storage_error_ = block.error();
+      return ARCHIVE_FATAL;
+    }
+    *out = block->data();
+    return static_cast<la_ssize_t>(block->size());
+  }
+
+  static la_int64_t skip(::archive*, void* context, la_int64_t bytes) {
+    FileStream& stream = static_cast<Decoder*>(context)->stream_;
+    const std::uint64_t before = stream.position();
+    stream.seek(before + bytes);
+    return static_cast<la_int64_t>(stream.position() - before);
+  }
+
+  static la_int64_t seek(::archive*, void* context, la_int64_t offset, int whence) {
+    FileStream& stream = static_cast<Decoder*>(context)->stream_;
+    const std::uint64_t base = whence == SEEK_CUR ? stream.position() : whence == SEEK_END ? stream.size() : 0;
+    stream.seek(base + offset);
+    return static_cast<la_int64_t>(stream.position());
+  }
+};
+
+Decoder::Decoder(Format format, FileStream stream) : format_(format), stream_(std::move(stream)) {}
+
+Decoder::~Decoder() { archive_read_free(archive_); }
+
+int Decoder::open() {
+  archive_ = archive_read_new();
+  if (enable_format(archive_, format_) != ARCHIVE_OK) return ARCHIVE_FATAL;
+  archive_read_set_read_callback(archive_, Callbacks::read);
+  archive_read_set_skip_callback(archive_, Callbacks::skip);
+  archive_read_set_seek_callback(archive_, Callbacks::seek);
+  archive_read_set_callback_data(archive_, this);
+  return archive_read_open1(archive_);
+}
+
+Result<std::optional<Decoder::Header>> Decoder::next(storage::File& file) {
+  const Utf8Locale locale;
+  file_ = &file;
+  if (archive_ == nullptr && open() != ARCHIVE_OK) return failure();
+  archive_entry* entry = nullptr;
+  const int status = archive_read_next_header(archive_, &entry);
+  if (storage_error_) return failure();
+  if (status == ARCHIVE_EOF) return std::nullopt;
+  // A warning is about the name, which is then given as stored.
+  if (status != ARCHIVE_OK && status != ARCHIVE_WARN) return failure();
+  if (archive_entry_is_encrypted(entry) != 0) return refuse_encrypted();
+  ++entries_seen_;
+
+  const char* name = archive_entry_pathname(entry);
+  const bool is_file = archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
+  return Header{is_file && name != nullptr ? name : "", static_cast<std::uint64_t>(archive_entry_size(entry)),
+                static_cast<std::uint64_t>(archive_read_header_position(archive_)),
+                static_cast<std::uint64_t>(archive_filter_bytes(archive_, 0)), archive_entry_sparse_count(entry) > 0};
+}
+
+Result<> Decoder::advance(storage::File& file) {
+  const auto header = next(file);
+  if (!header) return fail(header.error());
+  if (!*header) return refuse_truncated();
+  return {};
+}
+
+Result<Unpacked> Decoder::unpack(storage::File& file, const PageMemory& memory, std::uint64_t size) {
+  file_ = &file;
+  return memory.unpack(size, [this](std::span<char> out) -> Result<std::size_t> {
+    const la_ssize_t count = archive_read_data(archive_, out.data(), out.size());
+    if (count < 0 || storage_error_) return failure();
+    return static_cast<std::size_t>(count);
+  });
+}
+
+tl::unexpected<Error> Decoder::failure() const {
+  if (storage_error_) return fail(*storage_error_);
+  const char* text = archive_error_string(archive_);
+  const std::string_view said = text != nullptr ? trimmed(text) : "libarchive gives no reason";
+  const auto mentions = [lower = lower_ascii(said)](const char* word) { return lower.find(word) != std::string::npos; };
+  // The text is all there is to go by: after a failed open, archive_read_has_encrypted_entries reads out of bounds.
+  if (mentions("encrypt")) return refuse_encrypted();
+  if (mentions("unrecognized archive")) return refuse_damaged("it is not the kind of archive that it starts as");
+  if (mentions("truncated")) return refuse_truncated();
+  if (mentions("crc") || mentions("checksum")) return refuse_bad_checksum();
+  if (mentions("solid") && format_ == Format::rar4) {
+    return fail(Fault::broken, "it is a solid RAR 4 archive, which libarchive cannot read; repack it as ZIP or RAR 5");
+  }
+  if (mentions("support") || mentions("codec") || mentions("method")) {
+    return fail(Fault::broken,
+                fmt::format("it is compressed in a way that libarchive cannot read ({}); repack it as an "
+                            "ordinary ZIP",
+                            said));
+  }
+  return refuse_damaged(said);
+}
+
+}  // namespace pagewarm::formats

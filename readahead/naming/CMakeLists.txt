@@ -1,0 +1,1 @@
+pagewarm_library(naming base PkgConfig::libutf8proc)

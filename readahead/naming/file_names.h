@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+// What a file is, going by its name alone.
+namespace pagewarm::naming {
+
+/// The Content-Type for a file name.
+[[nodiscard]] std::string_view media_type(std::string_view name);
+
+[[nodiscard]] bool is_page_name(std::string_view name);
+[[nodiscard]] bool is_archive_name(std::string_view name);
+/// An archive, PDF or EPUB.
+[[nodiscard]] bool is_chapter_file_name(std::string_view name);
+/// An image such as "cover.jpg" or "folder.png", which library managers put in a folder that has no chapter yet.
+[[nodiscard]] bool is_artwork_name(std::string_view name);
+
+/// What follows the last dot of the last name in `path`. Empty if there is none.
+[[nodiscard]] std::string_view extension_of(std::string_view path);
+
+}  // namespace pagewarm::naming

@@ -1,0 +1,176 @@
+#include "readahead/naming/label.h"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace pagewarm::naming {
+namespace {
+
+Section section_of(const Token& token) {
+  switch (token.meaning) {
+    case Meaning::cover:
+      return Section::cover;
+    case Meaning::prologue:
+      return Section::prologue;
+    case Meaning::finale:
+      return Section::finale;
+    case Meaning::epilogue:
+      return Section::epilogue;
+    default:
+      return token.is_place() ? Section::extras : Section::body;
+  }
+}
+
+/// The last word that names a place decides, since earlier ones may be the series' title.
+Section section_named_in(std::span<const Token> tokens) {
+  const auto found = std::find_if(tokens.rbegin(), tokens.rend(), [](const Token& token) { return token.is_place(); });
+  return found == tokens.rend() ? Section::body : section_of(*found);
+}
+
+/// "Side Story 2" is an extra and "The Special Bee 2" is not. In "Prologue - Room 7" the number is only the subtitle's.
+Section section_of_title(std::span<const Token> title, bool before_bare_number) {
+  for (std::size_t at = title.size(); at-- > 0;) {
+    const bool ends_phrase = at + 1 == title.size() || (before_bare_number && !title[at + 1].continues_phrase());
+    if (ends_phrase && title[at].is_place()) return section_of(title[at]);
+  }
+  return Section::body;
+}
+
+/// Where the chapter's own name starts in "Group_Chapter 9", as Mihon and Suwayomi write it; else `marks.size()`. In
+/// "Some_Title_c09" underscores only stand for spaces.
+std::size_t first_after_group(const Tokens& tokens, std::span<const Mark> marks) {
+  for (std::size_t at = 0; at < marks.size(); ++at) {
+    const Mark& mark = marks[at];
+    if (mark.is_bare() || mark.stance == Stance::initial || !tokens[mark.first].gap.ends_with('_')) continue;
+    const bool spaced = tokens[mark.number].gap.find_first_of(" .") != std::string::npos;
+    const bool in_volume = at > 0 && marks[at - 1].end == mark.first && !marks[at - 1].is_bare() &&
+                           marks[at - 1].counts != Meaning::chapter;
+    if ((spaced || mark.stance == Stance::counter) && !in_volume) return at;
+  }
+  return marks.size();
+}
+
+/// The same for "Group_Day 9", where no keyword helps: a name with spaces has no other use for an underscore.
+std::size_t group_length(const Tokens& tokens, const Mark& first) {
+  const auto is_spaced = [](const Token& token) { return token.gap.find(' ') != std::string::npos; };
+  for (std::size_t at = 1; at <= first.first; ++at) {
+    if (tokens[at].gap == "_") return std::ranges::any_of(std::span(tokens).subspan(at), is_spaced) ? at : 0;
+  }
+  return 0;
+}
+
+/// The first `group` tokens are a group's name.
+void read_title(Label& label, std::span<const Token> tokens, std::size_t group) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const Token& token = tokens[at];
+    std::string* key = &label.title;
+    if (token.is_year() && (at > 0 || tokens.size() > 1)) key = &label.edition;
+    if (at < group || (token.bracketed && !token.is_year())) key = &label.source;
+    append_token(*key, rank_of(tokens, at), token);
+  }
+}
+
+/// Whether a bare number straight after a volume is a chapter, as in "v01 005", and not as in "Vol. 1 - 900 Steps".
+bool is_chapter_in_volume(const Tokens& tokens, const Mark& mark, std::size_t volume_end) {
+  const Token& number = tokens[mark.number];
+  if (mark.first != volume_end || number.is_year() || number.bracketed || number.meaning == Meaning::half) return false;
+  return mark.end == tokens.size() || tokens[mark.end].gap != " " || number.text.starts_with('0');
+}
+
+Number& slot_for(Label& label, const Mark& mark) {
+  if (mark.is_bare() || mark.counts == Meaning::chapter) return label.chapter;
+  if (label.volume.number) return label.subvolume;
+  return mark.counts == Meaning::volume || label.season.number ? label.volume.number : label.season.number;
+}
+
+/// Reads from the outside in, as far as the chapter's number. Returns how many marks that took.
+std::size_t read_numbers(Label& label, const Tokens& tokens, std::span<const Mark> marks) {
+  std::size_t taken = 0;
+  for (std::size_t at = 0; at < marks.size() && !label.chapter; ++at) {
+    const Mark& mark = marks[at];
+    if (at > 0 && mark.is_bare() && !is_chapter_in_volume(tokens, mark, marks[taken - 1].end)) continue;
+    if (at > 0 && mark.could_be_revision && label.volume.number) continue;
+    slot_for(label, mark) = number_of(tokens[mark.number]);
+    label.last = mark.last == mark.number ? Number{} : number_of(tokens[mark.last]);
+    label.says_chapter = mark.counts == Meaning::chapter;
+    taken = at + 1;
+  }
+  return taken;
+}
+
+void read_trailing_holder(Holder& holder, const Tokens& tokens, const Mark& mark) {
+  if (holder.number) return;
+  const bool after_words = !tokens[mark.first - 1].is_number() && tokens[mark.first].continues_phrase() &&
+                           !tokens[mark.first - 1].is_keyword();
+  const bool in_subtitle = after_words || (mark.end < tokens.size() && tokens[mark.end].continues_phrase());
+  holder.number = number_of(tokens[mark.number]);
+  holder.trust = mark.could_be_revision || in_subtitle ? Holder::Trust::doubtful : Holder::Trust::trailing;
+}
+
+void read_trailing_marks(Label& label, const Tokens& tokens, std::span<const Mark> marks) {
+  for (const Mark& mark : marks) {
+    const Token& number = tokens[mark.number];
+    if (mark.counts == Meaning::part || number.meaning == Meaning::half) {
+      if (!label.part) label.part = number_of(number);
+    } else if (mark.counts == Meaning::volume) {
+      read_trailing_holder(label.volume, tokens, mark);
+    } else if (mark.counts == Meaning::season) {
+      read_trailing_holder(label.season, tokens, mark);
+    } else if (mark.is_bare() && number.bracketed) {
+      label.copy = number_of(number);
+    }
+  }
+}
+
+/// The b of "12b" or "12 (b)", and the x of "12x1".
+bool is_part_letter(const Tokens& tokens, std::size_t at) {
+  const bool alone = at + 1 == tokens.size() || !tokens[at + 1].continues_phrase();
+  return rank_of(tokens, at) == Rank::suffix ||
+         (tokens[at].kind == Token::Kind::word && tokens[at].text.size() == 1 && alone);
+}
+
+void read_subtitle(Label& label, const Tokens& tokens, std::size_t first, std::span<const Mark> marks) {
+  for (std::size_t at = first; at < tokens.size(); ++at) {
+    const auto starts_here = [&](const Mark& mark) { return mark.first == at && mark.counts == Meaning::volume; };
+    if (const auto volume = std::ranges::find_if(marks, starts_here); volume != marks.end()) {
+      at = volume->end - 1;
+    } else if (at == first && is_part_letter(tokens, at)) {
+      label.letter = tokens[at].text;
+    } else if (!tokens[at].bracketed) {
+      append_token(label.subtitle, rank_of(tokens, at), tokens[at]);
+      if (tokens[at].is_number() && !tokens[at].is_year())
+        append_token(label.subtitle_numbers, Rank::number, tokens[at]);
+    }
+  }
+  label.within = section_named_in(std::span(tokens).subspan(first));
+}
+
+}  // namespace
+
+Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNumbers& bare_numbers) {
+  Label label{.omnibus = std::ranges::count(tokens, Meaning::omnibus, &Token::meaning) > 0,
+              .whole = natural_key(tokens)};
+  std::size_t first = bare_numbers.first_after_title(tokens, marks);
+  if (first == marks.size()) {
+    label.section = section_named_in(tokens);
+    read_title(label, tokens, 0);
+    return label;
+  }
+
+  const bool bare = marks[first].is_bare();
+  const std::size_t after_group = bare ? marks.size() : first_after_group(tokens, marks);
+  if (after_group < marks.size()) first = after_group;
+  marks = marks.subspan(first);
+  const std::span title = std::span(tokens).first(marks.front().first);
+  label.section = section_of_title(title, bare);
+  const bool only_group = first == after_group && label.section == Section::body;
+  read_title(label, title, only_group ? title.size() : group_length(tokens, marks.front()));
+
+  const std::size_t taken = read_numbers(label, tokens, marks);
+  // After a downloader's index, the rest is only a subtitle.
+  if (!bare || !keyword_follows(tokens, marks)) read_trailing_marks(label, tokens, marks.subspan(taken));
+  read_subtitle(label, tokens, marks[taken - 1].end, marks.subspan(taken));
+  return label;
+}
+
+}  // namespace pagewarm::naming

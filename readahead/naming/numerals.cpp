@@ -1,0 +1,164 @@
+#include "readahead/naming/numerals.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace pagewarm::naming {
+namespace {
+
+struct Glyphs {
+  std::string_view text;
+  unsigned value;
+};
+
+/// A number, and where its tokens end.
+struct Spelled {
+  std::uint64_t value = 0;
+  std::size_t end = 0;
+};
+
+std::optional<unsigned> han_value(const Token& token) {
+  constexpr Glyphs han[] = {{"〇零", 0},  {"一壱壹", 1}, {"二弐貳贰两兩", 2}, {"三参參叁", 3}, {"四肆", 4},
+                            {"五伍", 5},  {"六陸陆", 6}, {"七柒", 7},         {"八捌", 8},     {"九玖", 9},
+                            {"十拾", 10}, {"廿", 20},    {"百佰", 100},       {"千仟", 1000}};
+  if (token.kind != Token::Kind::sign) return std::nullopt;
+  for (const auto& [glyphs, value] : han) {
+    if (glyphs.find(token.text) != std::string_view::npos) return value;
+  }
+  return std::nullopt;
+}
+
+/// Reads both "二百五" and "二〇五".
+Spelled read_han(const Tokens& tokens, std::size_t first) {
+  constexpr std::size_t longest = 12;
+  std::uint64_t total = 0, digits = 0;
+  std::size_t at = first;
+  for (; at < std::min(tokens.size(), first + longest) && (at == first || tokens[at].gap.empty()); ++at) {
+    const std::optional<unsigned> value = han_value(tokens[at]);
+    if (!value) break;
+    if (*value < 10) {
+      digits = digits * 10 + *value;
+    } else {
+      total += std::max<std::uint64_t>(std::exchange(digits, 0), 1) * *value;
+    }
+  }
+  return {total + digits, at};
+}
+
+/// Each word must fit in the room that the one before leaves: "twenty one", but not "one two".
+Spelled read_words(const Tokens& tokens, std::size_t first) {
+  Spelled number{tokens[first].value, first + 1};
+  for (std::size_t at = first + 1; at < tokens.size() && tokens[at].gap.size() == 1; ++at) {
+    if (tokens[at].text == "and") continue;
+    if (tokens[at].meaning != Meaning::numeral) break;
+    const unsigned value = tokens[at].value;
+    const bool multiplies = value == 100 && number.value < 10;
+    const bool adds = number.value >= 20 && number.value % (value < 10 ? 10 : 100) == 0;
+    if (!multiplies && !adds) break;
+    number = {multiplies ? number.value * value : number.value + value, at + 1};
+  }
+  return number;
+}
+
+bool follows_keyword(const Tokens& tokens, std::size_t at) {
+  return at > 0 && tokens[at - 1].is_keyword() && tokens[at - 1].stance == Stance::word;
+}
+
+bool stands_apart(const Tokens& tokens, std::size_t at) {
+  return at == 0 || at == tokens.size() || !tokens[at].gap.empty();
+}
+
+std::optional<Spelled> spelled_at(const Tokens& tokens, std::size_t at) {
+  const Token& token = tokens[at];
+  if (token.meaning == Meaning::numeral && follows_keyword(tokens, at)) return read_words(tokens, at);
+
+  const bool before_keyword = at + 1 < tokens.size() && tokens[at + 1].is_keyword();
+  if (token.meaning == Meaning::nth && before_keyword) return Spelled{token.value, at + 1};
+
+  const Spelled number = token.meaning == Meaning::half ? Spelled{token.value, at + 1} : read_han(tokens, at);
+  if (number.end == at) return std::nullopt;
+  if (at > 0 && tokens[at - 1].meaning == Meaning::number_sign && token.meaning != Meaning::half) return number;
+  const bool starts = stands_apart(tokens, at) || tokens[at - 1].is_keyword() || tokens[at - 1].is_number() ||
+                      tokens[at - 1].is_place();
+  const bool counted = number.end < tokens.size() && tokens[number.end].stance == Stance::counter;
+  const bool ends = stands_apart(tokens, number.end + (counted ? 1 : 0));
+  return ends && (starts || counted || token.text.find(' ') != std::string::npos) ? std::optional(number)
+                                                                                  : std::nullopt;
+}
+
+/// Zero unless `text` is a numeral as Romans would write it.
+unsigned roman_value(std::string_view text) {
+  constexpr Glyphs roman[] = {{"m", 1000}, {"cm", 900}, {"d", 500}, {"cd", 400}, {"c", 100}, {"xc", 90}, {"l", 50},
+                              {"xl", 40},  {"x", 10},   {"ix", 9},  {"v", 5},    {"iv", 4},  {"i", 1}};
+  if (text.find_first_not_of("ivxlcdm") != std::string_view::npos) return 0;
+  unsigned total = 0;
+  for (const auto& [glyphs, value] : roman) {
+    for (int times = 0; times < 3 && text.starts_with(glyphs); ++times) {
+      total += value;
+      text.remove_prefix(glyphs.size());
+    }
+  }
+  return text.empty() ? total : 0;
+}
+
+bool could_be_roman(const Tokens& tokens, std::size_t at) {
+  if (tokens[at].kind != Token::Kind::word || roman_value(tokens[at].text) == 0) return false;
+  if (!stands_apart(tokens, at) || !stands_apart(tokens, at + 1)) return false;
+  if (follows_keyword(tokens, at) || at + 1 == tokens.size()) return true;
+  return tokens[at + 1].gap.size() > 1 && !tokens[at + 1].is_number();
+}
+
+std::string word_before(const Tokens& tokens, std::size_t at) { return at == 0 ? "" : tokens[at - 1].text; }
+
+void make_number(Token& token, Token::Kind kind, std::uint64_t value) {
+  token.kind = kind;
+  token.text = std::to_string(value);
+  token.stance = Stance::word;
+  if (token.meaning != Meaning::half && token.meaning != Meaning::nth) token.meaning = Meaning::none;
+}
+
+}  // namespace
+
+void read_spelled_numbers(Tokens& tokens) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const std::optional<Spelled> number = spelled_at(tokens, at);
+    if (!number) continue;
+    make_number(tokens[at], Token::Kind::spelled, number->value);
+    tokens.erase(tokens.begin() + at + 1, tokens.begin() + number->end);
+  }
+}
+
+void RomanNumerals::observe(const Tokens& tokens) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!could_be_roman(tokens, at)) continue;
+    if (!follows_keyword(tokens, at)) {
+      after_word_[word_before(tokens, at)].insert(tokens[at].text);
+    } else if (tokens[at].text.size() > 1) {
+      long_after_keywords_.insert(tokens[at].text);
+    }
+  }
+}
+
+bool RomanNumerals::is_numeral(const Tokens& tokens, std::size_t at) const {
+  if (!could_be_roman(tokens, at)) return false;
+  if (follows_keyword(tokens, at)) {
+    return tokens[at].text.find_first_not_of("ivx") == std::string::npos || long_after_keywords_.size() >= 2;
+  }
+  const auto found = after_word_.find(word_before(tokens, at));
+  if (found == after_word_.end() || found->second.size() < (at == 0 ? 3 : 2)) return false;
+  return std::ranges::any_of(found->second, [](const std::string& text) {
+    return text.size() > 1 && text.find_first_not_of("ivx") == std::string::npos;
+  });
+}
+
+void RomanNumerals::apply(Tokens& tokens) const {
+  // Backwards, so that each is judged by the word before it as that was observed.
+  for (std::size_t at = tokens.size(); at-- > 0;) {
+    if (is_numeral(tokens, at)) make_number(tokens[at], Token::Kind::roman, roman_value(tokens[at].text));
+  }
+}
+
+}  // namespace pagewarm::naming

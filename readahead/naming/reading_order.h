@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace pagewarm::naming {
+
+enum class Names {
+  pages,     ///< One chapter's pages. Those from an archive may hold slashes.
+  chapters,  ///< What a series or volume holds: folders, archives and documents.
+  titles,    ///< Different series: alphabetical, and a number in one counts for no more than a word.
+};
+
+/// The positions in `names`, in reading order. The result does not depend on the order that they are given in.
+[[nodiscard]] std::vector<std::size_t> reading_order(std::span<const std::string_view> names, Names kind);
+
+/// Puts `things` in the reading order of the names that `name_of` gives.
+template <class Thing, class NameOf = std::identity>
+void put_in_reading_order(std::vector<Thing>& things, Names kind, NameOf name_of = {}) {
+  std::vector<std::string_view> names;
+  names.reserve(things.size());
+  for (const Thing& thing : things) names.emplace_back(std::invoke(name_of, thing));
+  std::vector<Thing> ordered;
+  ordered.reserve(things.size());
+  for (const std::size_t place : reading_order(names, kind)) ordered.push_back(std::move(things[place]));
+  things = std::move(ordered);
+}
+
+/// Whether a folder so named, such as "Vol. 2" or "第3巻", is part of a series and not a series itself.
+[[nodiscard]] bool is_volume_name(std::string_view name);
+
+/// Which of `ordered`, chapters in reading order, someone reads after the one at `current`: it passes over a second
+/// copy of that chapter, and an omnibus of chapters that are there singly. `ordered.size()` after the last.
+[[nodiscard]] std::size_t following_chapter(std::span<const std::string_view> ordered, std::size_t current);
+
+}  // namespace pagewarm::naming

@@ -1,0 +1,141 @@
+#include "readahead/naming/runs.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace pagewarm::naming {
+namespace {
+
+/// The numbered labels that share a title.
+using Titled = std::vector<Label*>;
+using Titles = std::map<std::tuple<Section, std::string, std::string>, Titled>;
+
+std::string numbers_key(const Label& label) {
+  std::string key;
+  for (const Number* number : {&label.season.number, &label.volume.number, &label.chapter})
+    append_field(key, number->key);
+  return key;
+}
+
+/// The run that most of a folder belongs to.
+class MainRun {
+ public:
+  explicit MainRun(const Titled& titled) : first_(*titled.front()) {
+    // Extras are beside something; with nothing else there, the word is the end of a title.
+    if (first_.section == Section::extras) titled.front()->section = Section::body;
+    add(titled);
+  }
+
+  void add(const Titled& titled) {
+    for (Label* label : titled) {
+      label->run = first_.run;
+      label->section = first_.section;
+      taken_.insert(numbers_key(*label));
+      values_.insert(label->innermost().value);
+    }
+  }
+
+  [[nodiscard]] bool is_continued_by(const Titled& titled) const {
+    const auto count = [&](auto&& test) { return static_cast<std::size_t>(std::ranges::count_if(titled, test)); };
+    const Label& label = *titled.front();
+    const std::size_t repeated = count([&](const Label* one) { return taken_.contains(numbers_key(*one)); });
+    if (label.section != Section::body) return repeated == 0 && label.section > Section::body && lies_inside(titled);
+
+    const bool says_chapter = count([](const Label* one) { return one->says_chapter; }) * 2 > titled.size();
+    // A chapter that lacks the title is a copy and not a spin-off, even if its number is taken.
+    if (says_chapter && (label.title.empty() || first_.title.empty()) && titled.size() == 1) return true;
+    if (repeated * 2 >= titled.size()) return false;
+    // Volumes are reprinted in any year, but a magazine numbers each year's issues anew.
+    const bool other_year = !label.edition.empty() && !first_.edition.empty() && label.edition != first_.edition;
+    if (other_year && label.chapter && titled.size() > 1)
+      return std::ranges::any_of(titled, [&](const Label* one) { return is_near(*one); });
+    if (says_chapter || label.title == first_.title || titled.size() > 1) return true;
+    return taken_.size() > 1 && (is_near(label) || label.volume.number.value > *values_.rbegin());
+  }
+
+ private:
+  [[nodiscard]] bool is_near(const Label& label) const {
+    const auto near = values_.lower_bound(label.innermost().value - 1);
+    return near != values_.end() && *near <= label.innermost().value + 1;
+  }
+
+  /// "Bonus Chapter 10.5" is numbered with the chapters; "Side Story 1" starts again.
+  [[nodiscard]] bool lies_inside(const Titled& titled) const {
+    return std::ranges::all_of(titled, [&](const Label* label) {
+      return label->chapter.value > std::max(*values_.begin(), 1.0) && first_.chapter;
+    });
+  }
+
+  const Label& first_;
+  std::set<std::string> taken_;
+  std::set<double> values_;
+};
+
+/// Numbers that mostly count up by one, and never repeat, are no accident, whatever the titles.
+bool counts_up(std::span<const Label> labels) {
+  std::set<double> values;
+  for (const Label& label : labels) {
+    if (label.section != Section::body) continue;
+    if (!label.is_numbered() || !values.insert(label.innermost().value).second) return false;
+  }
+  constexpr double first_year = 1900;
+  if (values.size() < 3 || *values.rbegin() >= first_year) return false;
+  const auto steps = std::ranges::count_if(values, [&](double value) { return values.contains(value + 1); });
+  return steps * 2 >= std::ssize(values) - 1;
+}
+
+bool is_one_series(std::span<const Label> labels) {
+  std::map<std::string_view, std::size_t> numbered_by_title;
+  for (const Label& label : labels) numbered_by_title[label.title] += label.is_numbered() ? 1 : 0;
+  const auto like_chapters = std::ranges::count_if(labels, [&](const Label& label) {
+    const bool has_keyword = label.says_chapter || label.volume.number || label.season.number;
+    return has_keyword || numbered_by_title[label.title] > 1 || label.section != Section::body;
+  });
+  return like_chapters * 2 >= std::ssize(labels);
+}
+
+void join_main_run(const Titles& titles, bool all_count_up) {
+  std::vector<const Titled*> by_size;
+  for (const auto& [title, titled] : titles) by_size.push_back(&titled);
+  std::ranges::sort(by_size, {}, [](const Titled* titled) {
+    const Label& label = *titled->front();
+    return std::tuple(label.section != Section::body, -std::ssize(*titled), label.section, std::string_view(label.run));
+  });
+  if (by_size.empty()) return;
+  MainRun run(*by_size.front());
+  for (const Titled* titled : std::span(by_size).subspan(1)) {
+    const Label& label = *titled->front();
+    if ((all_count_up && label.section == Section::body && label.edition.empty()) || run.is_continued_by(*titled))
+      run.add(*titled);
+  }
+}
+
+}  // namespace
+
+void assign_runs(std::span<Label> labels) {
+  Titles titles;
+  for (Label& label : labels) {
+    append_field(label.run, label.title);
+    label.run += label.edition;
+    if (label.is_numbered()) titles[{label.section, label.title, label.edition}].push_back(&label);
+  }
+  // A title's first label stands for it, so which is first must not depend on the order of the listing.
+  for (auto& [title, titled] : titles)
+    std::ranges::sort(titled, {}, [](const Label* label) { return numbers_key(*label); });
+
+  const bool all_count_up = counts_up(labels);
+  if (all_count_up || is_one_series(labels)) return join_main_run(titles, all_count_up);
+  for (Label& label : labels) {
+    label.run = label.whole;
+    label.section = Section::body;
+  }
+}
+
+}  // namespace pagewarm::naming

@@ -1,1 +1,0 @@
-pagewarm_library(order base PkgConfig::libutf8proc)

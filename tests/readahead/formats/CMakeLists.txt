@@ -1,0 +1,1 @@
+pagewarm_test(formats_test library support)
