@@ -74,9 +74,10 @@ Daemon::Daemon(const Settings& settings)
 }
 
 Result<> Daemon::listen(DataLock data_lock) {
-  auto sign_in = signin::SignIn::start(loop_, router_, {settings_.users, settings_.data, settings_.no_auth});
-  if (!sign_in) return fail(sign_in.error());
-  sign_in_ = std::move(*sign_in);
+  auto authenticator =
+      signin::Authenticator::start(loop_, router_, {settings_.users, settings_.data, settings_.no_auth});
+  if (!authenticator) return fail(authenticator.error());
+  authenticator_ = std::move(*authenticator);
   if (Result<> proxying = listen_for_the_service(); !proxying) return proxying;
   data_keeper_.emplace(loop_, std::move(data_lock),
                        DataKeeper::Options{from_seconds(settings_.storage_timeout),

@@ -10,7 +10,7 @@
 #include "daemon/proxy/proxy.h"
 #include "daemon/serve/services.h"
 #include "daemon/settings.h"
-#include "daemon/signin/sign_in.h"
+#include "daemon/signin/authenticator.h"
 #include "daemon/systemd.h"
 #include "daemon/watch/watcher.h"
 
@@ -53,7 +53,7 @@ class Daemon {
   progress::Progress progress_;
   serve::Services services_;
   loop::MountWatch mount_watch_;
-  std::unique_ptr<signin::SignIn> sign_in_;
+  std::unique_ptr<signin::Authenticator> authenticator_;
   std::optional<proxy::Proxy> proxy_;
   std::optional<DataKeeper> data_keeper_;
   Systemd systemd_;

@@ -17,8 +17,8 @@ std::string source_of(const std::string& address) {
 
 }  // namespace
 
-Passwords::Passwords(loop::Loop& loop, Roster& roster)
-    : roster_(roster), hashers_(loop, "passwords", {.threads = 1, .queue = 64}) {}
+Passwords::Passwords(loop::Loop& loop, UserTable& users)
+    : users_(users), hashers_(loop, "passwords", {.threads = 1, .queue = 64}) {}
 
 std::string Passwords::proof_of(const Credentials& credentials, std::string_view hash) const {
   return digest_of({pepper_, credentials.password, hash});
@@ -26,7 +26,7 @@ std::string Passwords::proof_of(const Credentials& credentials, std::string_view
 
 bool Passwords::is_proven(const Credentials& credentials) const {
   const auto proof = proofs_.find(credentials.user);
-  return proof != proofs_.end() && proof->second == proof_of(credentials, roster_.hash_of(credentials.user));
+  return proof != proofs_.end() && proof->second == proof_of(credentials, users_.hash_of(credentials.user));
 }
 
 void Passwords::check(const std::string& address, Credentials credentials, Then then) {
@@ -53,16 +53,16 @@ void Passwords::check(const std::string& address, Credentials credentials, Then 
   by_guess_.count(attempt.guess, now);
   hashing_[attempt.guess].push_back(std::move(then));
   // The user may have been added a moment ago.
-  roster_.refresh([this, attempt, credentials = std::move(credentials)] { hash(attempt, credentials); });
+  users_.refresh([this, attempt, credentials = std::move(credentials)] { hash(attempt, credentials); });
 }
 
 void Passwords::hash(const Attempt& attempt, const Credentials& credentials) {
-  const std::string own{roster_.hash_of(credentials.user)};
-  const auto work = [password = credentials.password, hash = own.empty() ? std::string{roster_.any_hash()} : own] {
+  const std::string own{users_.hash_of(credentials.user)};
+  const auto work = [password = credentials.password, hash = own.empty() ? std::string{users_.any_hash()} : own] {
     return password_matches(password, hash);
   };
   const auto done = [this, attempt, own, user = credentials.user, proof = proof_of(credentials, own)](bool matches) {
-    const bool is_right = matches && !own.empty() && roster_.hash_of(user) == own;
+    const bool is_right = matches && !own.empty() && users_.hash_of(user) == own;
     if (is_right) proofs_[user] = proof;
     settle(attempt, user, is_right ? Verdict::right : Verdict::wrong);
   };
@@ -76,7 +76,7 @@ void Passwords::settle(const Attempt& attempt, const std::string& user, Verdict:
     by_source_.refund(attempt.source);
   } else if (kind == Verdict::wrong) {
     // An unknown name is often a password typed in the wrong box.
-    const std::string who = roster_.hash_of(user).empty() ? "an unknown user" : printable(user);
+    const std::string who = users_.hash_of(user).empty() ? "an unknown user" : printable(user);
     spdlog::warn("sign-in failed from {} for {}", attempt.address, who);
   }
   const auto waiters = hashing_.extract(attempt.guess);

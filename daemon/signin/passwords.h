@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "daemon/loop/worker_pool.h"
-#include "daemon/signin/roster.h"
 #include "daemon/signin/secrets.h"
 #include "daemon/signin/throttle.h"
+#include "daemon/signin/user_table.h"
 
 namespace pagewarm::signin {
 
@@ -21,7 +21,7 @@ class Passwords {
   };
   using Then = std::function<void(Verdict)>;
 
-  Passwords(loop::Loop& loop, Roster& roster);
+  Passwords(loop::Loop& loop, UserTable& users);
 
   /// `then` may be called at once.
   void check(const std::string& address, Credentials credentials, Then then);
@@ -40,7 +40,7 @@ class Passwords {
   void hash(const Attempt& attempt, const Credentials& credentials);
   void settle(const Attempt& attempt, const std::string& user, Verdict::Kind kind);
 
-  Roster& roster_;
+  UserTable& users_;
   const std::string pepper_ = random_token();
   std::map<std::string, std::string> proofs_;         ///< By user: the last password that was right, with its hash.
   std::map<std::string, std::vector<Then>> hashing_;  ///< By guess: a browser sends the same one six times at once.

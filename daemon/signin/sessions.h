@@ -2,11 +2,13 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 
 #include "base/result.h"
+#include "daemon/signin/file_job.h"
 
 namespace pagewarm::signin {
 
@@ -15,7 +17,7 @@ namespace pagewarm::signin {
 class Sessions {
  public:
   static constexpr std::chrono::seconds lifetime = std::chrono::days{90};
-  static constexpr std::size_t max_for_a_user = 32;
+  static constexpr std::size_t max_per_user = 32;
 
   struct Session {
     std::string user;
@@ -30,7 +32,7 @@ class Sessions {
   [[nodiscard]] static Result<Sessions> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
 
-  /// Returns the token for the browser. Past `max_for_a_user`, that user's oldest session ends.
+  /// Returns the token for the browser. Past `max_per_user`, that user's oldest session ends.
   [[nodiscard]] std::string open(const std::string& user, std::string_view hash, std::int64_t now);
   /// Null if there is none, or it has expired.
   [[nodiscard]] const Session* find(std::string_view token, std::int64_t now) const;
@@ -39,6 +41,27 @@ class Sessions {
 
  private:
   std::map<std::string, Session> by_digest_;
+};
+
+/// Keeps sessions across restarts, in DATA/sessions. A file that cannot be read is reported and left untouched, and
+/// sessions then last only as long as the daemon. A save that fails is tried until it works. Loop thread only.
+class SessionFile {
+ public:
+  /// Blocks. With no folder, nothing is stored.
+  SessionFile(loop::Loop& loop, const std::string& folder);
+
+  [[nodiscard]] Sessions& sessions() { return sessions_; }
+  void save(std::function<void()> then);
+
+ private:
+  void load();
+  void follow_up(const FileJob::Outcome& saved);
+
+  std::string path_;  ///< Empty if nothing may be written.
+  Sessions sessions_;
+  Duration pause_{};  ///< Before the next try. Zero unless the last save failed.
+  FileJob saving_;
+  loop::Timer retry_;
 };
 
 }  // namespace pagewarm::signin

@@ -30,7 +30,7 @@ TEST(Sessions, OfOneUserAreLimitedWithoutCostToAnother) {
   Sessions sessions;
   const std::string bens = sessions.open("ben", "hash", 0);
   std::vector<std::string> anas;
-  while (anas.size() <= Sessions::max_for_a_user) anas.push_back(sessions.open("ana", "hash", std::ssize(anas)));
+  while (anas.size() <= Sessions::max_per_user) anas.push_back(sessions.open("ana", "hash", std::ssize(anas)));
   EXPECT_EQ(sessions.find(anas[0], 99), nullptr);
   EXPECT_NE(sessions.find(anas[1], 99), nullptr);
   EXPECT_NE(sessions.find(bens, 99), nullptr);

@@ -12,14 +12,14 @@ namespace pagewarm::signin {
 
 /// Work on one file, which requests would like to see done first, but which must not hold them up if its disk hangs.
 /// Runs one at a time, on a worker. Loop thread only.
-class Errand {
+class FileJob {
  public:
   using Outcome = Result<std::string>;
   using Work = std::function<Outcome()>;
   static constexpr Duration patience = 200ms;
 
   /// `prepare` makes each run's work, and `done` takes its outcome. Both are called on the loop.
-  Errand(loop::Loop& loop, std::string name, std::function<Work()> prepare, std::function<void(Outcome)> done);
+  FileJob(loop::Loop& loop, std::string name, std::function<Work()> prepare, std::function<void(Outcome)> done);
 
   /// Calls `then` after a run that starts no earlier than now, or once a run has outlasted `patience`.
   void run(std::function<void()> then);

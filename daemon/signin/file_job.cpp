@@ -1,21 +1,21 @@
-#include "daemon/signin/errand.h"
+#include "daemon/signin/file_job.h"
 
 namespace pagewarm::signin {
 
-Errand::Errand(loop::Loop& loop, std::string name, std::function<Work()> prepare, std::function<void(Outcome)> done)
+FileJob::FileJob(loop::Loop& loop, std::string name, std::function<Work()> prepare, std::function<void(Outcome)> done)
     : prepare_(std::move(prepare)),
       done_(std::move(done)),
       worker_(loop, std::move(name), {.threads = 1, .queue = 2}),
       timer_(loop, [this] { stop_waiting(); }) {}
 
-void Errand::run(std::function<void()> then) {
+void FileJob::run(std::function<void()> then) {
   is_wanted_ = true;
   if (is_overdue_) return then();
   for_next_run_.push_back(std::move(then));
   if (!is_running_) start();
 }
 
-void Errand::start() {
+void FileJob::start() {
   is_running_ = true;
   is_wanted_ = false;
   for_this_run_ = std::exchange(for_next_run_, {});
@@ -25,7 +25,7 @@ void Errand::start() {
   }
 }
 
-void Errand::finish(Outcome outcome) {
+void FileJob::finish(Outcome outcome) {
   timer_.cancel();
   is_running_ = is_overdue_ = false;
   done_(std::move(outcome));
@@ -34,7 +34,7 @@ void Errand::finish(Outcome outcome) {
   for (const auto& then : waiters) then();
 }
 
-void Errand::stop_waiting() {
+void FileJob::stop_waiting() {
   is_overdue_ = true;
   for (const auto& then : std::exchange(for_this_run_, {})) then();
   for (const auto& then : std::exchange(for_next_run_, {})) then();

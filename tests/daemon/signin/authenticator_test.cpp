@@ -1,4 +1,4 @@
-#include "daemon/signin/sign_in.h"
+#include "daemon/signin/authenticator.h"
 
 #include <gmock/gmock.h>
 
@@ -32,12 +32,12 @@ class SigningIn : public testing::Test {
   SigningIn() { support::write_file(users_file, ana + ben + cy); }
 
   /// Also restarts. Returns the error, if any.
-  std::string start(const SignIn::Options& options) {
+  std::string start(const Authenticator::Options& options) {
     std::string error;
     server.emplace().on_loop([&](auto& parts) {
-      auto sign_in = SignIn::start(parts.loop, parts.router, options);
-      if (sign_in) parts.kept.emplace_back(std::move(*sign_in));
-      error = sign_in ? "" : sign_in.error().message;
+      auto authenticator = Authenticator::start(parts.loop, parts.router, options);
+      if (authenticator) parts.kept.emplace_back(std::move(*authenticator));
+      error = authenticator ? "" : authenticator.error().message;
     });
     server->add("GET", "/who",
                 [](const http::ExchangePtr& exchange) { exchange->reply({}, exchange->request().user); });

@@ -1,4 +1,4 @@
-#include "daemon/signin/roster.h"
+#include "daemon/signin/user_table.h"
 
 #include <spdlog/spdlog.h>
 
@@ -18,13 +18,13 @@ Result<api::Users> users_in(const Result<std::string>& text, const std::string& 
 
 }  // namespace
 
-Roster::Roster(loop::Loop& loop, std::string path)
+UserTable::UserTable(loop::Loop& loop, std::string path)
     : path_(std::move(path)),
       reading_(
           loop, "users-file", [this] { return [path = path_] { return api::read_small_file(path); }; },
-          [this](const Errand::Outcome& text) { take(text); }) {}
+          [this](const FileJob::Outcome& text) { take(text); }) {}
 
-Result<> Roster::load() {
+Result<> UserTable::load() {
   const auto text = api::read_small_file(path_);
   auto users = users_in(text, path_);
   const std::string add = fmt::format("`pagewarm user add NAME --users {}`", printable(path_));
@@ -45,7 +45,7 @@ Result<> Roster::load() {
   return {};
 }
 
-void Roster::take(const Result<std::string>& text) {
+void UserTable::take(const Result<std::string>& text) {
   read_at_ = Clock::now();
   if (text && *text == text_) return last_error_.clear();
   auto users = users_in(text, path_);
@@ -60,19 +60,19 @@ void Roster::take(const Result<std::string>& text) {
   warn_of_problems();
 }
 
-void Roster::warn_of_problems() const {
+void UserTable::warn_of_problems() const {
   constexpr std::size_t max_shown = 10;
   for (std::size_t at = 0; at < std::min(users_.problems.size(), max_shown); ++at) {
     spdlog::warn("{}, {}", printable(path_), users_.problems[at]);
   }
 }
 
-std::string_view Roster::hash_of(std::string_view user) const {
+std::string_view UserTable::hash_of(std::string_view user) const {
   const auto found = users_.hashes.find(user);
   return found == users_.hashes.end() ? std::string_view{} : found->second;
 }
 
-std::string_view Roster::any_hash() const {
+std::string_view UserTable::any_hash() const {
   return users_.hashes.empty() ? std::string_view{} : users_.hashes.begin()->second;
 }
 

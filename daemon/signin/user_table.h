@@ -6,15 +6,15 @@
 
 #include "base/result.h"
 #include "daemon/api/users.h"
-#include "daemon/signin/errand.h"
+#include "daemon/signin/file_job.h"
 
 namespace pagewarm::signin {
 
 /// Who may sign in: the users file, as last read. It is read again only when a request wants that, so an idle daemon
 /// keeps no disk awake. While it cannot be read, its last contents stand. Loop thread only.
-class Roster {
+class UserTable {
  public:
-  Roster(loop::Loop& loop, std::string path);
+  UserTable(loop::Loop& loop, std::string path);
 
   /// Blocks. Fails unless the file names someone who can sign in.
   [[nodiscard]] Result<> load();
@@ -23,9 +23,9 @@ class Roster {
   [[nodiscard]] bool is_fresh(TimePoint now) const { return now - read_at_ < 1s; }
   void refresh(std::function<void()> then) { reading_.run(std::move(then)); }
 
-  /// Empty for a stranger.
+  /// Empty for an unknown name.
   [[nodiscard]] std::string_view hash_of(std::string_view user) const;
-  /// Somebody's, so that a stranger can be refused in the usual time.
+  /// Somebody's, so that an unknown name can be refused in the usual time.
   [[nodiscard]] std::string_view any_hash() const;
   [[nodiscard]] bool is_first(std::string_view user) const { return user == users_.first; }
 
@@ -37,7 +37,7 @@ class Roster {
   std::string text_, last_error_;
   api::Users users_;
   TimePoint read_at_;
-  Errand reading_;
+  FileJob reading_;
 };
 
 }  // namespace pagewarm::signin

@@ -1,12 +1,14 @@
-#include "daemon/signin/doorkeeper.h"
+#include "daemon/signin/authenticator.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <ctime>
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "daemon/signin/cookie.h"
+#include "daemon/signin/origin.h"
 
 namespace pagewarm::signin {
 namespace {
@@ -51,21 +53,42 @@ void refuse_password(http::Exchange& exchange, Verdict verdict, http::Headers ch
 
 }  // namespace
 
-Doorkeeper::Doorkeeper(loop::Loop& loop, const std::string& users_file, const std::string& data)
-    : roster_(loop, users_file), passwords_(loop, roster_), file_(loop, data) {}
+Result<std::unique_ptr<Authenticator>> Authenticator::start(loop::Loop& loop, http::Router& router,
+                                                            const Options& options) {
+  std::unique_ptr<Authenticator> self{new Authenticator(loop, options)};
+  if (self->has_users_) {
+    if (const auto loaded = self->users_.load(); !loaded) return fail(loaded.error());
+    router.add("POST", "/signin", std::bind_front(&Authenticator::sign_in, self.get()), http::Access::open);
+    router.add("POST", "/signout", std::bind_front(&Authenticator::sign_out, self.get()), http::Access::open);
+  }
+  router.add("GET", "/api/session", std::bind_front(&Authenticator::describe_session, self.get()));
+  router.set_gate(std::bind_front(&Authenticator::guard, self.get()));
+  return self;
+}
 
-void Doorkeeper::identify(const http::ExchangePtr& exchange, const http::Handler& admit) {
-  if (roster_.is_fresh(exchange->request().arrived)) return identify_now(exchange, admit);
-  roster_.refresh([this, exchange, &admit] {
-    if (!exchange->is_over()) identify_now(exchange, admit);
+Authenticator::Authenticator(loop::Loop& loop, const Options& options)
+    : has_users_(!options.users_file.empty()),
+      checks_host_(!has_users_ && !options.no_auth),
+      users_(loop, options.users_file),
+      passwords_(loop, users_),
+      file_(loop, has_users_ ? options.data : "") {}
+
+void Authenticator::guard(const http::ExchangePtr& exchange, http::Access access, const http::Handler& admit) {
+  Result<> allowed = checks_host_ ? check_host(exchange->request()) : Result<>{};
+  if (allowed) allowed = check_origin(exchange->request());
+  if (!allowed) return exchange->reply_error(allowed.error());
+  if (!has_users_ || access == http::Access::open) return admit(exchange);
+  if (users_.is_fresh(exchange->request().arrived)) return identify(exchange, admit);
+  users_.refresh([this, exchange, &admit] {
+    if (!exchange->is_over()) identify(exchange, admit);
   });
 }
 
-void Doorkeeper::identify_now(const http::ExchangePtr& exchange, const http::Handler& admit) {
+void Authenticator::identify(const http::ExchangePtr& exchange, const http::Handler& admit) {
   http::Request& request = exchange->request();
   if (auto user = session_user(request)) {
     request.user = std::move(*user);
-    request.is_first_user = roster_.is_first(request.user);
+    request.is_first_user = users_.is_first(request.user);
     return admit(exchange);
   }
   const auto basic = parse_basic(request.header("Authorization").value_or(""));
@@ -73,20 +96,32 @@ void Doorkeeper::identify_now(const http::ExchangePtr& exchange, const http::Han
   passwords_.check(request.address, *basic, [this, exchange, &admit, user = basic->user](Verdict verdict) {
     if (verdict.kind != Verdict::right) return refuse_password(*exchange, verdict, challenge_for(exchange->request()));
     exchange->request().user = user;
-    exchange->request().is_first_user = roster_.is_first(user);
+    exchange->request().is_first_user = users_.is_first(user);
     if (!exchange->is_over()) admit(exchange);
   });
 }
 
-std::optional<std::string> Doorkeeper::session_user(const http::Request& request) {
+std::optional<std::string> Authenticator::session_user(const http::Request& request) {
   for (const std::string_view token : session_tokens(request)) {
     const Sessions::Session* session = file_.sessions().find(token, std::time(nullptr));
-    if (session != nullptr && session->belongs_to(roster_.hash_of(session->user))) return session->user;
+    if (session != nullptr && session->belongs_to(users_.hash_of(session->user))) return session->user;
   }
   return std::nullopt;
 }
 
-void Doorkeeper::sign_in(const http::ExchangePtr& exchange) {
+void Authenticator::describe_session(const http::ExchangePtr& exchange) {
+  const http::Request& request = exchange->request();
+  std::string json = R"({"user":)";
+  if (request.user.empty()) {
+    json += "null";
+  } else {
+    append_json_string(json, request.user);
+  }
+  json += session_user(request) ? R"(,"signOut":true})" : R"(,"signOut":false})";
+  exchange->reply_json(std::move(json));
+}
+
+void Authenticator::sign_in(const http::ExchangePtr& exchange) {
   const auto typed = http::form_value(exchange->request().body, "user");
   const auto password = http::form_value(exchange->request().body, "password");
   if (!typed || !password) return exchange->reply_error(400, "send a URL-encoded form with `user` and `password`");
@@ -95,25 +130,25 @@ void Doorkeeper::sign_in(const http::ExchangePtr& exchange) {
     if (verdict.kind != Verdict::right) return refuse_password(*exchange, verdict, {});
     exchange->request().user = user;
     close_sessions(exchange->request());
-    save_and_set_cookie(exchange, file_.sessions().open(user, roster_.hash_of(user), std::time(nullptr)));
+    save_and_set_cookie(exchange, file_.sessions().open(user, users_.hash_of(user), std::time(nullptr)));
   };
-  roster_.refresh([this, decide, address = exchange->request().address, credentials = Credentials{user, *password}] {
+  users_.refresh([this, decide, address = exchange->request().address, credentials = Credentials{user, *password}] {
     passwords_.check(address, credentials, decide);
   });
 }
 
-void Doorkeeper::sign_out(const http::ExchangePtr& exchange) {
+void Authenticator::sign_out(const http::ExchangePtr& exchange) {
   if (close_sessions(exchange->request())) return save_and_set_cookie(exchange, "");
   exchange->reply({204, {{"Set-Cookie", session_cookie(exchange->request(), "")}}});
 }
 
-bool Doorkeeper::close_sessions(const http::Request& request) {
+bool Authenticator::close_sessions(const http::Request& request) {
   bool any = false;
   for (const std::string_view token : session_tokens(request)) any |= file_.sessions().close(token);
   return any;
 }
 
-void Doorkeeper::save_and_set_cookie(const http::ExchangePtr& exchange, std::string_view token) {
+void Authenticator::save_and_set_cookie(const http::ExchangePtr& exchange, std::string_view token) {
   file_.save([exchange, cookie = session_cookie(exchange->request(), token)] {
     exchange->reply({204, {{"Set-Cookie", cookie}, {"Cache-Control", "no-store"}}});
   });
