@@ -21,16 +21,26 @@ namespace {
 /// Then a line for each session: TOKEN_DIGEST PASSWORD_STAMP EXPIRES USER, the last percent-encoded.
 constexpr std::string_view sessions_heading = "pagewarm sessions 1\n";
 
-FileJob::Outcome replace_file(const std::string& path, const std::string& text) {
+/// Makes `text` all of the file. On failure, errno says why.
+bool write_file(const std::string& path, int flags, const std::string& text) {
+  const Descriptor file{::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | flags, 0600)};
+  if (!file) return false;
+  errno = ENOSPC;  // A short write sets none.
+  return ::write(file.get(), text.data(), text.size()) == std::ssize(text) &&
+         ::ftruncate(file.get(), std::ssize(text)) == 0 && ::fsync(file.get()) == 0;
+}
+
+// A file that still holds an ended session would let it in again after a restart. On a full disk there is no room for a
+// second copy, so the file is overwritten; where even that takes room, as on ZFS, it goes, and all must sign in again.
+FileJob::Outcome store(const std::string& path, const std::string& text, bool is_revocation) {
   const std::string draft = path + ".new";
-  const Descriptor file{::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600)};
-  if (file) errno = ENOSPC;  // A short write sets none.
-  if (!file || ::write(file.get(), text.data(), text.size()) != std::ssize(text) || ::fsync(file.get()) != 0 ||
-      std::rename(draft.c_str(), path.c_str()) != 0) {
-    const int code = errno;
-    return fail_errno(code, "write " + printable(path));
+  if (write_file(draft, O_CREAT, text) && std::rename(draft.c_str(), path.c_str()) == 0) return {};
+  const int code = errno;
+  if (is_revocation) {
+    if (write_file(path, 0, text)) return {};
+    ::unlink(path.c_str());
   }
-  return {};
+  return fail_errno(code, "write " + printable(path));
 }
 
 }  // namespace
@@ -80,13 +90,20 @@ const Sessions::Session* Sessions::find(std::string_view token, std::int64_t now
   return found != by_digest_.end() && found->second.expires > now ? &found->second : nullptr;
 }
 
-bool Sessions::close(std::string_view token) { return by_digest_.erase(digest_of({token})) > 0; }
+bool Sessions::close(std::string_view token) {
+  if (by_digest_.erase(digest_of({token})) == 0) return false;
+  ++revocations_;
+  return true;
+}
 
 SessionFile::SessionFile(loop::Loop& loop, const std::string& folder)
     : path_(folder.empty() ? "" : folder + "/sessions"),
       saving_(
           loop, "sessions",
-          [this] { return [path = path_, text = sessions_.text()] { return replace_file(path, text); }; },
+          [this] {
+            revocations_saving_ = sessions_.revocations();
+            return std::bind_front(store, path_, sessions_.text(), revocations_saving_ != revocations_saved_);
+          },
           [this](const FileJob::Outcome& saved) { follow_up(saved); }),
       retry_(loop, [this] { save([] {}); }) {
   if (!path_.empty()) load();
@@ -110,17 +127,18 @@ void SessionFile::save(std::function<void()> then) {
   saving_.run(std::move(then));
 }
 
-// Without another try, a browser that signed out while the disk was full would be let in again after any later restart.
 void SessionFile::follow_up(const FileJob::Outcome& saved) {
   constexpr Duration first_pause = 250ms, longest_pause = 60s;
   const bool was_failing = pause_ > Duration::zero();
   if (saved) {
+    revocations_saved_ = revocations_saving_;
     if (was_failing) spdlog::info("{} can be written again, and is up to date", printable(path_));
     pause_ = {};
     return retry_.cancel();
   }
   if (!was_failing) {
-    spdlog::warn("{}; until that works again, a restart undoes recent sign-ins and sign-outs", saved.error().message);
+    spdlog::warn("{}; until that works again, a restart undoes recent sign-ins, and on a read-only disk sign-outs too",
+                 saved.error().message);
   }
   pause_ = std::clamp(2 * pause_, first_pause, longest_pause);
   retry_.after(pause_);

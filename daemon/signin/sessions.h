@@ -38,9 +38,12 @@ class Sessions {
   [[nodiscard]] const Session* find(std::string_view token, std::int64_t now) const;
   /// False if there was none.
   bool close(std::string_view token);
+  /// How many have been closed.
+  [[nodiscard]] std::uint64_t revocations() const { return revocations_; }
 
  private:
   std::map<std::string, Session> by_digest_;
+  std::uint64_t revocations_ = 0;
 };
 
 /// Keeps sessions across restarts, in DATA/sessions. A file that cannot be read is reported and left untouched, and
@@ -60,6 +63,7 @@ class SessionFile {
   std::string path_;  ///< Empty if nothing may be written.
   Sessions sessions_;
   Duration pause_{};  ///< Before the next try. Zero unless the last save failed.
+  std::uint64_t revocations_saving_ = 0, revocations_saved_ = 0;
   FileJob saving_;
   loop::Timer retry_;
 };

@@ -193,5 +193,28 @@ TEST_F(DataFault, PeopleSignInWhateverTheDiskDoes) {
   EXPECT_TRUE(are_all_let_in());
 }
 
+TEST_F(DataFault, ARestartUndoesNoSignOutOnAFullDisk) {
+  write_file(scratch_ / "users", "ana:$2y$04$abcdefghijklmnopqrstuu2r9OfJnfCsdneAXAGHnS4UpFFP8WIrW\n");
+  const DaemonOptions options{.flags = {"--users", scratch_ / "users"}, .data = disk_->data()};
+  const auto sign_in = [&] {
+    const std::string cookie = daemon_->fetch({"POST", "/signin", {}, "user=ana&password=secret"}).header("Set-Cookie");
+    return Headers{{"Cookie", cookie.substr(0, cookie.find(';'))}};
+  };
+  const auto stores = [&](std::size_t sessions) {
+    return eventually([&] { return count_in(read_file(disk_->data() / "sessions"), " ana\n") == sessions; });
+  };
+  start(options);
+  const Headers phone = sign_in();
+  const Headers laptop = sign_in();
+  ASSERT_TRUE(stores(2));
+
+  disk_->fill();
+  ASSERT_EQ(daemon_->fetch({"POST", "/signout", laptop}).status, 204);
+  ASSERT_TRUE(stores(1));
+  start(options);
+  EXPECT_EQ(daemon_->get("/files/A/1/001.jpg", laptop).status, 401);
+  EXPECT_EQ(daemon_->get("/files/A/1/001.jpg", phone).status, 200);
+}
+
 }  // namespace
 }  // namespace pagewarm::support
