@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 namespace pagewarm {
 
@@ -20,5 +21,8 @@ using Duration = Clock::duration;
 [[nodiscard]] constexpr Duration from_seconds(double seconds) {
   return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
 }
+
+/// By the wall clock, which may step.
+[[nodiscard]] inline std::int64_t epoch_ms_now() { return std::chrono::system_clock::now().time_since_epoch() / 1ms; }
 
 }  // namespace pagewarm

@@ -62,7 +62,8 @@ Daemon::Daemon(const Settings& settings)
                 .series_being_read = [this](Duration window) { return warmer_.series_read_within(window); },
                 .location_of = [this](const storage::Path& root) { return storage_.location_of(root); }}),
       watcher_(loop_, pools_, storage_, library_, scanner_, warmer_, tracer_, {.on = settings.watch}),
-      progress_(loop_, router_, library_, pools_, warmer_, {settings.data, from_seconds(settings.storage_timeout)}),
+      progress_(loop_, router_, storage_, library_, pools_, warmer_,
+                {settings.data, settings.library, from_seconds(settings.storage_timeout)}),
       services_{loop_,    pools_,  storage_,  library_,
                 scanner_, warmer_, progress_, from_seconds(settings.storage_timeout)},
       mount_watch_(loop_, storage_, [this] { mounts_changed(); }),
@@ -74,8 +75,9 @@ Daemon::Daemon(const Settings& settings)
 }
 
 Result<> Daemon::listen(DataLock data_lock) {
-  auto authenticator =
-      signin::Authenticator::start(loop_, router_, {settings_.users, settings_.data, settings_.no_auth});
+  auto authenticator = signin::Authenticator::start(loop_, router_,
+                                                    {settings_.users, settings_.data, settings_.no_auth,
+                                                     std::bind_front(&progress::Progress::set_users, &progress_)});
   if (!authenticator) return fail(authenticator.error());
   authenticator_ = std::move(*authenticator);
   if (Result<> proxying = listen_for_the_service(); !proxying) return proxying;

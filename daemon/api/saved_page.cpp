@@ -9,6 +9,8 @@ void fields(SavedPage& saved, auto field) {
   field("url", saved.url);
   field("number", saved.number);
   field("pages", saved.pages);
+  field("offset", saved.offset);
+  field("wide", saved.wide);
   field("savedAt", saved.saved_at);
   field("chapter", saved.chapter);
   field("chapterUrl", saved.chapter_url);
@@ -22,6 +24,9 @@ void fields(SavedPages& saved, auto field) {
 void fields(PageChoice& choice, auto field) {
   field("page", choice.page);
   field("url", choice.url);
+  field("offset", choice.offset);
+  field("wide", choice.wide);
+  field("savedAt", choice.saved_at);
 }
 
 std::string to_json(const SavedPage& saved) { return json_of(saved); }
@@ -33,6 +38,11 @@ Result<PageChoice> parse_page_choice(std::string_view json) {
   if (choice && !choice->page && !choice->url) {
     return fail(Fault::invalid, fmt::format("no page is named; expected {}", expected));
   }
+  if (choice && choice->offset && (*choice->offset < 0 || *choice->offset > 1)) {
+    return fail(Fault::invalid, "offset must be a share of the page's height, from 0 to 1");
+  }
+  constexpr std::size_t max_wide = 1000;
+  if (choice && choice->wide.size() > max_wide) choice->wide.resize(max_wide);
   return choice;
 }
 

@@ -10,12 +10,14 @@
 
 namespace pagewarm::api {
 
-/// What `GET /api/progress/PATH` answers. Where nothing is saved, all but `chapter` and `chapter_url` are null.
+/// What `GET /api/progress/PATH` answers. Where nothing is saved, only `chapter` and `chapter_url` are set.
 struct SavedPage {
   std::string chapter, chapter_url;
   std::optional<std::string> page, url;
-  std::optional<std::int64_t> number, pages;  ///< As they were when it was saved; `number` counts from 1.
-  std::optional<std::int64_t> saved_at;       ///< Milliseconds since the epoch.
+  std::optional<std::int64_t> number, pages;  ///< `number` counts from 1.
+  std::optional<double> offset;          ///< The share of the page that had been scrolled past. Null: all was seen.
+  std::vector<std::int64_t> wide;        ///< The numbers of the pages that are known to be spreads.
+  std::optional<std::int64_t> saved_at;  ///< Milliseconds since the epoch.
 };
 
 /// What `GET /api/saved/PATH` answers. Both lists are newest first.
@@ -30,6 +32,9 @@ struct SavedPages {
 /// The body of `PUT /api/progress/PATH`: a page by its name, or by its `url` from a listing. It holds one at least.
 struct PageChoice {
   std::optional<std::string> page, url;
+  std::optional<double> offset;
+  std::vector<std::int64_t> wide;
+  std::optional<std::int64_t> saved_at;  ///< When it was read, by the daemon's clock. Null: as the request arrives.
 };
 
 Result<PageChoice> parse_page_choice(std::string_view json);

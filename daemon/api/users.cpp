@@ -17,6 +17,7 @@ namespace pagewarm::api {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view removal_start = "# removed ";
 
 /// Each with its line end, so that together they are the text.
 std::vector<std::string_view> whole_lines(std::string_view text) {
@@ -29,22 +30,43 @@ std::vector<std::string_view> whole_lines(std::string_view text) {
 }
 
 struct UserLine {
-  std::string_view name, hash;
+  std::string_view name, value;
 };
+
+std::string_view content_of(std::string_view line) {
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  return trimmed(line);
+}
 
 /// Nothing for a blank line or a comment. A third field is a comment too.
 std::optional<UserLine> parse_user_line(std::string_view line) {
-  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-  line = trimmed(line);
+  line = content_of(line);
   if (line.empty() || line.starts_with('#')) return std::nullopt;
   const auto fields = split(line, ':');
   if (fields.size() < 2) return UserLine{};
   return UserLine{trimmed(fields[0]), trimmed(fields[1])};
 }
 
+std::optional<UserLine> parse_removal(std::string_view line) {
+  line = content_of(line);
+  const std::size_t colon = line.find(':');
+  if (!line.starts_with(removal_start) || colon == std::string_view::npos) return std::nullopt;
+  return UserLine{line.substr(removal_start.size(), colon - removal_start.size()), trimmed(line.substr(colon + 1))};
+}
+
 bool is_line_of(std::string_view line, std::string_view name) {
   const auto user = parse_user_line(line);
   return user && user->name == name;
+}
+
+/// Puts `entry` in place of the lines that `is_replaced` picks, or at the end if there are none.
+std::string with_line(std::string_view text, std::string entry, const auto& is_replaced) {
+  const std::string_view line_end = text.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
+  entry += line_end;
+  std::string out;
+  for (const std::string_view line : whole_lines(text)) out += is_replaced(line) ? std::exchange(entry, {}) : line;
+  if (!out.empty() && !out.ends_with('\n')) out += line_end;
+  return out + entry;
 }
 
 /// It never quotes the hash, which may be a password.
@@ -71,16 +93,20 @@ Result<Users> parse_users(std::string_view text) {
   std::size_t number = 0;
   for (const std::string_view line : whole_lines(text)) {
     ++number;
+    if (const auto removal = parse_removal(line)) users.removals.emplace(removal->name, removal->value);
     const auto user = parse_user_line(line);
     if (!user) continue;
     if (users.first.empty()) users.first = user->name;
     if (user->name.empty()) {
       users.problems.push_back(fmt::format("line {} is not NAME:HASH", number));
-    } else if (const auto fault = fault_in_hash(user->hash)) {
+      continue;
+    }
+    users.names.emplace(user->name);
+    if (const auto fault = fault_in_hash(user->value)) {
       users.problems.push_back(
           fmt::format("line {}: the password of {} {}; set it with `pagewarm user add` or `htpasswd -B`", number,
                       printable(user->name), *fault));
-    } else if (!users.hashes.emplace(user->name, user->hash).second) {
+    } else if (!users.hashes.emplace(user->name, user->value).second) {
       users.problems.push_back(
           fmt::format("line {}: {} is named again; the first line counts", number, printable(user->name)));
     }
@@ -101,25 +127,20 @@ Result<> check_user_name(std::string_view name) {
 }
 
 std::string with_user(std::string_view text, std::string_view name, std::string_view hash) {
-  const std::string_view line_end = text.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
-  std::string entry = fmt::format("{}:{}{}", name, hash, line_end);
-  std::string out;
-  for (const std::string_view line : whole_lines(text)) {
-    out += is_line_of(line, name) ? std::exchange(entry, {}) : line;
-  }
-  if (!out.empty() && !out.ends_with('\n')) out += line_end;
-  return out + entry;
+  return with_line(text, fmt::format("{}:{}", name, hash),
+                   [name](std::string_view line) { return is_line_of(line, name); });
 }
 
-std::string without_user(std::string_view text, std::string_view name) {
-  std::string out;
-  for (const std::string_view line : whole_lines(text)) {
-    if (!is_line_of(line, name)) out += line;
-  }
-  return out;
+std::string without_user(std::string_view text, std::string_view name, std::string_view when) {
+  return with_line(text, fmt::format("{}{}: {}", removal_start, name, when), [name](std::string_view line) {
+    const auto earlier = parse_removal(line);
+    return is_line_of(line, name) || (earlier && earlier->name == name);
+  });
 }
 
-bool mentions_user(std::string_view text, std::string_view name) { return without_user(text, name) != text; }
+bool mentions_user(std::string_view text, std::string_view name) {
+  return std::ranges::any_of(whole_lines(text), [name](std::string_view line) { return is_line_of(line, name); });
+}
 
 Result<std::string> read_small_file(const std::string& path) {
   constexpr off_t max_bytes = 4 << 20;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,9 +14,13 @@
 namespace pagewarm::api {
 
 struct Users {
-  std::map<std::string, std::string, std::less<>> hashes;  ///< By name.
-  std::string first;                                       ///< Sees what is read through other services.
-  std::vector<std::string> problems;                       ///< Why each line that is left out is, fit for a log.
+  using ByName = std::map<std::string, std::string, std::less<>>;
+
+  ByName hashes;
+  std::set<std::string, std::less<>> names;  ///< Also of those whose hash is unusable.
+  ByName removals;                           ///< When each name was last removed, as `without_user` noted it.
+  std::string first;                         ///< Sees what is read through other services.
+  std::vector<std::string> problems;         ///< Why each line that is left out is, fit for a log.
 };
 
 /// Fails only if the whole text is not such a file. The first line for a name counts.
@@ -24,9 +29,11 @@ struct Users {
 /// Fails if the name could not be stored, or not be sent by HTTP Basic.
 [[nodiscard]] Result<> check_user_name(std::string_view name);
 
-// These keep every other line as it is.
+/// Like `without_user`, it keeps every other line as it is.
 [[nodiscard]] std::string with_user(std::string_view text, std::string_view name, std::string_view hash);
-[[nodiscard]] std::string without_user(std::string_view text, std::string_view name);
+/// Leaves the comment `# removed NAME: WHEN`. Without it, a daemon that did not look between a removal and the name's
+/// return would take the new user for the old one with a new password.
+[[nodiscard]] std::string without_user(std::string_view text, std::string_view name, std::string_view when);
 /// Whether a line has that name, usable or not.
 [[nodiscard]] bool mentions_user(std::string_view text, std::string_view name);
 

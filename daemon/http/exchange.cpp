@@ -44,7 +44,9 @@ void Exchange::reply(Head head, std::string body) {
   finish();
 }
 
-void Exchange::reply_json(std::string body, int status) { reply(json_head(status, {}), std::move(body)); }
+void Exchange::reply_json(std::string body, int status, Headers more) {
+  reply(json_head(status, std::move(more)), std::move(body));
+}
 
 void Exchange::reply_error(const Error& error) { reply_error(status_of(error.fault), error.message); }
 

@@ -80,7 +80,7 @@ class Exchange {
 
   /// A whole reply. It replaces one that was begun and has had no chunk, and aborts one that has.
   void reply(Head head, std::string body = {});
-  void reply_json(std::string body, int status = 200);
+  void reply_json(std::string body, int status = 200, Headers more = {});
   /// `{error}`, with the fault's status.
   void reply_error(const Error& error);
   void reply_error(int status, std::string_view message, Headers more = {});

@@ -15,6 +15,9 @@ constexpr int busy_timeout_ms = 2000;
 
 int bind_value(sqlite3_stmt* statement, int index, const Database::Value& value) {
   if (const auto* number = std::get_if<std::int64_t>(&value)) return sqlite3_bind_int64(statement, index, *number);
+  if (const auto* real = std::get_if<std::optional<double>>(&value)) {
+    return *real ? sqlite3_bind_double(statement, index, **real) : sqlite3_bind_null(statement, index);
+  }
   const auto bytes = std::get<std::string_view>(value);
   // A null pointer would bind NULL.
   return sqlite3_bind_blob64(statement, index, bytes.empty() ? "" : bytes.data(), bytes.size(), SQLITE_STATIC);
@@ -23,6 +26,11 @@ int bind_value(sqlite3_stmt* statement, int index, const Database::Value& value)
 }  // namespace
 
 std::int64_t Database::Row::integer(int column) const { return sqlite3_column_int64(statement_, column); }
+
+std::optional<double> Database::Row::real(int column) const {
+  if (sqlite3_column_type(statement_, column) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_double(statement_, column);
+}
 
 std::string Database::Row::bytes(int column) const {
   const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column));
@@ -69,10 +77,21 @@ Result<> Database::run(std::string_view sql, std::initializer_list<Value> values
   return {};
 }
 
+Result<> Database::run_script(const char* sql) {
+  if (sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) return last_error();
+  return {};
+}
+
 Result<std::int64_t> Database::integer(std::string_view sql) {
   std::int64_t number = 0;
   if (auto ran = run(sql, {}, [&](const Row& row) { number = row.integer(0); }); !ran) return fail(ran.error());
   return number;
+}
+
+Result<> Database::transaction(const std::function<Result<>()>& steps) {
+  Result<> ran = run("BEGIN IMMEDIATE");
+  if (ran) ran = steps();
+  return ran ? run("COMMIT") : ran;
 }
 
 tl::unexpected<Error> Database::last_error() const {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -19,12 +20,13 @@ namespace pagewarm::progress {
 class Database {
  public:
   /// Text is bound as a blob, since names may hold any bytes.
-  using Value = std::variant<std::int64_t, std::string_view>;
+  using Value = std::variant<std::int64_t, std::string_view, std::optional<double>>;
 
   class Row {
    public:
     explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
     [[nodiscard]] std::int64_t integer(int column) const;
+    [[nodiscard]] std::optional<double> real(int column) const;
     [[nodiscard]] std::string bytes(int column) const;
 
    private:
@@ -40,8 +42,12 @@ class Database {
   /// Runs one statement, with `values` as ?1, ?2 and so on.
   Result<> run(std::string_view sql, std::initializer_list<Value> values = {},
                const std::function<void(const Row&)>& each_row = {});
+  /// Runs several, which take no values.
+  Result<> run_script(const char* sql);
   /// For a statement that answers with one number.
   Result<std::int64_t> integer(std::string_view sql);
+  /// All of `steps` or none. After a failure, close the database: that undoes it.
+  Result<> transaction(const std::function<Result<>()>& steps);
 
  private:
   struct Close {

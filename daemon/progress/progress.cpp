@@ -1,27 +1,63 @@
 #include "daemon/progress/progress.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 
 #include "base/escape.h"
 #include "daemon/api/saved_page.h"
 #include "daemon/loop/handles.h"
-#include "daemon/progress/choice.h"
 
 namespace pagewarm::progress {
 namespace {
 
 /// After this, read-ahead starts at a chapter's first page rather than not at all.
 constexpr Duration resume_patience = 1s;
+/// After this, a chapter is taken to exist, so that a sleeping disk does not hold up the shelf.
+constexpr Duration existence_patience = 500ms;
+constexpr std::size_t max_recent = 12;
 
-/// Also empty for a row that leads outside the library, which only an edit by hand can make.
-std::optional<storage::Path> page_path(const std::optional<Saved>& saved) {
-  if (!saved) return std::nullopt;
-  Result<storage::Path> path = storage::Path::parse(saved->chapter + '/' + saved->page);
-  return path ? std::optional(std::move(*path)) : std::nullopt;
+Result<Saved> chosen_page(const formats::Chapter& chapter, const api::PageChoice& choice) {
+  const std::string& path = chapter.path.text();
+  if (chapter.kind == formats::Chapter::Kind::sliced) {
+    return fail(Fault::invalid, fmt::format("{} is a document, which has no pages to save", path));
+  }
+  const std::string route = choice.url ? url_decoded(*choice.url).value_or(*choice.url) : "";
+  const auto page = std::ranges::find_if(chapter.pages, [&](const formats::Page& each) {
+    // JSON cannot hold a name that is not UTF-8, so a client knows it as the listing spelled it.
+    return choice.url ? route == "/files/" + chapter.path.child(each.name).text()
+                      : valid_utf8(each.name) == choice.page;
+  });
+  if (page == chapter.pages.end()) {
+    const std::string name = choice.url ? route.substr(route.rfind('/') + 1) : *choice.page;
+    return fail(Fault::missing, fmt::format("{} has no page {}", path, name));
+  }
+  return Saved{chapter.path,  page->name, page - chapter.pages.begin() + 1, std::ssize(chapter.pages), *choice.saved_at,
+               choice.offset, choice.wide};
 }
 
-api::SavedPage nothing_saved(const std::string& chapter) { return {chapter, "/api/list/" + url_encoded(chapter)}; }
+/// `saved` in its chapter as that is now: by the page's name, or if that has gone, by its number. Blocks.
+Saved up_to_date(library::Library& library, Saved saved) {
+  const auto chapter = library.chapter_at(saved.chapter);
+  if (!chapter || (*chapter)->pages.empty()) return saved;
+  const auto& pages = (*chapter)->pages;
+  const auto named = std::ranges::find(pages, saved.page, &formats::Page::name);
+  saved.pages = std::ssize(pages);
+  saved.number =
+      named != pages.end() ? named - pages.begin() + 1 : std::clamp<std::int64_t>(saved.number, 1, saved.pages);
+  saved.page = pages[saved.number - 1].name;
+  return saved;
+}
+
+/// Fails for a row that leads outside the library, which only an edit by hand can make.
+Result<storage::Path> page_path(const Saved& saved) {
+  return storage::Path::parse(saved.chapter.text() + '/' + saved.page);
+}
+
+api::SavedPage nothing_saved(const storage::Path& chapter) {
+  return {chapter.text(), "/api/list/" + url_encoded(chapter.text())};
+}
 
 api::SavedPage shown(const Saved& saved) {
   api::SavedPage shape = nothing_saved(saved.chapter);
@@ -29,34 +65,84 @@ api::SavedPage shown(const Saved& saved) {
   if (const auto path = page_path(saved)) shape.url = "/files/" + url_encoded(path->text());
   shape.number = saved.number;
   shape.pages = saved.pages;
+  shape.offset = saved.offset;
+  shape.wide = saved.wide;
   shape.saved_at = saved.saved_at;
   return shape;
 }
 
-Result<std::string> folder_json(Store& store, const std::string& user, const storage::Path& folder) {
-  const auto recent = store.recent(user, folder);
-  if (!recent) return fail(recent.error());
+Result<std::string> folder_json(Store& store, const std::string& user, const storage::Path& folder,
+                                const std::vector<Saved>& recent) {
   const auto chapters = store.in_folder(user, folder);
   if (!chapters) return fail(chapters.error());
-
   api::SavedPages shape;
-  std::ranges::transform(*recent, std::back_inserter(shape.recent), shown);
+  std::ranges::transform(recent, std::back_inserter(shape.recent), shown);
   std::ranges::transform(*chapters, std::back_inserter(shape.chapters), shown);
   return api::to_json(shape);
 }
 
-std::int64_t epoch_ms_now() { return std::chrono::system_clock::now().time_since_epoch() / 1ms; }
+/// Collects one lookup for each of some pages, and hands on what is left of them after the last, or at the deadline.
+class ExistenceSearch {
+ public:
+  ExistenceSearch(loop::Loop& loop, std::vector<Saved> pages, std::function<void(std::vector<Saved>)> then)
+      : kept_(std::move(pages)), awaited_(kept_.size()), then_(std::move(then)), deadline_(loop, [this] { finish(); }) {
+    deadline_.after(existence_patience);
+    if (awaited_ == 0) finish();
+  }
+
+  void note(const storage::Path& chapter, bool is_gone) {
+    if (is_gone) std::erase_if(kept_, [&](const Saved& saved) { return saved.chapter == chapter; });
+    if (--awaited_ == 0) finish();
+  }
+
+ private:
+  void finish() {
+    if (then_) std::exchange(then_, {})(kept_);
+  }
+
+  std::vector<Saved> kept_;
+  std::size_t awaited_;
+  std::function<void(std::vector<Saved>)> then_;
+  loop::Timer deadline_;
+};
 
 }  // namespace
 
-Progress::Progress(loop::Loop& loop, http::Router& router, library::Library& library, loop::StoragePools& pools,
-                   warm::Warmer& warmer, Options options)
+// Every job brings the users with it, so that no full queue can leave the store with old ones.
+template <class Work>
+auto Progress::with_store(Work work) const {
+  return [store = store_, users = users_, work = std::move(work)] {
+    store->set_users(users);
+    return work(*store);
+  };
+}
+
+template <class Work, class Done>
+void Progress::answer_from(loop::WorkerPool& pool, const http::ExchangePtr& exchange, Work work, Done done) {
+  const std::string place = &pool == &store_thread_ ? "the disk that holds DATA" : "the library's storage";
+  auto deadline = std::make_unique<loop::Timer>(loop_, [exchange, place] {
+    exchange->reply_error({Fault::timeout, "saved pages are waiting for " + place + ", which does not answer"});
+  });
+  deadline->after(timeout_);
+
+  auto finish = [exchange, done = std::move(done), deadline = std::move(deadline)](auto result) {
+    if (!result) return exchange->reply_error(result.error());
+    std::move(result).map(done);
+  };
+  if (!pool.run(std::move(work), std::move(finish))) {
+    exchange->reply_error({Fault::overloaded, "too many requests are waiting for " + place + "; try again shortly"});
+  }
+}
+
+Progress::Progress(loop::Loop& loop, http::Router& router, storage::Storage& storage, library::Library& library,
+                   loop::StoragePools& pools, warm::Warmer& warmer, const Options& options)
     : loop_(loop),
+      storage_(storage),
       library_(library),
       pools_(pools),
       warmer_(warmer),
-      options_(std::move(options)),
-      store_(std::make_shared<Store>(options_.data + "/progress.db")),
+      timeout_(options.timeout),
+      store_(std::make_shared<Store>(options.data + "/progress.db", roots_of(options.library))),
       store_thread_(loop, "progress", {.threads = 1, .queue = 256}) {
   const auto route = [&](const char* method, std::string_view prefix, auto handle) {
     router.add_prefix(method, std::string(prefix), [this, prefix, handle](const http::ExchangePtr& exchange) {
@@ -68,86 +154,117 @@ Progress::Progress(loop::Loop& loop, http::Router& router, library::Library& lib
   route("GET", "/api/progress/", &Progress::get_page);
   route("PUT", "/api/progress/", &Progress::put_page);
   route("GET", "/api/saved/", &Progress::list_pages);
-
-  // The store logs what is wrong, so that the owner hears of it at the start.
-  std::ignore = store_thread_.run([store = store_] { return store->check(); }, [](const Result<>&) {});
+  check_store();
 }
 
-template <class Work, class Done>
-void Progress::answer_from(loop::WorkerPool& pool, const http::ExchangePtr& exchange, Work work, Done done) {
-  const std::string place = &pool == &store_thread_ ? "the disk that holds DATA" : "the library's storage";
-  auto deadline = std::make_unique<loop::Timer>(loop_, [exchange, place] {
-    exchange->reply_error({Fault::timeout, "saved pages are waiting for " + place + ", which does not answer"});
-  });
-  deadline->after(options_.timeout);
+void Progress::set_users(const api::Users& users) {
+  users_ = std::make_shared<const api::Users>(users);
+  check_store();
+}
 
-  auto finish = [exchange, done = std::move(done), deadline = std::move(deadline)](auto result) {
-    if (!result) return exchange->reply_error(result.error());
-    std::move(result).map(done);
-  };
-  if (!pool.run(std::move(work), std::move(finish))) {
-    exchange->reply_error({Fault::overloaded, "too many requests are waiting for " + place + "; try again shortly"});
-  }
+// The store logs what is wrong, so that the owner hears of it before a reader does.
+void Progress::check_store() {
+  std::ignore = store_thread_.run(with_store([](Store& store) { return store.check(); }), [](const Result<>&) {});
 }
 
 void Progress::get_page(const http::ExchangePtr& exchange, const storage::Path& chapter) {
-  answer_from(
-      store_thread_, exchange,
-      [store = store_, user = exchange->request().user, chapter] { return store->find(user, chapter); },
-      [this, exchange, chapter](const std::optional<Saved>& saved) {
-        // Asking where to resume is how a client opens a chapter.
-        const http::Request& request = exchange->request();
-        if (const auto page = page_path(saved); page && warm::moves_its_reader(request)) {
-          start_reading(request.user, warm::reader_of(request), *page);
-        }
-        exchange->reply_json(api::to_json(saved ? shown(*saved) : nothing_saved(chapter.text())));
-      });
+  auto find = [user = exchange->request().user, chapter](Store& store) { return store.find(user, chapter); };
+  auto found = [this, exchange, chapter](const std::optional<Saved>& saved) {
+    if (!saved) return exchange->reply_json(api::to_json(nothing_saved(chapter)));
+    // Asking where to resume is how a client opens a chapter.
+    const http::Request& request = exchange->request();
+    if (warm::moves_its_reader(request)) resume(mover_of(request.user, warm::reader_of(request)), *saved);
+    answer_from(
+        pools_.at(chapter, loop::Lane::foreground), exchange,
+        [&library = library_, saved] { return Result<Saved>(up_to_date(library, *saved)); },
+        [exchange](const Saved& current) { exchange->reply_json(api::to_json(shown(current))); });
+  };
+  answer_from(store_thread_, exchange, with_store(std::move(find)), std::move(found));
 }
 
 void Progress::put_page(const http::ExchangePtr& exchange, const storage::Path& chapter) {
   Result<api::PageChoice> choice = api::parse_page_choice(exchange->request().body);
   if (!choice) return exchange->reply_error(choice.error());
+  // Dated before the lookup, which a later save's may overtake.
+  const std::int64_t now = epoch_ms_now();
+  choice->saved_at = std::min(choice->saved_at.value_or(now), now);
 
-  auto look_up = [&library = library_, chapter, choice = std::move(*choice)]() -> Result<Saved> {
+  struct Chosen {
+    Saved saved;
+    storage::Path series;
+  };
+  auto look_up = [&library = library_, chapter, choice = std::move(*choice)]() -> Result<Chosen> {
     const auto found = library.chapter_at(chapter);
     if (!found) return fail(found.error());
-    return chosen_page(**found, choice);
+    Result<Saved> saved = chosen_page(**found, choice);
+    if (!saved) return fail(saved.error());
+    return Chosen{std::move(*saved), (*found)->series};
   };
   // It is saved even if the client has gone by then: a closing tab sends its last page and does not wait.
-  auto save = [this, exchange](Saved saved) {
-    saved.saved_at = epoch_ms_now();
-    answer_from(
-        store_thread_, exchange,
-        [store = store_, user = exchange->request().user, saved = std::move(saved)] {
-          return store->save(user, saved);
-        },
-        [exchange] { exchange->reply({204}); });
+  auto save = [this, exchange](Chosen chosen) {
+    auto write = [user = exchange->request().user, chosen = std::move(chosen)](Store& store) {
+      return store.save(user, chosen.saved, chosen.series);
+    };
+    answer_from(store_thread_, exchange, with_store(std::move(write)), [exchange] { exchange->reply({204}); });
   };
   answer_from(pools_.at(chapter, loop::Lane::foreground), exchange, std::move(look_up), std::move(save));
 }
 
 void Progress::list_pages(const http::ExchangePtr& exchange, const storage::Path& folder) {
-  answer_from(
-      store_thread_, exchange,
-      [store = store_, user = exchange->request().user, folder] { return folder_json(*store, user, folder); },
-      [exchange](std::string json) { exchange->reply_json(std::move(json)); });
+  const std::string& user = exchange->request().user;
+  auto reply_with = [this, exchange, user, folder](std::vector<Saved> recent) {
+    recent.resize(std::min(recent.size(), max_recent));
+    auto describe = [user, folder, recent = std::move(recent)](Store& store) {
+      return folder_json(store, user, folder, recent);
+    };
+    answer_from(store_thread_, exchange, with_store(std::move(describe)),
+                [exchange](std::string json) { exchange->reply_json(std::move(json)); });
+  };
+  // With some to spare for those that have been renamed or deleted.
+  auto find_recent = [user, folder](Store& store) { return store.recent(user, folder, 2 * max_recent); };
+  answer_from(store_thread_, exchange, with_store(std::move(find_recent)),
+              [this, reply_with](const std::vector<Saved>& recent) { keep_existing(recent, reply_with); });
 }
 
-void Progress::start_reading(const std::string& user, std::string reader, const storage::Path& path) {
-  const auto start_at = [this, user, reader = std::move(reader)](const storage::Path& place) {
+void Progress::keep_existing(const std::vector<Saved>& pages, std::function<void(std::vector<Saved>)> then) {
+  const auto search = std::make_shared<ExistenceSearch>(loop_, pages, std::move(then));
+  for (const Saved& saved : pages) {
+    auto is_gone = [&storage = storage_, chapter = saved.chapter] {
+      const auto found = storage.stat(chapter);
+      return !found && found.error().fault == Fault::missing;
+    };
+    auto note = [search, chapter = saved.chapter](bool gone) { search->note(chapter, gone); };
+    if (!pools_.at(saved.chapter, loop::Lane::foreground).run(std::move(is_gone), note)) note(false);
+  }
+}
+
+void Progress::start_reading(const std::string& user, const std::string& reader, const storage::Path& path) {
+  const MoveReader move_to = mover_of(user, reader);
+  if (naming::is_page_name(path.name())) return move_to(path);
+
+  auto patience = std::make_unique<loop::Timer>(loop_, [move_to, path] { move_to(path); });
+  patience->after(resume_patience);
+  auto find = [user, path](Store& store) { return store.find(user, path).value_or(std::nullopt); };
+  auto found = [this, move_to, path, patience = std::move(patience)](const std::optional<Saved>& saved) {
+    if (!patience->is_set()) return;
+    saved ? resume(move_to, *saved) : move_to(path);
+  };
+  if (!store_thread_.run(with_store(std::move(find)), std::move(found))) move_to(path);
+}
+
+void Progress::resume(const MoveReader& move_to, const Saved& saved) {
+  move_to(page_path(saved).value_or(saved.chapter));
+  auto look_up = [&library = library_, saved] { return up_to_date(library, saved); };
+  auto correct = [move_to, name = saved.page](const Saved& current) {
+    if (current.page != name) move_to(current.chapter.child(current.page));
+  };
+  std::ignore = pools_.at(saved.chapter, loop::Lane::foreground).run(std::move(look_up), std::move(correct));
+}
+
+Progress::MoveReader Progress::mover_of(const std::string& user, const std::string& reader) {
+  return [this, user, reader](const storage::Path& place) {
     warmer_.moved({.reader = reader, .user = user, .source = "api", .path = place, .reach = plan::Reach::onward});
   };
-  if (naming::is_page_name(path.name())) return start_at(path);
-
-  auto patience = std::make_unique<loop::Timer>(loop_, [start_at, path] { start_at(path); });
-  patience->after(resume_patience);
-  auto look_up = [store = store_, user, path] {
-    return page_path(store->find(user, path).value_or(std::nullopt)).value_or(path);
-  };
-  auto found = [start_at, patience = std::move(patience)](const storage::Path& place) {
-    if (patience->is_set()) start_at(place);
-  };
-  if (!store_thread_.run(std::move(look_up), std::move(found))) start_at(path);
 }
 
 }  // namespace pagewarm::progress

@@ -23,6 +23,23 @@ constexpr std::array steps{
          saved_at INTEGER NOT NULL,
          PRIMARY KEY (user, chapter)
        ) WITHOUT ROWID)",
+
+    // From here on, `chapter` and `series` are absolute locations. Version 1's library paths are for `adopt_roots`.
+    // `recency` orders a user's pages as `saved_at` would if the clock never stepped back.
+    R"(ALTER TABLE saved_page ADD COLUMN page_offset REAL;
+       ALTER TABLE saved_page ADD COLUMN wide BLOB NOT NULL DEFAULT x'';
+       ALTER TABLE saved_page ADD COLUMN recency INTEGER NOT NULL DEFAULT 0;
+       UPDATE saved_page SET recency = saved_at;
+       CREATE TABLE root (location BLOB PRIMARY KEY, is_served INTEGER NOT NULL) WITHOUT ROWID;
+       CREATE TABLE distinct_roots (one BLOB, other BLOB, PRIMARY KEY (one, other)) WITHOUT ROWID;
+       CREATE TABLE account (
+         user BLOB PRIMARY KEY,
+         password_stamp BLOB NOT NULL DEFAULT x'',
+         removal BLOB NOT NULL DEFAULT x'',
+         is_absent INTEGER NOT NULL DEFAULT 0,
+         predecessors INTEGER NOT NULL DEFAULT 0
+       ) WITHOUT ROWID;
+       INSERT INTO account (user) SELECT DISTINCT user FROM saved_page WHERE user != x'')",
 };
 constexpr auto current_version = std::ssize(steps);
 
@@ -50,14 +67,12 @@ Result<std::int64_t> stored_version(Database& database, const std::string& file)
   return version;
 }
 
-/// On failure the transaction stays open, and closing the database undoes it.
 Result<> upgrade(Database& database, std::int64_t version) {
-  Result<> ran = database.run("BEGIN IMMEDIATE");
-  for (; ran && version < current_version; ++version) ran = database.run(steps[version]);
-  if (ran) ran = database.run(fmt::format("PRAGMA application_id = {}", application_id));
-  if (ran) ran = database.run(fmt::format("PRAGMA user_version = {}", version));
-  if (ran) ran = database.run("COMMIT");
-  return ran;
+  return database.transaction([&] {
+    Result<> ran = database.run(fmt::format("PRAGMA application_id = {}", application_id));
+    for (; ran && version < current_version; ++version) ran = database.run_script(steps[version]);
+    return ran ? database.run(fmt::format("PRAGMA user_version = {}", version)) : ran;
+  });
 }
 
 }  // namespace

@@ -1,25 +1,37 @@
 #include "daemon/progress/store.h"
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/escape.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "daemon/progress/accounts.h"
 #include "daemon/progress/schema.h"
 #include "trace/measure.h"
 
 namespace pagewarm::progress {
 namespace {
 
-/// Blobs sort by their bytes, so the paths below a folder are those from `first` up to, but without, `end`.
+/// Blobs sort by their bytes, so the locations below a folder are those from `first` up to, but without, `end`.
 struct Below {
   std::string first, end;
 
-  // No path sorts after the top's `end`, because no file system allows a name that long.
-  explicit Below(const storage::Path& folder)
-      : first(folder.is_top() ? "" : folder.text() + '/'),
-        end(folder.is_top() ? std::string(4096, '\xff') : folder.text() + static_cast<char>('/' + 1)) {}
+  explicit Below(const std::string& folder) : first(folder.ends_with('/') ? folder : folder + '/'), end(first) {
+    ++end.back();
+  }
 };
+
+std::vector<std::int64_t> numbers_in(std::string_view text) {
+  std::vector<std::int64_t> numbers;
+  for (const std::string_view word : split(text, ' ')) {
+    if (const auto number = parse_number<std::int64_t>(word)) numbers.push_back(*number);
+  }
+  return numbers;
+}
 
 Error explained(const std::string& file, const Error& cause) {
   const char* way_out = cause.fault == Fault::broken
@@ -35,13 +47,18 @@ Result<> Store::check() {
   return attempt([](Database&) { return Result<>{}; });
 }
 
-Result<> Store::save(const std::string& user, const Saved& saved) {
+Result<> Store::save(const std::string& user, const Saved& saved, const storage::Path& series) {
   const trace::Scope measured{trace::Category::database, "save"};
   Result<> written = attempt([&](Database& database) {
-    return database.run(R"(REPLACE INTO saved_page
-                           SELECT ?1, ?2, ?3, ?4, ?5, ?6, max(?7, ifnull(max(saved_at), 0) + 1) FROM saved_page
-                           WHERE user = ?1)",
-                        {user, saved.chapter, saved.series, saved.page, saved.number, saved.pages, saved.saved_at});
+    // A row from the future shows that the clock has stepped back. It is no later than this one, whatever its time.
+    return database.run(R"(
+        REPLACE INTO saved_page (user, chapter, series, page, number, pages, page_offset, saved_at, wide, recency)
+        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?10,
+               ifnull((SELECT max(recency) + 1 FROM saved_page WHERE user = ?1 AND recency >= ?9), ?8)
+        WHERE NOT EXISTS (SELECT 1 FROM saved_page
+                          WHERE user = ?1 AND chapter = ?2 AND saved_at > ?8 AND saved_at <= ?9))",
+                        {user, location_of(saved.chapter), location_of(series), saved.page, saved.number, saved.pages,
+                         saved.offset, saved.saved_at, epoch_ms_now(), fmt::to_string(fmt::join(saved.wide, " "))});
   });
   // Only a write shows that all is well again: reads go on working on a full disk.
   if (written && !std::exchange(logged_problem_, {}).empty()) spdlog::info("pages are being saved again");
@@ -49,38 +66,59 @@ Result<> Store::save(const std::string& user, const Saved& saved) {
 }
 
 Result<std::optional<Saved>> Store::find(const std::string& user, const storage::Path& chapter) {
-  auto rows = select(R"(SELECT chapter, series, page, number, pages, saved_at FROM saved_page
-                        WHERE user = ?1 AND chapter = ?2)",
-                     {user, chapter.text()});
+  auto rows = select(chapter, "FROM saved_page WHERE user = ?1 AND chapter = ?2", {user, location_of(chapter)});
   if (!rows) return fail(rows.error());
   return rows->empty() ? std::optional<Saved>() : std::move(rows->front());
 }
 
-Result<std::vector<Saved>> Store::recent(const std::string& user, const storage::Path& folder) {
-  const Below below{folder};
+Result<std::vector<Saved>> Store::recent(const std::string& user, const storage::Path& folder, std::size_t max_series) {
+  const Below below{location_of(folder)};
   // Beside max(), SQLite takes the other columns from the row that holds it.
-  return select(R"(SELECT chapter, series, page, number, pages, max(saved_at) AS latest FROM saved_page
-                   WHERE user = ?1 AND chapter >= ?2 AND chapter < ?3
-                   GROUP BY series ORDER BY latest DESC LIMIT ?4)",
-                {user, below.first, below.end, max_recent});
+  auto rows = select(folder, R"(FROM (SELECT *, max(recency) AS latest FROM saved_page
+                                      WHERE user = ?1 AND chapter >= ?2 AND chapter < ?3 GROUP BY series)
+                                ORDER BY latest DESC)",
+                     {user, below.first, below.end});
+  if (rows) rows->resize(std::min(rows->size(), max_series));
+  return rows;
 }
 
 Result<std::vector<Saved>> Store::in_folder(const std::string& user, const storage::Path& folder) {
-  const Below below{folder};
-  return select(R"(SELECT chapter, series, page, number, pages, saved_at FROM saved_page
-                   WHERE user = ?1 AND chapter >= ?2 AND chapter < ?3
-                     AND instr(substr(chapter, length(?2) + 1), x'2f') = 0
-                   ORDER BY saved_at DESC LIMIT ?4)",
-                {user, below.first, below.end, max_in_folder});
+  const Below below{location_of(folder)};
+  // A root can be a chapter itself, and its location ends in a slash.
+  auto rows = select(folder, R"(FROM saved_page WHERE user = ?1 AND chapter >= ?2 AND chapter < ?3
+                                  AND (instr(substr(chapter, length(?2) + 1), x'2f') = 0 OR substr(chapter, -1) = x'2f')
+                                ORDER BY recency DESC LIMIT ?4)",
+                     {user, below.first, below.end, max_in_folder});
+  if (rows) std::erase_if(*rows, [&](const Saved& saved) { return saved.chapter.parent() != folder; });
+  return rows;
 }
 
-Result<std::vector<Saved>> Store::select(std::string_view sql, std::initializer_list<Database::Value> values) {
+std::string Store::location_of(const storage::Path& path) const {
+  const auto root = std::ranges::find_if(roots_, [&](const Root& each) { return each.top.contains(path); });
+  return root == roots_.end() ? "" : root->location + std::string(root->top.rest_of(path));
+}
+
+std::optional<storage::Path> Store::path_at(std::string_view location, const storage::Path& within) const {
+  for (const Root& root : roots_) {
+    if (!location.starts_with(root.location)) continue;
+    auto path = storage::Path::parse(fmt::format("{}/{}", root.top.text(), location.substr(root.location.size())));
+    if (path && within.contains(*path)) return std::move(*path);
+  }
+  return std::nullopt;
+}
+
+Result<std::vector<Saved>> Store::select(const storage::Path& within, std::string_view clauses,
+                                         std::initializer_list<Database::Value> values) {
   const trace::Scope measured{trace::Category::database, "query"};
+  const std::string sql = fmt::format("SELECT chapter, page, number, pages, saved_at, page_offset, wide {}", clauses);
   std::vector<Saved> rows;
   const Result<> ran = attempt([&](Database& database) {
     rows.clear();
     return database.run(sql, values, [&](const Database::Row& row) {
-      rows.push_back({row.bytes(0), row.bytes(1), row.bytes(2), row.integer(3), row.integer(4), row.integer(5)});
+      if (auto chapter = path_at(row.bytes(0), within)) {
+        rows.push_back({std::move(*chapter), row.bytes(1), row.integer(2), row.integer(3), row.integer(4), row.real(5),
+                        numbers_in(row.bytes(6))});
+      }
     });
   });
   if (!ran) return fail(ran.error());
@@ -101,6 +139,14 @@ Result<> Store::attempt(const Action& action) {
 }
 
 Result<> Store::attempt_once(const Action& action) {
+  Result<> done = prepare();
+  if (done) done = action(*database_);
+  if (!done) database_.reset();
+  return done;
+}
+
+/// Opens the file if need be, and brings it in line with the roots and the users.
+Result<> Store::prepare() {
   if (!database_) {
     const trace::Scope measured{trace::Category::database, "open"};
     std::error_code opening_says_why;
@@ -108,10 +154,12 @@ Result<> Store::attempt_once(const Action& action) {
     Result<Database> opened = open_checked(file_);
     if (!opened) return fail(opened.error());
     database_ = std::move(*opened);
+    adopted_users_.reset();
+    if (Result<> adopted = adopt_roots(*database_, roots_); !adopted) return adopted;
   }
-  Result<> done = action(*database_);
-  if (!done) database_.reset();
-  return done;
+  if (users_ == adopted_users_) return {};
+  adopted_users_ = users_;
+  return adopt_users(*database_, *users_);
 }
 
 }  // namespace pagewarm::progress

@@ -61,9 +61,9 @@ void announce(Services& services, http::Exchange& exchange) {
   Result<storage::Path> path = path_in(*position);
   if (!path) return exchange.reply_error(path.error());
   if (warm::moves_its_reader(request)) {
-    std::string reader =
+    const std::string reader =
         position->reader ? request.user + "\n\n\n" + position->reader->substr(0, 256) : warm::reader_of(request);
-    services.progress.start_reading(request.user, std::move(reader), *path);
+    services.progress.start_reading(request.user, reader, *path);
   }
   exchange.reply_json("{}", 202);
 }

@@ -69,7 +69,7 @@ Result<std::unique_ptr<Authenticator>> Authenticator::start(loop::Loop& loop, ht
 Authenticator::Authenticator(loop::Loop& loop, const Options& options)
     : has_users_(!options.users_file.empty()),
       checks_host_(!has_users_ && !options.no_auth),
-      users_(loop, options.users_file),
+      users_(loop, options.users_file, options.users_changed),
       passwords_(loop, users_),
       file_(loop, has_users_ ? options.data : "") {}
 
@@ -77,7 +77,8 @@ void Authenticator::guard(const http::ExchangePtr& exchange, http::Access access
   Result<> allowed = checks_host_ ? check_host(exchange->request()) : Result<>{};
   if (allowed) allowed = check_origin(exchange->request());
   if (!allowed) return exchange->reply_error(allowed.error());
-  if (!has_users_ || access == http::Access::open) return admit(exchange);
+  if (access == http::Access::open) return admit(exchange);
+  if (!has_users_) return admit_as("", exchange, admit);
   if (users_.is_fresh(exchange->request().arrived)) return identify(exchange, admit);
   users_.refresh([this, exchange, &admit] {
     if (!exchange->is_over()) identify(exchange, admit);
@@ -85,20 +86,30 @@ void Authenticator::guard(const http::ExchangePtr& exchange, http::Access access
 }
 
 void Authenticator::identify(const http::ExchangePtr& exchange, const http::Handler& admit) {
-  http::Request& request = exchange->request();
-  if (auto user = session_user(request)) {
-    request.user = std::move(*user);
-    request.is_first_user = users_.is_first(request.user);
-    return admit(exchange);
-  }
+  const http::Request& request = exchange->request();
+  if (const auto user = session_user(request)) return admit_as(*user, exchange, admit);
   const auto basic = parse_basic(request.header("Authorization").value_or(""));
   if (!basic) return ask_to_sign_in(*exchange);
   passwords_.check(request.address, *basic, [this, exchange, &admit, user = basic->user](Verdict verdict) {
     if (verdict.kind != Verdict::right) return refuse_password(*exchange, verdict, challenge_for(exchange->request()));
-    exchange->request().user = user;
-    exchange->request().is_first_user = users_.is_first(user);
-    if (!exchange->is_over()) admit(exchange);
+    if (!exchange->is_over()) admit_as(user, exchange, admit);
   });
+}
+
+// All of a browser's tabs share one cookie, so a tab says whom it was opened for.
+void Authenticator::admit_as(const std::string& user, const http::ExchangePtr& exchange,
+                             const http::Handler& admit) const {
+  exchange->request().user = user;
+  exchange->request().is_first_user = has_users_ && users_.is_first(user);
+  if (const auto meant = exchange->request().header("X-Account"); meant && *meant != account_of(user)) {
+    return exchange->reply_error(409, "this page was opened under another sign-in; load it again");
+  }
+  admit(exchange);
+}
+
+/// Not the name, which a later user may be given.
+std::string Authenticator::account_of(const std::string& user) const {
+  return digest_of({"account", user, users_.hash_of(user)});
 }
 
 std::optional<std::string> Authenticator::session_user(const http::Request& request) {
@@ -118,7 +129,9 @@ void Authenticator::describe_session(const http::ExchangePtr& exchange) {
     append_json_string(json, request.user);
   }
   json += session_user(request) ? R"(,"signOut":true})" : R"(,"signOut":false})";
-  exchange->reply_json(std::move(json));
+  // By this a client can date the saves that it may have to send late.
+  const std::string now = std::to_string(epoch_ms_now());
+  exchange->reply_json(std::move(json), 200, {{"X-Account", account_of(request.user)}, {"X-Clock", now}});
 }
 
 void Authenticator::sign_in(const http::ExchangePtr& exchange) {

@@ -19,6 +19,7 @@ class Authenticator {
     std::string users_file;  ///< Empty: nobody signs in.
     std::string data;        ///< The folder where sessions outlive a restart. Empty: they do not.
     bool no_auth = false;    ///< Without users, accept any Host, not only addresses and localhost.
+    UserTable::Listener users_changed;
   };
 
   /// Reads the users file and the sessions, so call it before the loop runs. Fails if the users file is unusable.
@@ -30,6 +31,8 @@ class Authenticator {
 
   void guard(const http::ExchangePtr& exchange, http::Access access, const http::Handler& admit);
   void identify(const http::ExchangePtr& exchange, const http::Handler& admit);
+  void admit_as(const std::string& user, const http::ExchangePtr& exchange, const http::Handler& admit) const;
+  [[nodiscard]] std::string account_of(const std::string& user) const;
   [[nodiscard]] std::optional<std::string> session_user(const http::Request& request);
 
   void describe_session(const http::ExchangePtr& exchange);

@@ -18,8 +18,9 @@ Result<api::Users> users_in(const Result<std::string>& text, const std::string& 
 
 }  // namespace
 
-UserTable::UserTable(loop::Loop& loop, std::string path)
+UserTable::UserTable(loop::Loop& loop, std::string path, Listener changed)
     : path_(std::move(path)),
+      changed_(std::move(changed)),
       reading_(
           loop, "users-file", [this] { return [path = path_] { return api::read_small_file(path); }; },
           [this](const FileJob::Outcome& text) { take(text); }) {}
@@ -38,10 +39,8 @@ Result<> UserTable::load() {
     const std::string why = users->problems.empty() ? "it is empty; add someone with " + add : users->problems.front();
     return fail(Fault::invalid, fmt::format("nobody in the users file {} can sign in: {}", printable(path_), why));
   }
-  text_ = *text;
-  users_ = std::move(*users);
   read_at_ = Clock::now();
-  warn_of_problems();
+  adopt(*text, std::move(*users));
   return {};
 }
 
@@ -54,13 +53,14 @@ void UserTable::take(const Result<std::string>& text) {
     return spdlog::warn("{}; the users stay as they were", last_error_);
   }
   last_error_.clear();
-  text_ = *text;
-  users_ = std::move(*users);
-  spdlog::info("{} has changed; users who can sign in: {}", printable(path_), users_.hashes.size());
-  warn_of_problems();
+  spdlog::info("{} has changed; users who can sign in: {}", printable(path_), users->hashes.size());
+  adopt(*text, std::move(*users));
 }
 
-void UserTable::warn_of_problems() const {
+void UserTable::adopt(std::string text, api::Users users) {
+  text_ = std::move(text);
+  users_ = std::move(users);
+  if (changed_) changed_(users_);
   constexpr std::size_t max_shown = 10;
   for (std::size_t at = 0; at < std::min(users_.problems.size(), max_shown); ++at) {
     spdlog::warn("{}, {}", printable(path_), users_.problems[at]);

@@ -14,7 +14,10 @@ namespace pagewarm::signin {
 /// keeps no disk awake. While it cannot be read, its last contents stand. Loop thread only.
 class UserTable {
  public:
-  UserTable(loop::Loop& loop, std::string path);
+  using Listener = std::function<void(const api::Users&)>;
+
+  /// `changed`, if set, hears of the users when they are loaded and at each change, before any of them is let in.
+  UserTable(loop::Loop& loop, std::string path, Listener changed);
 
   /// Blocks. Fails unless the file names someone who can sign in.
   [[nodiscard]] Result<> load();
@@ -31,9 +34,10 @@ class UserTable {
 
  private:
   void take(const Result<std::string>& text);
-  void warn_of_problems() const;
+  void adopt(std::string text, api::Users users);
 
   const std::string path_;
+  const Listener changed_;
   std::string text_, last_error_;
   api::Users users_;
   TimePoint read_at_;

@@ -31,9 +31,10 @@ void check_edits(std::string_view text, const std::string& name) {
           "setting it again adds no line");
 
   expected.erase(name);
-  const std::string removed = api::without_user(text, name);
+  const std::string removed = api::without_user(text, name, "today");
   require(hashes_in(removed) == expected, "removing a user changes no other");
   require(!api::mentions_user(removed, name), "no line of a removed user is left");
+  require(api::parse_users(removed)->removals.at(name) == "today", "the removal is noted");
 }
 
 }  // namespace

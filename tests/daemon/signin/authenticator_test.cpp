@@ -123,6 +123,20 @@ TEST_F(SigningIn, OutlastsARestartAndSoDoesSigningOut) {
   EXPECT_EQ(who(laptop).status, 401);
 }
 
+TEST_F(SigningIn, AsAnotherUserEndsWhatAnOpenPageMayDo) {
+  start();
+  const std::string anas = fetch({"GET", "/api/session", cookie_of("ana", "secret")}).header("X-Account");
+  const auto status_as = [&](Headers headers) {
+    headers.emplace("X-Account", anas);
+    return fetch({"POST", "/change", std::move(headers)}).status;
+  };
+  EXPECT_EQ(status_as(cookie_of("ana", "secret")), 200);
+  EXPECT_EQ(status_as(cookie_of("cy", "secret")), 409);
+  EXPECT_EQ(status_as({basic_auth("cy", "secret")}), 409);
+  ASSERT_EQ(start({}), "");
+  EXPECT_EQ(status_as({}), 409);
+}
+
 TEST_F(SigningIn, IsSavedOnceThatWorksAgain) {
   std::filesystem::create_directory(data / "sessions.new");
   start();

@@ -42,7 +42,13 @@ TEST(UsersFile, KeepsItsOtherLinesWhenEdited) {
   const std::string text = "# family\r\nana:old\r\nanabel:x\r\nana:older\r\nben:y";
   EXPECT_EQ(with_user(text, "ana", "new"), "# family\r\nana:new\r\nanabel:x\r\nben:y\r\n");
   EXPECT_EQ(with_user("ben:y", "cy", "z"), "ben:y\ncy:z\n");
-  EXPECT_EQ(without_user(text, "ana"), "# family\r\nanabel:x\r\nben:y");
+  EXPECT_EQ(without_user(text, "ana", "today"), "# family\r\n# removed ana: today\r\nanabel:x\r\nben:y\r\n");
+}
+
+TEST(UsersFile, RemembersTheLastRemovalOfAName) {
+  std::string text = with_user(without_user("Ben K:$6$a\n", "Ben K", "09:00"), "Ben K", "$6$b");
+  EXPECT_THAT(parse_users(text)->removals, ElementsAre(Pair("Ben K", "09:00")));
+  EXPECT_EQ(without_user(text, "Ben K", "10:00"), "# removed Ben K: 10:00\n");
 }
 
 TEST(UsersFile, TakesOnlyNamesThatItCanReadBack) {

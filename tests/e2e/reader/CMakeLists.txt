@@ -1,2 +1,2 @@
 pagewarm_test(reader_e2e_test support nlohmann_json::nlohmann_json)
-add_dependencies(reader_e2e_test pagewarmd)
+add_dependencies(reader_e2e_test pagewarmd pagewarm)

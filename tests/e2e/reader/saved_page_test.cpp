@@ -5,6 +5,7 @@
 #include <atomic>
 #include <thread>
 
+#include "tests/support/archive_maker.h"
 #include "tests/support/json.h"
 #include "tests/support/skip.h"
 #include "tests/support/slow_nas.h"
@@ -60,9 +61,91 @@ TEST_F(SavedPage, AWrongRequestSaysWhyAndChangesNothing) {
     EXPECT_THAT(reply.body, HasSubstr("expected a page's name")) << body;
   }
   EXPECT_THAT(save(daemon, "A/1", "../2/001.jpg").body, HasSubstr("A/1 has no page ../2/001.jpg"));
+  EXPECT_THAT(daemon.put("/api/progress/A/1", R"({"url": "/files/A/1/a%20b.jpg"})").body, HasSubstr("no page a b.jpg"));
+  EXPECT_EQ(daemon.put("/api/progress/A/1", R"({"page": "001.jpg", "offset": 2})").status, 400);
   EXPECT_EQ(save(daemon, "A/9", "001.jpg").status, 404);
   EXPECT_EQ(save(daemon, "A", "001.jpg").status, 404);
   EXPECT_EQ(json_of(daemon.get("/api/progress/A/1"))["page"], "002.jpg");
+}
+
+TEST_F(SavedPage, FallsBackToItsNumberOnceItsNameHasGone) {
+  write_file(library / "A/3.cbz", make_zip({{"1.png"}, {"2.png"}, {"3.png"}}));
+  const Daemon daemon({.library = library});
+  ASSERT_EQ(save(daemon, "A/3.cbz", "2.png").status, 204);
+  const auto page_among = [&](const ArchivedFiles& files) {
+    write_file(library / "A/3.cbz", make_zip(files));
+    return json_of(daemon.get("/api/progress/A/3.cbz"))["url"];
+  };
+  EXPECT_EQ(page_among({{"0.png"}, {"1.png"}, {"2.png"}, {"3.png"}}), "/files/A/3.cbz/2.png");
+  EXPECT_EQ(page_among({{"p1.jpg"}, {"p2.jpg"}, {"p3.jpg"}}), "/files/A/3.cbz/p2.jpg");
+  EXPECT_EQ(page_among({{"p1.jpg"}}), "/files/A/3.cbz/p1.jpg");
+}
+
+TEST_F(SavedPage, IsDatedByWhenItWasRead) {
+  const Daemon daemon({.library = library});
+  const std::int64_t now = std::stoll(daemon.get("/api/session").header("X-Clock"));
+  const auto page_after = [&](const Json& choice) {
+    EXPECT_EQ(daemon.put("/api/progress/A/1", choice.dump()).status, 204);
+    return json_of(daemon.get("/api/progress/A/1"))["page"];
+  };
+  EXPECT_EQ(page_after({{"page", "003.jpg"}, {"savedAt", now}}), "003.jpg");
+  EXPECT_EQ(page_after({{"page", "002.jpg"}, {"savedAt", now - 1}}), "003.jpg");
+  EXPECT_EQ(page_after({{"page", "004.jpg"}, {"savedAt", 2 * now}}), "004.jpg");
+  EXPECT_LT(json_of(daemon.get("/api/progress/A/1"))["savedAt"], 2 * now);
+  EXPECT_EQ(page_after({{"page", "005.jpg"}}), "005.jpg");
+}
+
+TEST_F(SavedPage, IsNotOfferedWhileItsChapterIsGone) {
+  const Daemon daemon({.library = library});
+  for (const char* chapter : {"A/1", "B/1"}) ASSERT_EQ(save(daemon, chapter, "002.jpg").status, 204);
+  const auto offered = [&] { return json_of(daemon.get("/api/saved/"))["recent"].size(); };
+  std::filesystem::rename(library / "B/1", library / "B/One");
+  EXPECT_TRUE(eventually([&] { return offered() == 1; }));
+  std::filesystem::rename(library / "B/One", library / "B/1");
+  EXPECT_EQ(offered(), 2);
+}
+
+TEST_F(SavedPage, IsOfferedWhileItsShareHangs) {
+  NEEDS_FUSE();
+  SlowNas nas;
+  make_library(nas.source());
+  ASSERT_EQ(save(Daemon({.library = nas.path(), .data = data.path()}), "A/1", "002.jpg").status, 204);
+  nas.unmount();
+  nas.mount();
+  nas.set({.hang = true});
+  const Daemon daemon({.library = nas.path(), .data = data.path(), .wait_until_ready = false});
+  EXPECT_EQ(json_of(daemon.get("/api/saved/"))["recent"].size(), 1);
+  nas.set({});
+}
+
+TEST_F(SavedPage, StaysWithItsRootWhenASecondIsAdded) {
+  ASSERT_EQ(save(Daemon({.library = library, .data = data.path()}), "A/1", "002.jpg").status, 204);
+  const Daemon daemon(
+      {.library = make_library(scratch / "manga"), .flags = {"--library", library}, .data = data.path()});
+  EXPECT_EQ(json_of(daemon.get("/api/progress/library/A/1"))["url"], "/files/library/A/1/002.jpg");
+  EXPECT_EQ(json_of(daemon.get("/api/progress/manga/A/1"))["url"], nullptr);
+}
+
+TEST_F(SavedPage, OutlastsANewPasswordButNotItsUser) {
+  const std::string users = scratch / "users";
+  const auto user = [&](const std::string& verb, const std::string& password = "") {
+    ASSERT_EQ(run({program("pagewarm"), "user", verb, "ana", "--users", users}, {.input = password}).status, 0);
+  };
+  user("add", "first");
+  const Daemon daemon({.library = library, .flags = {"--users", users}});
+  const auto page_with = [&](std::string_view password) {
+    const auto ask = [&] { return daemon.get("/api/progress/A/1", {basic_auth("ana", password)}); };
+    EXPECT_TRUE(eventually([&] { return ask().status == 200; }));
+    return json_of(ask())["page"];
+  };
+  ASSERT_EQ(daemon.fetch({"PUT", "/api/progress/A/1", {basic_auth("ana", "first")}, R"({"page": "002.jpg"})"}).status,
+            204);
+
+  user("add", "second");
+  EXPECT_EQ(page_with("second"), "002.jpg");
+  user("remove");
+  user("add", "third");
+  EXPECT_EQ(page_with("third"), nullptr);
 }
 
 TEST_F(SavedPage, EveryConfirmedSaveSurvivesAKillAmongWrites) {

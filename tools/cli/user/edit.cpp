@@ -1,7 +1,7 @@
 #include "tools/cli/user/edit.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <sys/file.h>
 
 #include <cerrno>
@@ -9,6 +9,7 @@
 
 #include "base/descriptor.h"
 #include "base/escape.h"
+#include "base/time.h"
 #include "daemon/api/users.h"
 #include "tools/cli/user/password.h"
 
@@ -59,6 +60,12 @@ Result<> rewrite(const OpenUsers& users, const std::string& text) {
   return fail_errno(code, "write " + users.name);
 }
 
+/// To the millisecond, so that no two removals of one name look alike.
+std::string time_now() {
+  const auto now = std::chrono::system_clock::now();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(now), now.time_since_epoch() / 1ms % 1000);
+}
+
 }  // namespace
 
 Result<> set_user(const UserOptions& options) {
@@ -87,7 +94,7 @@ Result<> remove_user(const UserOptions& options) {
   if (options.name.empty() || !api::mentions_user(users->text, options.name)) {
     return fail(Fault::missing, fmt::format("there is no user \"{}\" in {}", printable(options.name), users->name));
   }
-  const std::string rest = api::without_user(users->text, options.name);
+  const std::string rest = api::without_user(users->text, options.name, time_now());
   if (auto written = rewrite(*users, rest); !written) return written;
   fmt::print("removed {} from {}\n", printable(options.name), users->name);
   if (api::parse_users(rest)->hashes.empty()) {
