@@ -16,6 +16,7 @@ void fields(Listing& listing, auto field) {
   field("entries", listing.entries);
   field("next", listing.next);
   field("nextUrl", listing.next_url);
+  field("seriesUrl", listing.series_url);
 }
 
 void fields(Position& position, auto field) {

@@ -21,6 +21,7 @@ struct Listing {
   std::string path;
   std::vector<Entry> entries;
   std::optional<std::string> next, next_url;
+  std::optional<std::string> series_url;  ///< Of this chapter, or of the chapters in this folder.
 };
 
 [[nodiscard]] std::string to_json(const Listing& listing);

@@ -5,6 +5,8 @@
 #include "base/escape.h"
 #include "daemon/api/listing.h"
 #include "daemon/serve/transfer.h"
+#include "readahead/library/index.h"
+#include "readahead/library/series.h"
 
 namespace pagewarm::serve {
 namespace {
@@ -20,7 +22,8 @@ std::string url_of(const storage::Path& path, library::Listing::Type type) {
 }
 
 /// Blocks.
-Result<std::string> listing_json(library::Library& library, const storage::Path& path) {
+Result<std::string> listing_json(const storage::Storage& storage, library::Library& library,
+                                 const storage::Path& path) {
   constexpr std::array type_names{"folder", "chapter", "page", "file"};
   const Result<library::Listing> found = library.list(path);
   if (!found) return fail(found.error());
@@ -28,6 +31,10 @@ Result<std::string> listing_json(library::Library& library, const storage::Path&
   for (const auto& [name, type, size] : found->entries) {
     listing.entries.push_back({name, url_of(path.child(name), type), type_names[static_cast<std::size_t>(type)], size});
   }
+  const bool is_chapter = naming::is_chapter_file_name(path.name()) ||
+                          (!found->entries.empty() && found->entries[0].type == library::Listing::Type::page);
+  const storage::Path series = library::series_of(storage, is_chapter ? path : path.child("chapter"));
+  listing.series_url = url_of(series, library::Listing::Type::folder);
   if (found->next) {
     listing.next = found->next->text();
     listing.next_url = url_of(*found->next, library::Listing::Type::chapter);
@@ -35,9 +42,24 @@ Result<std::string> listing_json(library::Library& library, const storage::Path&
   return api::to_json(listing);
 }
 
+/// From the index, so that a search wakes no disk.
+Result<std::string> deeper_series_json(const library::Index& index, const storage::Path& path) {
+  api::Listing listing{.path = path.text()};
+  index.for_each(path, [&](const library::Index::Folder& folder) {
+    if (folder.kind != library::Index::Kind::series || folder.path.depth() <= path.depth() + 1) return;
+    listing.entries.push_back(
+        {std::string(folder.path.name()), url_of(folder.path, library::Listing::Type::folder), "folder"});
+  });
+  return api::to_json(listing);
+}
+
 void send_listing(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
+  const bool is_search = exchange->request().parameter("series") == "1";
   services.errands.run(
-      exchange, path, [&library = services.library, path] { return listing_json(library, path); },
+      exchange, path,
+      [&storage = services.storage, &library = services.library, path, is_search] {
+        return is_search ? deeper_series_json(library.index(), path) : listing_json(storage, library, path);
+      },
       [&services, exchange, path](Result<std::string> json) {
         if (!json) return services.refuse(*exchange, path, json.error());
         services.succeeded(path);
