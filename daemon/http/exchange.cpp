@@ -63,6 +63,10 @@ void Exchange::begin(Head head, std::optional<std::uint64_t> length) {
     connection_->reader_.become_tunnel();
     connection_->answer_->has_read = true;  // What has already come is the handler's, not a body to discard.
   }
+  // Asking for revalidation is not enough: Back shows what a browser has stored without asking.
+  for (auto& [name, value] : head.headers) {
+    if (request_.can_sign_out && name == "Cache-Control" && value.starts_with("private")) value = "private, no-store";
+  }
   connection_->answer_->reply.begin(std::move(head), length);
 }
 

@@ -38,7 +38,8 @@ struct Request {
   bool is_first_user = false;                ///< In the users file.
   std::string_view route;  ///< The path or prefix that the router matched, if any: there are few, so fit for a label.
   bool trusted = false;    ///< It came by a socket whose file permissions stand in for sign-in.
-  TimePoint arrived;       ///< When its headers were complete.
+  bool can_sign_out = false;  ///< Set by sign-in. No `private` reply may then be stored, to be shown afterwards.
+  TimePoint arrived;          ///< When its headers were complete.
 
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const {
     return find_header(headers, name);

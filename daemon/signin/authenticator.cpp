@@ -77,6 +77,9 @@ void Authenticator::guard(const http::ExchangePtr& exchange, http::Access access
   Result<> allowed = checks_host_ ? check_host(exchange->request()) : Result<>{};
   if (allowed) allowed = check_origin(exchange->request());
   if (!allowed) return exchange->reply_error(allowed.error());
+  if (!has_users_ && exchange->request().path == "/signin" && exchange->request().method == "GET") {
+    return exchange->reply({303, {{"Location", "./"}, {"Cache-Control", "no-store"}}});
+  }
   if (access == http::Access::open) return admit(exchange);
   if (!has_users_) return admit_as("", exchange, admit);
   if (users_.is_fresh(exchange->request().arrived)) return identify(exchange, admit);
@@ -86,8 +89,11 @@ void Authenticator::guard(const http::ExchangePtr& exchange, http::Access access
 }
 
 void Authenticator::identify(const http::ExchangePtr& exchange, const http::Handler& admit) {
-  const http::Request& request = exchange->request();
-  if (const auto user = session_user(request)) return admit_as(*user, exchange, admit);
+  http::Request& request = exchange->request();
+  if (const auto user = session_user(request)) {
+    request.can_sign_out = true;
+    return admit_as(*user, exchange, admit);
+  }
   const auto basic = parse_basic(request.header("Authorization").value_or(""));
   if (!basic) return ask_to_sign_in(*exchange);
   passwords_.check(request.address, *basic, [this, exchange, &admit, user = basic->user](Verdict verdict) {
@@ -120,7 +126,7 @@ std::optional<std::string> Authenticator::session_user(const http::Request& requ
   return std::nullopt;
 }
 
-void Authenticator::describe_session(const http::ExchangePtr& exchange) {
+void Authenticator::describe_session(const http::ExchangePtr& exchange) const {
   const http::Request& request = exchange->request();
   std::string json = R"({"user":)";
   if (request.user.empty()) {
@@ -128,7 +134,7 @@ void Authenticator::describe_session(const http::ExchangePtr& exchange) {
   } else {
     append_json_string(json, request.user);
   }
-  json += session_user(request) ? R"(,"signOut":true})" : R"(,"signOut":false})";
+  json += request.can_sign_out ? R"(,"signOut":true})" : R"(,"signOut":false})";
   // By this a client can date the saves that it may have to send late.
   const std::string now = std::to_string(epoch_ms_now());
   exchange->reply_json(std::move(json), 200, {{"X-Account", account_of(request.user)}, {"X-Clock", now}});

@@ -35,7 +35,7 @@ class Authenticator {
   [[nodiscard]] std::string account_of(const std::string& user) const;
   [[nodiscard]] std::optional<std::string> session_user(const http::Request& request);
 
-  void describe_session(const http::ExchangePtr& exchange);
+  void describe_session(const http::ExchangePtr& exchange) const;
   void sign_in(const http::ExchangePtr& exchange);
   void sign_out(const http::ExchangePtr& exchange);
   bool close_sessions(const http::Request& request);
