@@ -2,7 +2,9 @@
 // PAGEWARM_BUILD names the build folder (default: build), and CHROMIUM the browser.
 import { after, before, describe, it } from "node:test";
 import { browsingTests } from "./browsing.js";
+import { flowTests } from "./flow.js";
 import { panelTests } from "./panel.js";
+import { placeTests } from "./places.js";
 import { readingTests } from "./reading.js";
 import { signInTests } from "./signin.js";
 import { Chromium, findChromium } from "./support/chromium.js";
@@ -20,6 +22,8 @@ if (program) {
 
     describe("browsing", () => browsingTests(chromium));
     describe("reading", () => readingTests(chromium));
+    describe("flow mode", () => flowTests(chromium));
+    describe("saved pages", () => placeTests(chromium));
     describe("sign-in", () => signInTests(chromium));
     describe("perf.js", () => timingTests(chromium));
     describe("the panel", () => panelTests(chromium));

@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, it } from "node:test";
-import { bitmap, makeLibrary, writeChapter } from "./support/library.js";
+import { PHONE } from "./support/chromium.js";
+import { bitmap, makeLibrary, writeArchive, writeChapter } from "./support/library.js";
 import { Daemon } from "./support/programs.js";
-import { isAt, link, press, shows } from "./support/reader.js";
+import { isAt, leave, link, press, shows } from "./support/reader.js";
 import { becomes } from "./support/waiting.js";
 
 const MARKUP = `<img src=x onerror="document.title='ran'"> 100% #1?&'\\`;
+const LONG = "[A Long Group Name] A Long Series Name - Chapter";
 
 function awkwardLibrary() {
   const library = makeLibrary({ "Éclair/Chapter 2": 3, "Éclair/Chapter 10": 3, [`Odd/${MARKUP}`]: 2 });
@@ -14,6 +16,9 @@ function awkwardLibrary() {
   fs.writeFileSync(`${library}/Odd/broken.cbz`, "not an archive");
   fs.writeFileSync(`${library}/Odd/page.html`, "<title>inert</title><script>localStorage.ran = 1</script>");
   fs.writeFileSync(`${library}/Éclair/cover.png`, bitmap());
+  for (const number of [11, 12]) writeChapter(`${library}/Long/${LONG} ${number} (2020) (Digital)`, 3);
+  writeChapter(`${library}/Publisher/Blue Hour/Chapter 1`, 1);
+  writeArchive(`${library}/A One-Shot.cbt`, ["1.bmp", "2.bmp"]);
   fs.mkdirSync(`${library}/Many`);
   for (let number = 1; number <= 10_000; number++) fs.writeFileSync(`${library}/Many/Issue ${number}.cbz`, "");
   return library;
@@ -21,9 +26,10 @@ function awkwardLibrary() {
 
 export function browsingTests(chromium) {
   const daemon = new Daemon();
-  before(() => daemon.start(awkwardLibrary()));
+  const library = awkwardLibrary();
+  before(() => daemon.start(library));
   after(() => daemon.stop());
-  const rows = (tab) => tab.locator(".rows .clipped").allTextContents();
+  const rows = (tab) => tab.locator(".rows .name").allTextContents();
 
   it("goes from the library to a page and back by keyboard alone", () =>
     chromium.withTab({}, async (tab) => {
@@ -77,6 +83,56 @@ export function browsingTests(chromium) {
       await tab.getByRole("alert").getByText((await daemon.get("/api/list/Odd/broken.cbz")).error).waitFor();
       await link(tab, "Back to Odd").click();
       await isAt(tab, "#/Odd");
+    }));
+
+  it("tries a chapter that did not open again on R", () =>
+    chromium.withTab({}, async (tab) => {
+      fs.writeFileSync(`${library}/Odd/late.cbt`, "still downloading");
+      await tab.goto(`${daemon.url}/#/Odd/late.cbt`);
+      await tab.getByText("Cannot open late").waitFor();
+      writeArchive(`${library}/Odd/late.cbt`, ["1.bmp"]);
+      await press(tab, "r", 1);
+    }));
+
+  it("finds a series further down", () =>
+    chromium.withTab({}, async (tab) => {
+      await tab.goto(daemon.url);
+      await tab.getByRole("searchbox").fill("blue");
+      await link(tab, "Blue Hour").click();
+      await isAt(tab, "#/Publisher/Blue%20Hour");
+    }));
+
+  it("stands a one-shot on the shelf, with how far it has been read", () =>
+    chromium.withTab({}, async (tab) => {
+      await tab.goto(daemon.url);
+      await tab.locator(".shelf").getByText("A One-Shot").click();
+      await shows(tab, 1);
+      await press(tab, "Space", 2);
+      await leave(tab);
+      await tab.locator(".shelf a", { hasText: "A One-Shot" }).getByText("Read").waitFor();
+    }));
+
+  it("shows all of a long name on a phone: in the list, the top bar and the card", () =>
+    chromium.withTab(PHONE, async (tab) => {
+      const showsWhole = async (within) => {
+        const name = tab.locator(within).getByText(`${LONG} 12 (2020) (Digital)`);
+        const fits = (text) => text.scrollWidth <= text.clientWidth && text.getBoundingClientRect().right <= innerWidth;
+        assert.ok(await name.evaluate(fits), within);
+        return name;
+      };
+      await tab.goto(`${daemon.url}/#/Long`);
+      await (await showsWhole(".rows")).tap();
+      await shows(tab, 1);
+      await showsWhole(".bar.top");
+      await press(tab, "Space", 2);
+      await leave(tab);
+      await showsWhole(".recent");
+    }));
+
+  it("offers no form where nobody signs in", () =>
+    chromium.withTab({}, async (tab) => {
+      await tab.goto(`${daemon.url}/signin#/Long`);
+      await tab.getByRole("heading", { name: "Long" }).waitFor();
     }));
 
   it("never runs a library file as a page of its own", () =>

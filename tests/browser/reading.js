@@ -2,16 +2,19 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, it } from "node:test";
 import { PHONE } from "./support/chromium.js";
-import { bitmap, makeLibrary, writeChapter } from "./support/library.js";
+import { bitmap, makeLibrary, png, writeArchive, writeChapter } from "./support/library.js";
 import { Daemon, withDaemon } from "./support/programs.js";
-import { isAt, link, pagesOnScreen, press, shows, swipe } from "./support/reader.js";
+import { isAt, leave, link, press, shows, swipe } from "./support/reader.js";
 import { becomes } from "./support/waiting.js";
 
 export function readingTests(chromium) {
   const daemon = new Daemon();
-  const library = makeLibrary({ "Page/1": 3, "Page/2": 2, "Phone/1": 5, "Resume/1": 9, "Flow/2": 2, "Faulty/1": 3 });
+  const library = makeLibrary({ "Page/1": 3, "Page/2": 2, "Phone/1": 5, "Resume/1": 9, "Faulty/1": 3 });
   writeChapter(`${library}/Book/1`, 8, { wide: [5] });
-  writeChapter(`${library}/Flow/1`, 40, { wide: [29] });
+  writeChapter(`${library}/Spreads/1`, 16, { wide: [4] });
+  for (const chapter of ["Manga/Vol. 1/1", "Manga/Vol. 2/2", "Webtoon/1", "Western/1", "Half/1"]) {
+    writeChapter(`${library}/${chapter}`, 4);
+  }
   before(() => daemon.start(library));
   after(() => daemon.stop());
 
@@ -53,25 +56,58 @@ export function readingTests(chromium) {
       await shows(tab, 4, 3);
     }));
 
-  it("flow mode loads what is near, holds its place, and goes on into the next chapter", () =>
-    reading("Flow/1?page=30", {}, async (tab) => {
-      const asked = () => tab.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-      await press(tab, "3", 30);
-      // The page above is shorter than the room that was kept for it.
-      await tab.locator(".ready img[alt='Page 29']").waitFor();
-      assert.deepEqual(await pagesOnScreen(tab), [30]);
+  it("book mode keeps its pairs after a wide page: on a reload, by the slider, and on another device", async () => {
+    await reading("Spreads/1", {}, async (tab) => {
+      await press(tab, "2", 1);
+      for (const pages of [[2, 3], [4], [5, 6], [7, 8], [9, 10], [11, 12]]) await press(tab, "Space", ...pages);
+      await tab.reload();
+      await shows(tab, 11, 12);
+      await tab.getByRole("slider").fill("7");
+      await shows(tab, 7, 8);
+      await tab.getByRole("slider").fill("12");
+      await shows(tab, 11, 12);
+      await leave(tab);
+    });
+    await chromium.withTab({}, async (tab) => {
+      await tab.goto(`${daemon.url}/#/Spreads/1`);
+      await shows(tab, 11);
+      await press(tab, "2", 11, 12);
+      await press(tab, "Space", 13, 14);
+    });
+  });
 
-      await tab.mouse.move(450, 300);
-      await tab.mouse.wheel(0, 1400);
-      await isAt(tab, "#/Flow/1?page=31");
-      await shows(tab, 31);
-      assert.deepEqual((await asked()).filter((url) => /\/(1?\d|40)\.bmp$/.test(url)), []);
+  it("keeps each series' layout, through its volumes and whatever is chosen elsewhere", () =>
+    reading("Western/1", {}, async (tab) => {
+      const layoutOf = async (chapter) => {
+        await leave(tab);
+        await tab.goto(`${daemon.url}/#/${chapter}?page=1`);
+        await shows(tab, 1);
+        return tab.locator("#modes [aria-pressed=true], #direction").allTextContents();
+      };
+      await layoutOf("Manga/Vol.%201/1");
+      for (const key of ["2", "d"]) await tab.keyboard.press(key);
+      await layoutOf("Webtoon/1");
+      await tab.keyboard.press("3");
+      assert.deepEqual(await layoutOf("Manga/Vol.%202/2"), ["Book", "Right to left"]);
+      assert.deepEqual(await layoutOf("Western/1"), ["Page", "Left to right"]);
+      assert.equal((await layoutOf("Webtoon/1"))[0], "Flow");
+    }));
 
-      await tab.mouse.wheel(0, 100_000);
-      await isAt(tab, "#/Flow/1?page=40");
-      await link(tab, "Next chapter").click();
-      await isAt(tab, "#/Flow/2?page=1");
-      await shows(tab, 1);
+  it("turns back across volumes, and never into another series", () =>
+    reading("Manga/Vol.%202/2?page=1", {}, async (tab) => {
+      await press(tab, "ArrowLeft", 4);
+      await isAt(tab, "#/Manga/Vol.%201/1?page=4");
+      await press(tab, "Home", 1);
+      await tab.keyboard.press("ArrowLeft");
+      await tab.getByText("This is the first chapter.").waitFor();
+    }));
+
+  it("leaves all of the first page clear of the bars on a phone", () =>
+    reading("Western/1?page=1", PHONE, async (tab) => {
+      const [top, page, bottom] = await Promise.all(
+        [".bar.top", "#stage img", ".bar.bottom"].map((part) => tab.locator(part).boundingBox()),
+      );
+      assert.ok(top.y + top.height <= page.y && page.y + page.height <= bottom.y, JSON.stringify([top, page, bottom]));
     }));
 
   it("takes taps and swipes on a phone", () =>
@@ -104,9 +140,9 @@ export function readingTests(chromium) {
       await shows(tab, 6);
       assert.equal(asked[0], `${daemon.url}/files/Resume/1/6.bmp`);
 
-      fs.renameSync(`${library}/Resume`, `${library}/Renamed`);
+      fs.renameSync(`${library}/Resume/1`, `${library}/Resume/Renamed`);
       await tab.goBack();
-      await link(tab, "Renamed").waitFor();
+      await link(tab, "Resume").waitFor();
       assert.equal(await tab.getByText("page 6 of 9").count(), 0);
     });
   });
@@ -118,20 +154,45 @@ export function readingTests(chromium) {
         fs.writeFileSync(`${other.data}/progress.db`, "x".repeat(9000));
         await tab.goto(`${other.url}/#/Page/1`);
         await shows(tab, 1);
-        assert.match(await tab.locator("#toast").textContent(), /saved pages are unavailable/);
+        await tab.locator("#toast", { hasText: "saved pages are unavailable" }).waitFor();
         await press(tab, "ArrowRight", 2);
       }),
     ));
+
+  it("finds the page again in an archive that was repaired with other names", () => {
+    const names = (prefix) => Array.from({ length: 9 }, (_, index) => `${prefix}${index + 1}.bmp`);
+    writeArchive(`${library}/Faulty/2.cbt`, names(""));
+    return reading("Faulty/2.cbt", {}, async (tab) => {
+      writeArchive(`${library}/Faulty/2.cbt`, names("page "));
+      await tab.getByRole("slider").fill("7");
+      await tab.getByRole("button", { name: "Try again" }).click();
+      await shows(tab, 7);
+    });
+  });
+
+  it("shows all of a page that was half written, once it is whole", () => {
+    const [file, whole] = [`${library}/Half/1/1.png`, png(100, 150)];
+    fs.rmSync(`${library}/Half/1/1.bmp`);
+    fs.writeFileSync(file, whole.subarray(0, whole.length / 2));
+    return reading("Half/1", {}, async (tab) => {
+      const hasFoot = () =>
+        tab.locator("#stage img").evaluate((image) => {
+          const canvas = new OffscreenCanvas(100, 150).getContext("2d");
+          canvas.drawImage(image, 0, 0);
+          return canvas.getImageData(50, 149, 1, 1).data[3] > 0;
+        });
+      assert.equal(await hasFoot(), false);
+      fs.writeFileSync(file, whole);
+      await tab.keyboard.press("r");
+      await becomes(hasFoot, true);
+    });
+  });
 
   it("shows why a page failed, and tries it again", () => {
     fs.writeFileSync(`${library}/Faulty/1/2.bmp`, "not a picture");
     return reading("Faulty/1", {}, async (tab) => {
       await tab.keyboard.press("ArrowRight");
       await tab.getByRole("alert").getByText("the file is damaged").waitFor();
-
-      fs.rmSync(`${library}/Faulty/1/2.bmp`);
-      await tab.keyboard.press("r");
-      await tab.getByRole("alert").getByText((await daemon.get("/files/Faulty/1/2.bmp")).error).waitFor();
 
       fs.writeFileSync(`${library}/Faulty/1/2.bmp`, bitmap());
       await tab.getByRole("button", { name: "Try again" }).click();

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { after, before, it } from "node:test";
-import { LAN_HOST } from "./support/chromium.js";
+import { LAN_HOST, PHONE } from "./support/chromium.js";
 import { makeLibrary, scratch } from "./support/library.js";
 import { Daemon, run, underPrefix, withServer } from "./support/programs.js";
-import { link, press, shows } from "./support/reader.js";
+import { leave, link, press, shows } from "./support/reader.js";
+import { becomes } from "./support/waiting.js";
 
 async function signIn(tab, user, password) {
   await tab.getByLabel("Name", { exact: true }).fill(user);
@@ -19,7 +20,7 @@ export function signInTests(chromium) {
       const args = ["user", "add", user, "--users", users, "--password-env", "PASSWORD"];
       run("pagewarm", args, { PASSWORD: `${user}'s pässword` });
     }
-    return daemon.start(makeLibrary({ "A/1": 9 }), "--users", users, "--trace");
+    return daemon.start(makeLibrary({ "A/1": 9, "A/2": 9 }), "--users", users, "--trace");
   });
   after(() => daemon.stop());
 
@@ -52,6 +53,71 @@ export function signInTests(chromium) {
         assert.deepEqual(strays.filter((url) => !url.startsWith(home)), []);
       }),
     ));
+
+  /** Over plain HTTP on a LAN, where a browser offers a site the least help. */
+  const asAna = (options, address, use) =>
+    chromium.withTab(options, async (tab) => {
+      const home = daemon.url.replace("127.0.0.1", LAN_HOST);
+      await tab.goto(`${home}/${address}`);
+      await signIn(tab, "ana", "ana's pässword");
+      await tab.locator("#user", { hasText: "ana" }).waitFor({ state: "attached" });
+      await use(tab, home);
+    });
+  const asksToSignIn = (tab) => tab.getByLabel("Password").waitFor();
+
+  it("shows who is signed in, on a phone too", () =>
+    asAna(PHONE, "", async (tab) => {
+      const showsWhole = (name) => name.clientWidth > 0 && name.scrollWidth <= name.clientWidth;
+      assert.ok(await tab.locator("#user").evaluate(showsWhole));
+      assert.equal(await tab.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+    }));
+
+  it("saves nothing from one user's tab into the next user's account", () =>
+    asAna({}, "#/A/2?page=4", async (anas, home) => {
+      await shows(anas, 4);
+      const bens = await anas.context().newPage();
+      await bens.goto(`${home}/signin`);
+      await signIn(bens, "ben", "ben's pässword");
+      await link(bens, "A").waitFor();
+
+      await anas.keyboard.press("Space");
+      await anas.locator("#user", { hasText: "ben" }).waitFor();
+      await bens.goto(`${home}/#/A/2`);
+      await shows(bens, 1);
+    }));
+
+  it("turns to a page that was loaded ahead without asking for it again", () =>
+    asAna({}, "#/A/1?page=1", async (tab) => {
+      const loads = (page) => tab.evaluate((name) => performance.getEntriesByName(name).length, page);
+      await becomes(() => loads(new URL("/files/A/1/5.bmp", tab.url()).href), 1);
+      await tab.route("**/files/**", () => {});
+      for (const page of [2, 3]) await press(tab, "Space", page);
+    }));
+
+  it("leaves nothing that was read in the browser: not by Back, by address, in the cache or in another tab", () =>
+    asAna({}, "#/A/1?page=8", async (tab, home) => {
+      await shows(tab, 8);
+      const other = await tab.context().newPage();
+      await other.goto(`${home}/#/A/1?page=8`);
+      await shows(other, 8);
+      const viewed = ["/files/A/1/1.bmp", "/api/list/A", "/api/saved/", "/#/A/1?page=2"];
+      for (const route of viewed) await tab.goto(home + route);
+      await shows(tab, 2);
+      await leave(tab);
+      await tab.getByRole("button", { name: "Sign out" }).click();
+      await asksToSignIn(tab);
+      await asksToSignIn(other);
+
+      for (const route of ["/files/A/1/8.bmp", ...viewed.slice(0, -1)]) {
+        const options = { cache: "force-cache", headers: { "X-Requested-With": "fetch" } };
+        const status = await tab.evaluate(async (call) => (await fetch(...call)).status, [route, options]);
+        assert.equal(status, 401, route);
+      }
+      for (let steps = 1; steps <= viewed.length; steps++) {
+        await tab.locator("form").evaluate((form) => ((form.hidden = true), setTimeout(() => history.back())));
+        await asksToSignIn(tab);
+      }
+    }));
 
   it("returns to the panel, and to the page at which a session ended", () =>
     chromium.withTab({}, async (tab) => {

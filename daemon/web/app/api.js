@@ -5,11 +5,28 @@ const root = new URL("..", import.meta.url);
 /** @param {string} route Such as "/files/A/1.jpg". */
 export const urlOf = (route) => new URL(`.${route}`, root).href;
 
+/** The daemon's own answer to a request that failed. */
+export class Refusal extends Error {
+  /** @param {string} cause @param {number} status */
+  constructor(cause, status) {
+    super(cause);
+    this.status = status;
+  }
+}
+
+let account = "";
+
+/** From now on, requests are refused once someone else has signed in. @param {string} own From `/api/session`. */
+export function actAs(own) {
+  account = own;
+}
+
 /** @param {Response} reply */
-async function causeOf(reply) {
+async function errorIn(reply) {
   // A reverse proxy's own error pages are not JSON.
   const body = await reply.json().catch(() => undefined);
-  return typeof body?.error === "string" ? body.error : `the server answered ${reply.status} ${reply.statusText}`;
+  if (typeof body?.error === "string") return new Refusal(body.error, reply.status);
+  return new Error(`the server answered ${reply.status} ${reply.statusText}`);
 }
 
 function goToSignIn() {
@@ -18,13 +35,15 @@ function goToSignIn() {
 }
 
 /**
- * Rejects with the cause unless the status is a success. Someone whose session has ended is sent to the form.
+ * Rejects with the cause unless the status is a success. Someone whose session has ended is sent to the form, and a
+ * tab that is no longer its user's starts afresh.
  * @param {string} route
  * @param {RequestInit & {json?: unknown}} options
  */
 export async function request(route, { json, ...options } = {}) {
   const headers = new Headers(options.headers);
   headers.set("X-Requested-With", "fetch"); // Keeps the browser's own password box away.
+  if (account) headers.set("X-Account", account);
   if (json !== undefined) {
     headers.set("Content-Type", "application/json");
     options.body = JSON.stringify(json);
@@ -33,7 +52,8 @@ export async function request(route, { json, ...options } = {}) {
     throw thrown instanceof TypeError ? new Error("cannot reach the server; check the connection") : thrown;
   });
   if (reply.status === 401) goToSignIn();
-  if (!reply.ok) throw new Error(await causeOf(reply));
+  if (reply.status === 409 && account) location.replace(root);
+  if (!reply.ok) throw await errorIn(reply);
   return reply;
 }
 

@@ -7,7 +7,7 @@ import { PATIENCE_MS } from "./waiting.js";
 /** Leads to 127.0.0.1, but unlike that address is no secure context: it stands for plain HTTP on a LAN. */
 export const LAN_HOST = "nas.test";
 
-export const PHONE = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
+export const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true, isMobile: true };
 
 export function findChromium() {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
@@ -28,7 +28,8 @@ export class Chromium {
   async start() {
     const rules = `MAP ${LAN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
     const args = ["--disable-gpu", "--disable-quic", "--no-proxy-server", `--host-resolver-rules=${rules}`];
-    this.#browser = await chromium.launch({ executablePath: this.#program, args });
+    const ignoreDefaultArgs = ["--disable-back-forward-cache"];
+    this.#browser = await chromium.launch({ executablePath: this.#program, args, ignoreDefaultArgs });
   }
 
   stop() {

@@ -20,7 +20,7 @@ export function run(program, args, variables = {}) {
   return execFileSync(path.join(build, "bin", program), args, options).toString();
 }
 
-/** pagewarmd on a free loopback port. */
+/** pagewarmd on a free loopback port, which it takes again if it is started again. */
 export class Daemon {
   data = scratch();
   url = "";
@@ -28,7 +28,9 @@ export class Daemon {
   #process;
 
   async start(library, ...flags) {
-    const args = ["--library", library, "--data", this.data, "--listen", "127.0.0.1:0", ...flags];
+    const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
+    const args = ["--library", library, "--data", this.data, "--listen", address, ...flags];
+    this.#log = "";
     this.#process = spawn(path.join(build, "bin/pagewarmd"), args, { env: environment, stdio: ["ignore", 1, "pipe"] });
     await once(this.#process, "spawn");
     this.#process.stderr.on("data", (text) => (this.#log += text));
@@ -40,6 +42,7 @@ export class Daemon {
   async stop() {
     if (!this.#process?.pid) return;
     const ended = this.#process.kill() ? await once(this.#process, "exit") : "it had ended by itself";
+    this.#process = undefined;
     assert.deepEqual(ended, [0, null], this.#log);
   }
 
@@ -50,6 +53,16 @@ export class Daemon {
 
   async get(route) {
     return (await fetch(this.url + route)).json();
+  }
+
+  /** Saves a page as another device would. */
+  async save(chapter, page) {
+    const reply = await fetch(`${this.url}/api/progress/${chapter}`, { method: "PUT", body: JSON.stringify({ page }) });
+    assert.equal(reply.status, 204);
+  }
+
+  async savedNumber(chapter) {
+    return (await this.get(`/api/progress/${chapter}`)).number;
   }
 
   /** The trace's whole lines so far that have these fields. */

@@ -23,6 +23,12 @@ export const isAt = (tab, address) => becomes(() => tab.evaluate(() => location.
 
 export const link = (tab, name) => tab.getByRole("link", { name, exact: true });
 
+/** Leaves a chapter for its folder, which is only shown once every save has been answered. */
+export async function leave(tab) {
+  await tab.keyboard.press("Escape");
+  await tab.getByRole("searchbox").waitFor();
+}
+
 /** Drags one finger across the middle of a phone's screen. */
 export async function swipe(tab, fromX, toX) {
   const devtools = await tab.context().newCDPSession(tab);

@@ -26,6 +26,42 @@ export function replaceAddress(address, state) {
   }
 }
 
+/** Browsers stop a page from navigating if it changes its history a few hundred times in ten seconds. */
+const REWRITE_EVERY_MS = 150;
+
+/** The entry of the history that is current now. Its state outlasts a reload, and comes back with Back. */
+export class HistoryEntry {
+  #address = location.hash;
+  /** @type {(() => void) | undefined} */
+  #unwritten;
+  #timer = 0;
+
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
+    signal.addEventListener("abort", () => {
+      this.#write();
+      clearTimeout(this.#timer);
+    });
+  }
+
+  /** @param {string} address @param {object} state */
+  set(address, state) {
+    this.#unwritten = () => replaceAddress(address, state);
+    if (address !== this.#address || !this.#timer) this.#write();
+  }
+
+  #write() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    // The address changes before `hashchange` says so, and is then another entry's.
+    if (!this.#unwritten || location.hash !== this.#address) return;
+    this.#unwritten();
+    this.#unwritten = undefined;
+    this.#address = location.hash;
+    this.#timer = setTimeout(() => this.#write(), REWRITE_EVERY_MS);
+  }
+}
+
 /** Whether a listing's `url` is a download, such as a PDF, and not a folder or chapter. @param {string} url */
 export const isDownload = (url) => url.startsWith("/files/");
 

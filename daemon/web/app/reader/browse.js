@@ -1,8 +1,9 @@
 // A folder: where to continue, and its entries.
 import { urlOf } from "../api.js";
 import { counted, element } from "../dom.js";
-import { addressOf, nameBelow, nameOf, parentOf, pathOf, replaceAddress, titleOf, trailOf } from "./address.js";
+import { addressOf, nameBelow, nameOf, parentOf, replaceAddress, titleOf, trailOf } from "./address.js";
 import { recentItem, rowItem, shelfItem } from "./entries.js";
+import { seriesBelow } from "./listings.js";
 
 /** @typedef {import("./listings.js").Entry} Entry */
 
@@ -12,6 +13,19 @@ const ARTWORK = /^(cover|folder|poster)\.(jpe?g|png|webp|avif)$/i;
 
 /** Filtering ignores case, accents and character width. @param {string} text */
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+
+/** @param {Entry[]} entries */
+const searchable = (entries) => entries.map((entry) => ({ entry, text: folded(entry.name) }));
+
+/** @param {ReturnType<typeof searchable>} all @param {string[]} words */
+const matching = (all, words) =>
+  all.filter(({ text }) => words.every((word) => text.includes(word))).map(({ entry }) => entry);
+
+/** One-shots may stand among series, but a run of chapters is a list. @param {string} path @param {Entry[]} entries */
+function isShelf(path, entries) {
+  const count = (/** @type {Entry["type"]} */ kind) => entries.filter(({ type }) => type === kind).length;
+  return count("folder") > (path ? count("chapter") : 0);
+}
 
 /** A list that draws its entries as they are scrolled to, so that ten thousand cost no more than a hundred. */
 class LongList {
@@ -94,25 +108,32 @@ export function showFolder(container, { path, entries: all, saved, cameFrom }, s
   const artwork = all.find(({ name }) => ARTWORK.test(name));
   const entries = all.filter((entry) => entry !== artwork);
   const savedAt = new Map(saved?.chapters.map((page) => [page.chapterUrl, page]));
-  const list = entries.every(({ type }) => type === "folder")
-    ? new LongList("shelf", shelfItem, signal)
-    : new LongList("rows", (entry) => rowItem(entry, savedAt.get(entry.url)), signal);
+  const [className, draw] = isShelf(path, entries) ? ["shelf", shelfItem] : ["rows", rowItem];
+  const list = new LongList(className, (entry) => draw(entry, savedAt.get(entry.url)), signal);
   const count = element("small", { role: "status" });
   const filter = filterBox(list, signal);
-  // A series that has been deleted or renamed keeps its saved pages, but is not offered.
-  const present = new Set(entries.map(({ name }) => name));
-  const resumable = (saved?.recent ?? []).filter(({ chapterUrl }) => present.has(nameBelow(path, pathOf(chapterUrl))));
+  const resumable = saved?.recent ?? [];
   const recent = continueReading(resumable);
 
-  const names = entries.map(({ name }) => folded(name));
+  const own = searchable(entries);
+  /** Asked for at the first search. @type {ReturnType<typeof searchable> | undefined} */
+  let deeper;
+  async function searchDeeper() {
+    deeper = [];
+    deeper = searchable(await seriesBelow(path, signal).catch(() => []));
+    if (deeper.length > 0) applyFilter();
+  }
   function applyFilter() {
     const words = folded(filter.value).split(/\s+/).filter(Boolean);
-    const matches = entries.filter((_, index) => words.every((word) => names[index].includes(word)));
+    const isFiltered = words.length > 0;
+    if (isFiltered && !deeper) searchDeeper();
+    const [here, below] = [matching(own, words), isFiltered ? matching(deeper ?? [], words) : []];
     const total = entries.length > 0 ? counted(entries.length, "item") : "This folder is empty.";
-    count.textContent = words.length > 0 ? `${matches.length.toLocaleString("en")} of ${total}` : total;
-    recent.hidden = words.length > 0 || resumable.length === 0;
-    list.set(matches);
-    return matches;
+    const further = below.length > 0 ? `, and ${below.length.toLocaleString("en")} further down` : "";
+    count.textContent = isFiltered ? `${here.length.toLocaleString("en")} of ${total}${further}` : total;
+    recent.hidden = isFiltered || resumable.length === 0;
+    list.set([...here, ...below]);
+    return here;
   }
   filter.addEventListener("input", () => {
     applyFilter();

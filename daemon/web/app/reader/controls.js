@@ -24,7 +24,7 @@ export class Controls {
       target.addEventListener(type, action, { signal });
     // Dragging only counts; loading every page on the way would send read-ahead chasing.
     on(this.#slider, "input", () => this.showPosition([this.#slider.valueAsNumber - 1]));
-    on(this.#slider, "change", () => reading.view.goTo(this.#slider.valueAsNumber - 1));
+    on(this.#slider, "change", () => reading.jumpTo(this.#slider.valueAsNumber - 1));
     for (const button of this.#modes.querySelectorAll("button")) {
       const mode = /** @type {import("./layout.js").Layout["mode"]} */ (button.value);
       on(button, "click", () => reading.changeLayout({ mode }));

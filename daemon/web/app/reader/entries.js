@@ -2,6 +2,7 @@
 import { element, humanBytes } from "../dom.js";
 import { nameOf, parentOf, pathOf, titleOf, trailOf } from "./address.js";
 import { linkTarget } from "./notices.js";
+import { isFinished } from "./progress.js";
 
 /** @typedef {import("./listings.js").Entry} Entry */
 /** @typedef {import("./progress.js").SavedPage} SavedPage */
@@ -20,25 +21,34 @@ function cover(name, text) {
 }
 
 /** @param {SavedPage} saved */
-const isFinished = ({ number, pages }) => number >= pages;
+const meter = ({ number, pages, offset }) =>
+  element("progress", { value: offset ? number - 1 + offset : number, max: pages, ariaHidden: "true" });
 
 /** @param {SavedPage} saved */
-const meter = ({ number, pages }) => element("progress", { value: number, max: pages, ariaHidden: "true" });
+const standing = (saved) => (isFinished(saved) ? "Read" : `${saved.number} / ${saved.pages}`);
 
 /** @param {Entry} entry */
-export const shelfItem = ({ name, url }) => element("a", { ...linkTarget(url), title: name }, cover(name, name));
+const labelOf = ({ name, type }) => (type === "chapter" ? titleOf(name) : name);
+
+/** A chapter that has been read opens at its start. @param {Entry} entry @param {SavedPage} [saved] */
+function linkTo({ name, url }, saved) {
+  const finished = saved && isFinished(saved);
+  return { ...linkTarget(url, finished ? 1 : undefined), className: finished ? "finished" : "", title: name };
+}
 
 /** @param {Entry} entry @param {SavedPage} [saved] */
-export function rowItem({ name, url, type, size }, saved) {
-  const finished = saved && isFinished(saved);
-  const started = saved && !finished && saved;
-  const idle = type === "folder" ? "Folder" : size === null ? "" : humanBytes(size);
+export const shelfItem = (entry, saved) =>
+  element("a", linkTo(entry, saved), cover(entry.name, labelOf(entry)), saved && element("small", {}, standing(saved)));
+
+/** @param {Entry} entry @param {SavedPage} [saved] */
+export function rowItem(entry, saved) {
+  const idle = entry.type === "folder" ? "Folder" : entry.size === null ? "" : humanBytes(entry.size);
   return element(
     "a",
-    { ...linkTarget(url, finished ? 1 : undefined), className: finished ? "finished" : "", title: name },
-    element("span", { className: "clipped", dir: "auto" }, type === "chapter" ? titleOf(name) : name),
-    started && meter(started),
-    element("small", {}, finished ? "Read" : started ? `${started.number} / ${started.pages}` : idle),
+    linkTo(entry, saved),
+    element("span", { className: "name", dir: "auto" }, labelOf(entry)),
+    saved && !isFinished(saved) && meter(saved),
+    element("small", {}, saved ? standing(saved) : idle),
   );
 }
 
@@ -55,8 +65,8 @@ export function recentItem(saved) {
     element(
       "span",
       { className: "details" },
-      element("strong", { className: "clipped" }, series),
-      element("small", { className: "clipped" }, `${titleOf(nameOf(path))}, ${place}`),
+      element("strong", { className: "name" }, series),
+      element("small", { className: "name" }, `${titleOf(nameOf(path))}, ${place}`),
       meter(saved),
     ),
   );

@@ -44,8 +44,8 @@ function listenForKeys(reading, controls, { step, towards }, signal) {
     pageup: () => step(-1),
     pagedown: () => step(1),
     " ": (event) => step(event.shiftKey ? -1 : 1),
-    home: () => reading.view.goTo(0),
-    end: () => reading.view.goTo(reading.chapter.pages.length - 1),
+    home: () => reading.jumpTo(0),
+    end: () => reading.jumpTo(reading.chapter.pages.length - 1),
     escape: () => (location.hash = addressOf(parentOf(reading.chapter.path))),
     1: () => reading.changeLayout({ mode: "page" }),
     2: () => reading.changeLayout({ mode: "book" }),
@@ -54,7 +54,6 @@ function listenForKeys(reading, controls, { step, towards }, signal) {
     s: () => controls.shiftPairs(),
     f: () => controls.toggleFullscreen(),
     m: () => controls.showBars(),
-    r: () => reading.stage.querySelectorAll("button").forEach((retry) => retry.click()),
   };
   const pressed = (/** @type {KeyboardEvent} */ event) => {
     const key = event.key.toLowerCase();

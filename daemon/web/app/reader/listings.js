@@ -2,10 +2,16 @@ import { getJson } from "../api.js";
 import { isDownload, nameOf, parentOf, pathOf } from "./address.js";
 
 /** @typedef {{name: string, url: string, type: "folder" | "chapter" | "page" | "file", size: number | null}} Entry */
-/** @typedef {{entries: Entry[], nextUrl: string | null}} Listing */
+/** @typedef {{entries: Entry[], nextUrl: string | null, seriesUrl: string}} Listing */
+
+/** A loose chapter at the top of a library has every series for a neighbour. */
+const MAX_FOLDERS_TRIED = 8;
 
 /** @param {string} path @param {AbortSignal} [signal] @returns {Promise<Listing>} */
 const fetchListing = (path, signal) => getJson(`/api/list/${path}`, { signal });
+
+/** The series that lie deeper than a folder's own entries. @param {string} path @param {AbortSignal} signal */
+export const seriesBelow = async (path, signal) => (await fetchListing(`${path}?series=1`, signal)).entries;
 
 /** Folders' and chapters' contents. One can be asked for early, so that going on to it needs no request. */
 export class Listings {
@@ -25,11 +31,33 @@ export class Listings {
     return (await early) ?? fetchListing(path, signal);
   }
 
-  /** The chapter before this one in its folder, if any. @param {string} path @param {AbortSignal} signal */
-  async chapterBefore(path, signal) {
-    const { entries } = await fetchListing(parentOf(path), signal);
-    const chapters = entries.filter(({ type, url }) => type === "chapter" && !isDownload(url));
-    const own = chapters.findIndex(({ name }) => name === nameOf(path));
-    return own > 0 ? pathOf(chapters[own - 1].url) : undefined;
+  /**
+   * The one before it in its series, if any.
+   * @param {{path: string, series: string}} chapter
+   * @param {AbortSignal} signal
+   */
+  async chapterBefore({ path, series }, signal) {
+    let listings = 0;
+    /** @param {Entry[]} entries @returns {Promise<string | undefined>} */
+    async function lastAmong(entries) {
+      for (const { type, url } of [...entries].reverse()) {
+        if (type === "chapter" && !isDownload(url)) return pathOf(url);
+        if (type !== "folder" || ++listings > MAX_FOLDERS_TRIED) continue;
+        const inner = await fetchListing(pathOf(url), signal);
+        if (pathOf(inner.seriesUrl) !== series) continue;
+        // A chapter that no scan has reached is listed as a folder.
+        const found = inner.entries[0]?.type === "page" ? pathOf(url) : await lastAmong(inner.entries);
+        if (found) return found;
+      }
+      return undefined;
+    }
+
+    for (let own = path; own && own !== series; own = parentOf(own)) {
+      const { entries } = await fetchListing(parentOf(own), signal);
+      const place = entries.findIndex(({ name }) => name === nameOf(own));
+      const found = await lastAmong(entries.slice(0, Math.max(0, place)));
+      if (found) return found;
+    }
+    return undefined;
   }
 }

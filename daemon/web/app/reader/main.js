@@ -1,24 +1,29 @@
 // Follows the address: a folder is browsed, and a chapter is read.
-import { getJson, request, urlOf } from "../api.js";
 import { byId, messageOf } from "../dom.js";
-import { nameOf, parentOf, parseAddress, titleOf } from "./address.js";
+import { nameOf, parentOf, parseAddress, pathOf, titleOf } from "./address.js";
 import { showFolder } from "./browse.js";
+import { layoutFor } from "./layout.js";
 import { Listings } from "./listings.js";
 import { failure, linkUpTo, setWaiting, toast } from "./notices.js";
 import { Loader } from "./pages.js";
-import { Progress } from "./progress.js";
+import { Progress, isFinished } from "./progress.js";
 import { Reading } from "./reading.js";
+import { Session } from "./session.js";
 
-const services = { listings: new Listings(), loader: new Loader(), progress: new Progress() };
+const session = new Session();
+const services = { listings: new Listings(), loader: new Loader(), progress: new Progress(session), tryAgain };
 const library = byId("library", HTMLElement);
 const folder = byId("folder", HTMLElement);
 const reading = byId("reading", HTMLElement);
+const signOut = byId("sign-out", HTMLButtonElement);
 
 let leaving = new AbortController();
 let shownPath = "";
+/** @type {Reading | undefined} */
+let lastRead;
 
 function showLibrary() {
-  services.loader.want([]);
+  services.loader.clear();
   byId("stage", HTMLElement).replaceChildren();
   reading.hidden = true;
   reading.classList.remove("bare", "begun");
@@ -26,34 +31,52 @@ function showLibrary() {
   setWaiting(false);
 }
 
-/** @param {import("./reading.js").Chapter} chapter @param {number | undefined} page */
-async function startOf({ path, pages }, page) {
-  if (page !== undefined) return { index: Math.min(page, pages.length) - 1, save: true };
-  const saved = await services.progress.inChapter(path);
-  // A page that has since been renamed is most likely still at its number.
-  const byName = pages.findIndex(({ url }) => url === saved?.url);
-  const index = byName >= 0 ? byName : Math.min(saved?.number ?? 1, pages.length) - 1;
-  // If the saved page is not known, merely opening the chapter must not replace it.
-  return { index, save: saved !== undefined };
+async function openSession() {
+  if (session.account) return;
+  await session.open();
+  services.progress.adoptUnsent();
+  byId("user", HTMLElement).textContent = session.user;
+  signOut.hidden = !session.canSignOut;
+}
+
+/**
+ * @param {import("./reading.js").Chapter} chapter
+ * @param {number | undefined} page From the address.
+ * @returns {Promise<import("./reading.js").Start>}
+ */
+async function startOf(chapter, page) {
+  const { path, pages } = chapter;
+  const saved = services.progress.inChapter(path, { resuming: page === undefined });
+  // Which pages lie open together depends on the wide ones before them, and the saved page tells of those.
+  const place = page === undefined || (page > 1 && layoutFor(chapter).mode === "book") ? await saved : undefined;
+  const start = { index: 0, offset: 0, lookingBack: false, turnedOn: false, wide: place?.wide, saved };
+  if (page === Infinity) Object.assign(start, { index: page, offset: 1, lookingBack: true });
+  else if (page) Object.assign(start, history.state ?? { index: page - 1, turnedOn: lastRead?.turnedOnTo === path });
+  else if (place?.url) {
+    Object.assign(start, { index: place.number - 1, offset: place.offset ?? 0, lookingBack: isFinished(place) });
+  }
+  return { ...start, index: Math.min(start.index, pages.length - 1) };
 }
 
 /** @param {import("./address.js").Address} address @param {AbortSignal} signal */
 async function show({ path, page }, signal) {
-  const { entries, nextUrl } = await services.listings.get(path, signal);
-  const chapter = { path, nextUrl, pages: entries.filter(({ type }) => type === "page") };
-  if (chapter.pages.length === 0) {
+  const [{ entries, nextUrl, seriesUrl }] = await Promise.all([services.listings.get(path, signal), openSession()]);
+  const pages = entries.filter(({ type }) => type === "page");
+  if (pages.length === 0) {
     const saved = await services.progress.inFolder(path);
     signal.throwIfAborted();
     showLibrary();
+    lastRead = undefined;
     showFolder(folder, { path, entries, saved, cameFrom: shownPath }, signal);
   } else {
+    const chapter = { path, series: pathOf(seriesUrl), nextUrl, pages };
     const start = await startOf(chapter, page);
     signal.throwIfAborted();
     if (!reading.hidden && path !== shownPath) toast(titleOf(nameOf(path)));
     library.hidden = true;
     folder.replaceChildren();
     reading.hidden = false;
-    new Reading(chapter, start, services, signal);
+    lastRead = new Reading(chapter, start, services, signal);
   }
   shownPath = path;
 }
@@ -71,23 +94,24 @@ async function followAddress() {
     if (signal.aborted) return;
     showLibrary();
     const up = address.path ? linkUpTo(parentOf(address.path)) : undefined;
-    folder.replaceChildren(failure(`Cannot open ${title}`, messageOf(thrown), followAddress, up));
+    folder.replaceChildren(failure(`Cannot open ${title}`, messageOf(thrown), tryAgain, up));
   }
 }
 
-async function offerSignOut() {
-  const { user, signOut } = await getJson("/api/session");
-  const button = byId("sign-out", HTMLButtonElement);
-  button.hidden = !signOut;
-  button.title = `Signed in as ${user}`;
-  button.onclick = () =>
-    request("/signout", { method: "POST" }).then(
-      () => location.replace(urlOf("/signin")),
-      (thrown) => toast(messageOf(thrown)),
-    );
+/** From the listing on, since a chapter that was mended may have other pages. */
+function tryAgain() {
+  services.loader.clear();
+  followAddress();
 }
 
+signOut.onclick = async () => {
+  await services.progress.flush();
+  await session.signOut().catch((thrown) => toast(messageOf(thrown)));
+};
+addEventListener("keydown", ({ key, repeat, ctrlKey, altKey, metaKey, target }) => {
+  const isTyping = target instanceof HTMLInputElement && target.type === "search";
+  if (key.toLowerCase() === "r" && !(repeat || ctrlKey || altKey || metaKey || isTyping)) tryAgain();
+});
 history.scrollRestoration = "manual";
 addEventListener("hashchange", followAddress);
 followAddress();
-offerSignOut().catch(() => {});

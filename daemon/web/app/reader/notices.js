@@ -22,7 +22,7 @@ export function notice(title, detail, ...actions) {
 
 /** @param {string} title @param {string} cause @param {() => void} retry @param {Node} [otherWay] */
 export function failure(title, cause, retry, otherWay) {
-  const button = element("button", { className: "primary retry", onclick: retry }, "Try again");
+  const button = element("button", { className: "primary", onclick: retry }, "Try again");
   return Object.assign(notice(title, cause, button, otherWay), { role: "alert" });
 }
 
@@ -34,13 +34,17 @@ export const linkUpTo = (folder) =>
 export const linkTarget = (url, page) =>
   isDownload(url) ? { href: urlOf(url), target: "_blank" } : { href: addressOf(pathOf(url), page) };
 
-/** Follows a chapter's last page. @param {import("./reading.js").Chapter} chapter */
-export function ending({ path, nextUrl }) {
+/**
+ * Follows a chapter's last page.
+ * @param {import("./reading.js").Chapter} chapter
+ * @param {() => void} onclick For the link to the next.
+ */
+export function ending({ path, nextUrl }, onclick) {
   const next = nextUrl && titleOf(nameOf(nextUrl));
   return notice(
     `End of ${titleOf(nameOf(path))}`,
     next ? `Next: ${next}` : "That was the last chapter.",
-    nextUrl && element("a", { className: "button primary", ...linkTarget(nextUrl, 1) }, "Next chapter"),
+    nextUrl && element("a", { className: "button primary", onclick, ...linkTarget(nextUrl, 1) }, "Next chapter"),
     linkUpTo(parentOf(path)),
   );
 }

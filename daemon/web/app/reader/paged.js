@@ -1,13 +1,31 @@
 // Page and book modes: one page, or one spread, fills the screen.
 import { element } from "../dom.js";
-import { ending, setWaiting } from "./notices.js";
-import { spreadAt } from "./spreads.js";
+import { setWaiting } from "./notices.js";
 
 const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
+/**
+ * The pages that lie open together with page `index`, in reading order. A wide page stands alone, and pairing starts
+ * afresh after it. So does the cover, unless `shifted`.
+ * @param {number} index
+ * @param {number} count
+ * @param {(index: number) => boolean} isWide
+ * @param {boolean} shifted
+ */
+function spreadAt(index, count, isWide, shifted) {
+  for (let first = 0; ; ) {
+    const isCover = first === 0 && !shifted;
+    const alone = isCover || first + 1 >= count || isWide(first) || isWide(first + 1);
+    const spread = alone ? [first] : [first, first + 1];
+    first += spread.length;
+    if (first > index) return spread;
+  }
+}
 
 /** @implements {View} */
 export class PagedView {
   /** @typedef {import("./reading.js").View} View */
+  /** @typedef {import("./reading.js").Move} Move */
   #reading;
   #signal;
   #shown = [0];
@@ -26,21 +44,22 @@ export class PagedView {
     const last = this.#shown[this.#shown.length - 1];
     const target = direction > 0 ? last + 1 : this.#atEnding ? last : this.#shown[0] - 1;
     if (target < 0) this.#reading.toPreviousChapter();
-    else if (target < chapter.pages.length) this.goTo(target);
+    else if (target < chapter.pages.length) this.goTo({ index: target }, "turn");
     else if (!this.#reading.toNextChapter()) {
       this.#turns++;
       this.#atEnding = true;
       setWaiting(false);
-      stage.replaceChildren(ending(chapter));
+      stage.replaceChildren(this.#reading.ending());
     }
   }
 
-  /** @param {number} index */
-  async goTo(index) {
+  /** @param {{index: number}} position @param {Move} [move] */
+  async goTo({ index }, move) {
     const turn = ++this.#turns;
     const isStale = () => turn !== this.#turns || this.#signal.aborted;
     const began = performance.now();
     const backwards = index < this.#shown[0];
+    const isBook = this.#reading.layout.mode === "book";
     this.#atEnding = false;
 
     let pages;
@@ -48,33 +67,40 @@ export class PagedView {
     // A page is only known to be wide once it has come, and that can change which pages belong together.
     do {
       this.#shown = this.#spreadAt(index);
-      pages = this.#reading.movedTo(this.#shown, { backwards });
+      this.#report(isBook ? undefined : move);
+      pages = this.#reading.load(this.#shown, backwards);
       preloaded &&= pages.every((page) => page.state === "ready");
       setWaiting(true);
       await Promise.all(pages.map((page) => page.settled.then(() => page.image.decode()).catch(() => {})));
       if (isStale()) return;
     } while (this.#shown.join() !== this.#spreadAt(index).join());
 
-    this.#draw(pages, index);
+    if (isBook) this.#report(move);
+    this.#draw(pages);
     await painted();
     if (isStale() || document.hidden || pages.some((page) => page.state !== "ready")) return;
     dispatchEvent(new CustomEvent("pagewarm:view", { detail: { wait: performance.now() - began, preloaded } }));
     this.#decodeNext();
   }
 
-  /** @param {number} index */
-  #spreadAt(index) {
-    const { chapter, loader, layout } = this.#reading;
-    if (layout.mode !== "book") return [index];
-    return spreadAt(index, chapter.pages.length, (other) => loader.isWide(chapter.pages[other].url), layout.shifted);
+  /** @param {Move} [move] */
+  #report(move) {
+    const last = this.#shown[this.#shown.length - 1];
+    const atEnd = last === this.#reading.chapter.pages.length - 1;
+    this.#reading.movedTo({ index: atEnd ? last : this.#shown[0], offset: 0 }, { counted: this.#shown, atEnd }, move);
   }
 
-  /** @param {import("./pages.js").Page[]} pages @param {number} index */
-  #draw(pages, index) {
-    const leaves = pages.map((page, side) => {
-      const content = this.#reading.contentOf(page, this.#shown[side], () => this.goTo(index));
-      return element("div", { className: "leaf" }, content);
-    });
+  /** @param {number} index */
+  #spreadAt(index) {
+    const { chapter, layout } = this.#reading;
+    if (layout.mode !== "book") return [index];
+    return spreadAt(index, chapter.pages.length, (other) => this.#reading.isWide(other), layout.shifted);
+  }
+
+  /** @param {import("./pages.js").Page[]} pages */
+  #draw(pages) {
+    const contents = pages.map((page, side) => this.#reading.contentOf(page, this.#shown[side]));
+    const leaves = contents.map((content) => element("div", { className: "leaf" }, content));
     this.#reading.stage.replaceChildren(...leaves);
     setWaiting(false);
   }

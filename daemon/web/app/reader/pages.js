@@ -15,10 +15,9 @@ export class Page {
   /** Resolves when the page is ready, has failed or is dropped. @type {Promise<void>} */
   settled = new Promise((resolve) => (this.#settle = resolve));
 
-  /** @param {string} url @param {RequestCache} cache */
-  constructor(url, cache = "default") {
+  /** @param {string} url */
+  constructor(url) {
     this.url = url;
-    this.cache = cache;
   }
 
   /** @param {boolean} moves Whether the daemon should take this for the reader's position. */
@@ -44,7 +43,7 @@ export class Page {
   /** @param {boolean} moves */
   async #download(moves) {
     const headers = moves ? undefined : { "X-Read-Ahead": "0" };
-    const reply = await request(this.url, { headers, cache: this.cache, signal: this.#dropping.signal });
+    const reply = await request(this.url, { headers, cache: "no-cache", signal: this.#dropping.signal });
     return reply.blob().catch(() => Promise.reject(new Error("the connection broke before the whole page had come")));
   }
 
@@ -67,8 +66,8 @@ export class Loader {
   #shown = [];
   /** @type {{page: Page, moves: boolean}[]} */
   #preloads = [];
-  /** @type {Set<string>} */
-  #wide = new Set();
+  /** Of every page that has been loaded. @type {Map<string, boolean>} */
+  #wide = new Map();
 
   /**
    * Replaces what is wanted, and drops unfinished loads of anything else.
@@ -78,7 +77,9 @@ export class Loader {
    */
   want(shown, ahead = [], aside = []) {
     // A preload that failed gets a second chance when its turn comes.
-    for (const url of shown) if (!this.#shown.some((page) => page.url === url)) this.forgetFailure(url);
+    for (const page of shown.map((url) => this.page(url))) {
+      if (page.state === "failed" && !this.#shown.includes(page)) this.#forget(page);
+    }
 
     this.#shown = shown.map((url) => this.page(url));
     this.#preloads = [...ahead, ...aside].map((url, order) => ({ page: this.page(url), moves: order < ahead.length }));
@@ -98,17 +99,15 @@ export class Loader {
     return page;
   }
 
-  /** So that the next `want` tries again, past any damaged copy in the browser's cache. @param {string} url */
-  forgetFailure(url) {
-    const page = this.#pages.get(url);
-    if (page?.state !== "failed") return;
-    page.drop();
-    this.#pages.set(url, new Page(url, "reload"));
+  /** So that every page is asked for again: its file may have been mended. */
+  clear() {
+    this.want([]);
+    for (const page of this.#pages.values()) this.#forget(page);
   }
 
-  /** False until the page has been loaded once. @param {string} url */
+  /** Undefined until the page has been loaded once. @param {string} url */
   isWide(url) {
-    return this.#wide.has(url);
+    return this.#wide.get(url);
   }
 
   /** @param {Page} page */
@@ -131,7 +130,7 @@ export class Loader {
     if (page.state !== "queued") return;
     page.load(moves).then(() => this.#startLoads());
     page.image.addEventListener("load", () => {
-      if (page.image.naturalWidth > page.image.naturalHeight) this.#wide.add(page.url);
+      this.#wide.set(page.url, page.image.naturalWidth > page.image.naturalHeight);
     });
   }
 }

@@ -1,65 +1,161 @@
-import { getJson, request } from "../api.js";
+import { Refusal, getJson, request, urlOf } from "../api.js";
 import { messageOf } from "../dom.js";
 import { toast } from "./notices.js";
+import { recall, remember } from "./remembered.js";
 
-/** @typedef {{chapterUrl: string, url: string | null, number: number, pages: number, savedAt: number}} SavedPage */
+/**
+ * @typedef {object} Place
+ * @property {string | null} url The page's.
+ * @property {number} number
+ * @property {number | null} offset The share of the page that has been scrolled past. Null once all of it was seen.
+ * @property {number[]} wide The numbers of the pages that are known to be spreads.
+ */
+/** @typedef {Place & {savedAt: number}} DatedPlace */
+/** @typedef {DatedPlace & {chapterUrl: string, pages: number}} SavedPage */
 /** @typedef {{recent: SavedPage[], chapters: SavedPage[]}} SavedPages */
 
 const SAVE_AFTER_MS = 400;
+const LONGEST_PAUSE_MS = 10_000;
 /** Long enough for a disk to wake. Once there has been trouble, it must not keep anyone from reading again. */
 const PATIENCE_MS = { atFirst: 15_000, afterTrouble: 1000 };
+/** The daemon will never take such a save. */
+const FINAL_STATUSES = [400, 404, 422];
 
-/** The user's saved pages. Nothing here rejects: a problem is shown once, and the answer is then undefined. */
+/** @param {SavedPage} saved */
+export const isFinished = ({ number, pages, offset }) => number >= pages && offset === null;
+
+/**
+ * The user's saved pages. A save is kept, past the tab's end if need be, until the daemon has it. Each is dated, so
+ * that sending it late or twice does no harm. Nothing here rejects: a problem is shown once, and the answer is then
+ * undefined.
+ */
 export class Progress {
-  /** @type {{chapter: string, url: string} | undefined} */
-  #unsent;
-  /** @type {Promise<unknown>} */
-  #sent = Promise.resolve();
-  #timer = 0;
+  #session;
+  /** By chapter. @type {Map<string, DatedPlace>} */
+  #unsent = new Map();
+  /** @type {Map<DatedPlace, Promise<void>>} */
+  #sending = new Map();
+  #latest = 0;
+  #isDue = false;
+  #pause = SAVE_AFTER_MS;
   #complained = false;
 
-  constructor() {
+  /** @param {import("./session.js").Session} session */
+  constructor(session) {
+    this.#session = session;
     addEventListener("pagehide", () => this.#send());
-    document.addEventListener("visibilitychange", () => document.hidden && this.#send());
+    document.addEventListener("visibilitychange", () => this.#send());
   }
 
-  /** @param {string} chapter @returns {Promise<SavedPage | undefined>} */
-  inChapter(chapter) {
-    return this.#ask(`/api/progress/${chapter}`);
+  /** Takes over what this user's earlier tabs could not send. Call it once the session is open. */
+  adoptUnsent() {
+    for (const [chapter, place] of this.#stored()) if (!this.#unsent.has(chapter)) this.#unsent.set(chapter, place);
+    this.#send();
+  }
+
+  /**
+   * @param {string} chapter
+   * @param {{resuming: boolean}} purpose If not resuming, read-ahead is left where it is.
+   * @returns {Promise<SavedPage | undefined>}
+   */
+  async inChapter(chapter, { resuming }) {
+    const saved = await this.#ask(`/api/progress/${chapter}`, resuming ? {} : { "X-Read-Ahead": "0" });
+    const unsent = this.#unsent.get(chapter);
+    return unsent && unsent.savedAt > (saved?.savedAt ?? 0) ? { ...saved, ...unsent } : saved;
   }
 
   /** @param {string} folder @returns {Promise<SavedPages | undefined>} */
   inFolder(folder) {
-    return this.#ask(`/api/saved/${folder}`);
+    return this.#ask(`/api/saved/${folder}`, {});
   }
 
-  /** @param {string} chapter @param {string} url The page's. */
-  save(chapter, url) {
-    if (this.#unsent?.chapter !== chapter) this.#send();
-    this.#unsent = { chapter, url };
-    clearTimeout(this.#timer);
-    // One at a time, so that they cannot overtake each other.
-    this.#timer = setTimeout(() => this.#sent.then(() => this.#send()), SAVE_AFTER_MS);
+  /** @param {string} chapter @param {Place} place */
+  save(chapter, place) {
+    this.#latest = Math.max(this.#latest + 1, this.#session.now());
+    this.#unsent.set(chapter, { ...place, savedAt: this.#latest });
+    this.#sendSoon();
+  }
+
+  /** Resolves when every save has been tried, or when that has taken too long. */
+  flush(signal = this.#patience()) {
+    this.#send();
+    return Promise.race([Promise.all(this.#sending.values()), new Promise((resume) => (signal.onabort = resume))]);
+  }
+
+  /** @param {string} route @param {HeadersInit} headers */
+  async #ask(route, headers) {
+    const signal = this.#patience();
+    await this.flush(signal);
+    return getJson(route, { signal, headers }).catch((thrown) =>
+      this.#complain(signal.aborted ? "Saved pages did not arrive in time." : messageOf(thrown)),
+    );
+  }
+
+  #patience() {
+    return AbortSignal.timeout(this.#complained ? PATIENCE_MS.afterTrouble : PATIENCE_MS.atFirst);
+  }
+
+  // After those under way, so that saves to a daemon that hangs do not take up the connections that pages need.
+  #sendSoon() {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(async () => {
+      this.#store();
+      await Promise.all(this.#sending.values());
+      this.#isDue = false;
+      this.#send();
+    }, this.#pause);
   }
 
   #send() {
-    if (!this.#unsent) return;
-    const { chapter, url } = this.#unsent;
-    this.#unsent = undefined;
-    this.#sent = request(`/api/progress/${chapter}`, { method: "PUT", json: { url }, keepalive: true }).then(
-      () => (this.#complained = false),
-      (thrown) => this.#complain(`Your page was not saved: ${messageOf(thrown)}`),
-    );
+    this.#store();
+    for (const [chapter, place] of this.#unsent) {
+      if (!this.#sending.has(place)) this.#sending.set(place, this.#put(chapter, place));
+    }
   }
 
-  /** @param {string} route */
-  async #ask(route) {
-    this.#send();
-    const signal = AbortSignal.timeout(this.#complained ? PATIENCE_MS.afterTrouble : PATIENCE_MS.atFirst);
-    await Promise.race([this.#sent, new Promise((resume) => (signal.onabort = resume))]);
-    return getJson(route, { signal, cache: "no-store" }).catch((thrown) =>
-      this.#complain(signal.aborted ? "Saved pages did not arrive in time." : messageOf(thrown)),
-    );
+  /** @param {string} chapter @param {DatedPlace} place */
+  async #put(chapter, place) {
+    try {
+      const signal = AbortSignal.timeout(PATIENCE_MS.atFirst);
+      await request(`/api/progress/${chapter}`, { method: "PUT", json: place, keepalive: true, signal });
+      this.#settle(chapter, place);
+      this.#complained = false;
+      this.#pause = SAVE_AFTER_MS;
+    } catch (thrown) {
+      if (thrown instanceof Refusal && FINAL_STATUSES.includes(thrown.status)) {
+        this.#settle(chapter, place);
+        this.#complain(`Your page was not saved: ${thrown.message}`);
+      } else {
+        this.#complain(`Your page is not saved yet, and will be sent again: ${messageOf(thrown)}`);
+        this.#pause = Math.min(2 * this.#pause, LONGEST_PAUSE_MS);
+        this.#sendSoon();
+      }
+    }
+    this.#sending.delete(place);
+  }
+
+  /** @param {string} chapter @param {DatedPlace} place */
+  #settle(chapter, place) {
+    if (this.#unsent.get(chapter) === place) this.#unsent.delete(chapter);
+    const left = this.#stored().filter(([other, { savedAt }]) => other !== chapter || savedAt > place.savedAt);
+    remember(this.#key(), left.length > 0 ? left : undefined);
+  }
+
+  /** Beside other tabs' saves. Of two for one chapter, the later stays. */
+  #store() {
+    if (this.#unsent.size === 0) return;
+    const oldestFirst = [...this.#stored(), ...this.#unsent].sort(([, a], [, b]) => a.savedAt - b.savedAt);
+    remember(this.#key(), [...new Map(oldestFirst)]);
+  }
+
+  /** @returns {[string, DatedPlace][]} */
+  #stored() {
+    return recall(this.#key()) ?? [];
+  }
+
+  #key() {
+    return `pagewarm.unsent ${urlOf("/")} ${this.#session.account}`;
   }
 
   /** @param {string} problem */

@@ -1,51 +1,73 @@
 import { request } from "../api.js";
 import { byId, messageOf } from "../dom.js";
-import { addressOf, isDownload, parentOf, pathOf, replaceAddress } from "./address.js";
+import { HistoryEntry, addressOf, isDownload, pathOf } from "./address.js";
 import { Controls } from "./controls.js";
 import { FlowView } from "./flow.js";
 import { listenForInput } from "./input.js";
 import { layoutFor, rememberLayout } from "./layout.js";
-import { failure, toast } from "./notices.js";
+import { ending, failure, toast } from "./notices.js";
 import { PagedView } from "./paged.js";
 
-/** @typedef {{path: string, pages: import("./listings.js").Entry[], nextUrl: string | null}} Chapter */
-/** @typedef {{goTo(index: number): unknown, step(direction: 1 | -1): void}} View */
+/** @typedef {{path: string, series: string, pages: import("./listings.js").Entry[], nextUrl: string | null}} Chapter */
+/** @typedef {{index: number, offset: number}} Position `offset` is the share of that page that is above the screen. */
+/** @typedef {"turn" | "jump"} Move What the reader did. Opening a chapter or changing its layout is neither. */
+/** @typedef {{goTo(position: Position, move?: Move): unknown, step(direction: 1 | -1): void}} View */
+/**
+ * @typedef {object} Opening
+ * @property {boolean} lookingBack The chapter is entered at its end.
+ * @property {boolean} [turnedOn] It is entered by turning past the end of the one before.
+ * @property {number[]} [wide] From `saved`, if that was waited for.
+ * @property {Promise<import("./progress.js").SavedPage | undefined>} saved
+ */
+/** @typedef {Position & Opening} Start */
 /**
  * What outlives a chapter.
  * @typedef {object} Services
  * @property {import("./listings.js").Listings} listings
  * @property {import("./pages.js").Loader} loader
  * @property {import("./progress.js").Progress} progress
+ * @property {() => void} tryAgain
  */
 
 const PRELOAD_PAGES = 4;
 
-/** One open chapter: where the reader is in it, and the view that shows that. */
+/** One open chapter: where the reader is in it, and the view that shows that. Only a `Move` changes the saved page. */
 export class Reading {
   stage = byId("stage", HTMLElement);
+  /** The next chapter, once the reader has turned on to it. @type {string | undefined} */
+  turnedOnTo;
   #services;
   #signal;
   #controls;
+  #entry;
   #closingView = new AbortController();
-  /** The page that need not be saved again. */
+  /** @type {Position} */
+  #position;
+  #atEnd = false;
+  /** Where the last move ended, or the chapter opened. */
+  #lastIndex;
+  /** Going back from a chapter's end is looking something up, or a slip. It is not saved until reading goes on. */
+  #lookingBack;
+  /** @type {import("./progress.js").Place | undefined} */
   #saved;
+  /** @type {Set<number>} */
+  #savedWide;
   /** The start of the next chapter, once that is near and has been listed. @type {string[]} */
   #beyond = [];
 
-  /**
-   * @param {Chapter} chapter
-   * @param {{index: number, save: boolean}} start Without `save`, nothing is saved until a page is turned.
-   * @param {Services} services
-   * @param {AbortSignal} signal Closes the chapter.
-   */
+  /** @param {Chapter} chapter @param {Start} start @param {Services} services @param {AbortSignal} signal Closes it. */
   constructor(chapter, start, services, signal) {
     this.chapter = chapter;
-    this.index = start.index;
-    this.layout = layoutFor(parentOf(chapter.path));
+    this.layout = layoutFor(chapter);
+    rememberLayout(chapter, this.layout, { chosen: false });
     this.loader = services.loader;
     this.#services = services;
     this.#signal = signal;
-    this.#saved = start.save ? -1 : start.index;
+    this.#position = start;
+    this.#lastIndex = start.index;
+    this.#lookingBack = start.lookingBack;
+    this.#savedWide = new Set(start.wide);
+    this.#entry = new HistoryEntry(signal);
     this.#controls = new Controls(this, signal);
     listenForInput(this, this.#controls, signal);
     signal.addEventListener("abort", () => this.#closingView.abort());
@@ -53,31 +75,50 @@ export class Reading {
     // A request for a page only earns read-ahead bit by bit. This says at once that someone has sat down to read.
     request("/api/ahead", { method: "POST", json: { url: chapter.pages[start.index].url } }).catch(() => {});
     this.view = this.#openView();
+    start.saved.then((saved) => {
+      this.#savedWide = new Set(saved?.wide);
+      // Turning on starts a chapter, but does not start one again.
+      if (start.turnedOn && saved?.url === null && !signal.aborted) this.#save();
+    });
   }
 
   /** @param {Partial<import("./layout.js").Layout>} change */
   changeLayout(change) {
     this.layout = { ...this.layout, ...change };
-    rememberLayout(parentOf(this.chapter.path), this.layout);
+    rememberLayout(this.chapter, this.layout, { chosen: true });
     this.view = this.#openView();
   }
 
+  /** @param {number} index */
+  jumpTo(index) {
+    this.view.goTo({ index, offset: 0 }, "jump");
+  }
+
   /**
-   * A view says what is on screen, and gets those pages.
-   * @param {number[]} shown
-   * @param {{backwards?: boolean, current?: number}} hints
+   * A view says where the reader is, and what brought them there.
+   * @param {Position} position
+   * @param {{counted: number[], atEnd: boolean}} screen The counter's pages, and whether the chapter's end shows.
+   * @param {Move} [move]
    */
-  movedTo(shown, { backwards = false, current }) {
+  movedTo(position, { counted, atEnd }, move) {
     const { path, pages } = this.chapter;
+    this.#position = position;
+    this.#atEnd = atEnd;
+    if (move) {
+      if (move === "jump" || (position.index > this.#lastIndex && !atEnd)) this.#lookingBack = false;
+      this.#lastIndex = position.index;
+      this.#save();
+      this.#lookingBack ||= atEnd;
+    }
+    this.#controls.showPosition(counted);
+    const address = addressOf(path, atEnd ? pages.length : position.index + 1);
+    this.#entry.set(address, { index: position.index, offset: position.offset, lookingBack: this.#lookingBack });
+  }
+
+  /** Gives the pages that are on screen, and loads those around them. @param {number[]} shown */
+  load(shown, backwards = false) {
+    const { pages } = this.chapter;
     const [first, end] = [shown[0], shown[shown.length - 1] + 1];
-    this.index = current ?? (end === pages.length ? end - 1 : first);
-    this.#controls.showPosition(current === undefined ? shown : [current]);
-
-    const address = addressOf(path, this.index + 1);
-    if (location.hash !== address) replaceAddress(address);
-    if (this.index !== this.#saved) this.#services.progress.save(path, pages[this.index].url);
-    this.#saved = this.index;
-
     const urls = (/** @type {number} */ from, /** @type {number} */ to) =>
       pages.slice(Math.max(0, from), to).map(({ url }) => url);
     if (backwards) return this.loader.want(urls(first, end), [], urls(first - PRELOAD_PAGES, first).reverse());
@@ -87,19 +128,27 @@ export class Reading {
     return this.loader.want(urls(first, end), urls(end, end + PRELOAD_PAGES), aside);
   }
 
+  /** False until someone has seen that it is. @param {number} index */
+  isWide(index) {
+    return this.loader.isWide(this.chapter.pages[index].url) ?? this.#savedWide.has(index + 1);
+  }
+
   /** A page's image, or why there is none. @param {import("./pages.js").Page} page @param {number} index */
-  contentOf(page, index, /** @type {() => void} */ redraw) {
+  contentOf(page, index) {
     page.image.alt = `Page ${index + 1}`;
     if (page.state === "ready") return page.image;
-    return failure(`Page ${index + 1} did not load`, page.problem, () => {
-      this.loader.forgetFailure(page.url);
-      redraw();
-    });
+    return failure(`Page ${index + 1} did not load`, page.problem, this.#services.tryAgain);
+  }
+
+  /** What follows the last page. */
+  ending() {
+    return ending(this.chapter, () => this.#finish());
   }
 
   /** False if there is none that this reader can show. */
   toNextChapter() {
     const { nextUrl } = this.chapter;
+    this.#finish();
     if (!nextUrl || isDownload(nextUrl)) return false;
     location.hash = addressOf(pathOf(nextUrl), 1);
     return true;
@@ -107,12 +156,31 @@ export class Reading {
 
   async toPreviousChapter() {
     try {
-      const path = await this.#services.listings.chapterBefore(this.chapter.path, this.#signal);
-      if (path === undefined) toast("This is the first chapter in its folder.");
+      const path = await this.#services.listings.chapterBefore(this.chapter, this.#signal);
+      if (path === undefined) toast("This is the first chapter.");
       else location.hash = addressOf(path, Infinity);
     } catch (thrown) {
       if (!this.#signal.aborted) toast(messageOf(thrown));
     }
+  }
+
+  /** A chapter that fits on the screen is read without a move in it. */
+  #finish() {
+    const { nextUrl } = this.chapter;
+    this.turnedOnTo = nextUrl ? pathOf(nextUrl) : undefined;
+    this.#atEnd = true;
+    if (this.#saved || this.#lastIndex === 0) this.#save();
+  }
+
+  #save() {
+    if (this.#lookingBack) return;
+    const { path, pages } = this.chapter;
+    const index = this.#atEnd ? pages.length - 1 : this.#position.index;
+    const offset = this.#atEnd ? null : this.#position.offset;
+    if (this.#saved?.number === index + 1 && this.#saved.offset === offset) return;
+    const wide = pages.flatMap((_, other) => (this.isWide(other) ? [other + 1] : []));
+    this.#saved = { url: pages[index].url, number: index + 1, offset, wide };
+    this.#services.progress.save(path, this.#saved);
   }
 
   async #listNextChapter() {
@@ -129,7 +197,7 @@ export class Reading {
     this.#closingView = new AbortController();
     this.#controls.showLayout();
     const view = new (this.layout.mode === "flow" ? FlowView : PagedView)(this, this.#closingView.signal);
-    view.goTo(this.index);
+    view.goTo(this.#position);
     return view;
   }
 }

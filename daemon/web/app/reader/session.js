@@ -1,0 +1,44 @@
+// Whose tab this is. A browser's tabs share one cookie, so that can become someone else's while this one is open.
+import { actAs, request, urlOf } from "../api.js";
+
+const signOuts = new BroadcastChannel(`pagewarm.sign-outs ${urlOf("/")}`);
+
+export class Session {
+  /** @type {string | null} */
+  user = null;
+  canSignOut = false;
+  /** Stands for the user. Empty until `open` has succeeded. */
+  account = "";
+  #clockOffset = 0;
+
+  constructor() {
+    signOuts.onmessage = () => location.reload();
+    // Back can bring a page out of memory without a request, whoever is at the browser by then.
+    addEventListener("pagehide", () => (document.body.style.opacity = "0"));
+    addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+    document.addEventListener("visibilitychange", () => document.hidden || this.#ask().catch(() => {}));
+  }
+
+  async open() {
+    if (!this.account) await this.#ask();
+  }
+
+  /** By the daemon's clock, which is the one that all of a user's devices share. */
+  now() {
+    return Date.now() + this.#clockOffset;
+  }
+
+  async signOut() {
+    await request("/signout", { method: "POST" });
+    signOuts.postMessage(null);
+    location.replace(urlOf("/signin"));
+  }
+
+  async #ask() {
+    const reply = await request("/api/session");
+    this.#clockOffset = Number(reply.headers.get("X-Clock")) - Date.now();
+    ({ user: this.user, signOut: this.canSignOut } = await reply.json());
+    this.account = reply.headers.get("X-Account") ?? "";
+    actAs(this.account);
+  }
+}
