@@ -42,6 +42,7 @@ Daemon::Daemon(const Settings& settings)
     : settings_(settings),
       storage_({.folders = settings.library,
                 .follow_symlinks = settings.follow_symlinks,
+                .private_places = settings.private_places(),
                 .dispose = std::bind_front(&Daemon::close_elsewhere, this),
                 .root_moved = [this] { loop_.mailbox()->post([this] { root_moved(); }); }}),
       pools_(loop_, storage_),

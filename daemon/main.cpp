@@ -27,22 +27,12 @@ int complain(const Error& error) {
 
 /// Whatever is in the library, every user can download.
 Result<> check_apart(const Settings& settings, const std::string& root) {
-  const auto refuse = [&](std::string_view setting, const std::string& place) {
+  for (const std::string& place : settings.private_places()) {
+    if (!storage::is_reachable_within(place, root)) continue;
     return fail(Fault::invalid, fmt::format("{}: {} is inside the library {}, where readers could download it.\n"
                                             "Move it outside. Links and bind mounts count as what they lead to.",
-                                            setting, printable(place), printable(root)));
-  };
-  for (const char* part : {"", "/perf", "/progress.db", "/sessions"}) {
-    const std::string place = settings.data + part;
-    if (storage::is_reachable_within(place, root)) return refuse("--data (DATA)", place);
-  }
-  if (!settings.users.empty() && storage::is_reachable_within(settings.users, root)) {
-    return refuse("--users (USERS_FILE)", settings.users);
-  }
-  if (storage::is_reachable_within(root, settings.data)) {
-    return fail(Fault::invalid, fmt::format("the library {} is inside --data (DATA), which is {}.\n"
-                                            "Give DATA a folder of its own, and move its files there.",
-                                            printable(root), printable(settings.data)));
+                                            place == settings.users ? "--users (USERS_FILE)" : "--data (DATA)",
+                                            printable(place), printable(root)));
   }
   return {};
 }

@@ -168,6 +168,12 @@ Result<> complete(Settings& settings, const Environment& environment) {
 
 }  // namespace
 
+std::vector<std::string> Settings::private_places() const {
+  std::vector<std::string> places{data, data + "/perf", data + "/progress.db", data + "/sessions"};
+  if (!users.empty()) places.push_back(users);
+  return places;
+}
+
 Result<std::variant<Settings, Answer>> read_settings(std::span<const char* const> arguments,
                                                      const Environment& environment) {
   Settings settings;

@@ -29,6 +29,9 @@ struct Settings {
   std::string upstream, proxy_listen;
   bool proxy_expose_loopback = false;
   bool verbose = false;
+
+  /// What no reader may download: DATA, those of its parts that may be links to elsewhere, and the users file.
+  [[nodiscard]] std::vector<std::string> private_places() const;
 };
 
 /// What --help or --version asks to have printed, in place of running.

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <vector>
 
-#include "readahead/storage/mount.h"
 #include "readahead/storage/path.h"
 #include "readahead/storage/roots.h"
 
@@ -49,8 +47,7 @@ bool climbs_to(Location place, const auto& is_top) {
 }
 
 /// Where the other mounts of its file system would show `place`.
-std::vector<Location> aliases_of(const Location& place) {
-  const std::vector<Mount> mounts = read_mounts();
+std::vector<Location> aliases_of(const Location& place, const std::vector<Mount>& mounts) {
   const Mount* own = mount_holding(mounts, place.native());
   if (own == nullptr) return {};
   const Location in_file_system = normalised(own->root / place.lexically_relative(own->point));
@@ -80,9 +77,28 @@ bool is_reachable_within(const std::string& place, const std::string& folder) {
 
   const Location real = with_links_followed(named), top = with_links_followed(named_top);
   const auto is_top = [&](const Location& above) { return is_same_file(above, top); };
-  return climbs_to(real, is_top) || std::ranges::any_of(aliases_of(real), [&](const Location& alias) {
+  return climbs_to(real, is_top) || std::ranges::any_of(aliases_of(real, read_mounts()), [&](const Location& alias) {
            return climbs_to(alias, is_top) && is_true_alias(alias, real);
          });
+}
+
+PrivatePlaces::PrivatePlaces(const std::vector<std::string>& places) {
+  std::error_code no_working_folder;
+  for (const std::string& place : places) {
+    places_.push_back(with_links_followed(std::filesystem::absolute(place, no_working_folder)));
+  }
+}
+
+std::optional<std::string> PrivatePlaces::holding(const std::string& location, const std::vector<Mount>& mounts) const {
+  std::vector<std::string> found;
+  for (const std::string& place : places_) {
+    if (is_within(location, place)) found.push_back(place);
+    for (const Location& alias : aliases_of(place, mounts)) {
+      if (is_within(location, alias.native()) && is_true_alias(alias, place)) found.push_back(alias);
+    }
+  }
+  if (found.empty()) return std::nullopt;
+  return std::ranges::max(found, {}, &std::string::size);
 }
 
 }  // namespace pagewarm::storage

@@ -1,11 +1,29 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
+
+#include "readahead/storage/mount.h"
 
 namespace pagewarm::storage {
 
 /// Whether `place` is `folder` or lies below it, by its name, through links, or through another mount of the same
 /// files. Neither need exist yet. What lies below a hidden name is outside, since it is never served. May block.
 [[nodiscard]] bool is_reachable_within(const std::string& place, const std::string& folder);
+
+/// Files and folders that no link may lead to. Any thread.
+class PrivatePlaces {
+ public:
+  /// Follows the places' own links now, and may block. Later calls do not wait for their disk.
+  explicit PrivatePlaces(const std::vector<std::string>& places);
+
+  /// The innermost place that is or holds `location`, a path without links, under the name that it has on the way
+  /// there. Blocks only to make sure of a match through another mount of the same files.
+  [[nodiscard]] std::optional<std::string> holding(const std::string& location, const std::vector<Mount>& mounts) const;
+
+ private:
+  std::vector<std::string> places_;
+};
 
 }  // namespace pagewarm::storage

@@ -41,6 +41,7 @@ struct CloseFolder {
 SystemStorage::SystemStorage(Options options)
     : options_(std::move(options)),
       has_openat2_(open_without_links("/", O_PATH)),
+      private_places_(options_.private_places),
       roots_(options_.folders),
       mount_table_(std::make_shared<const std::vector<Mount>>(read_mounts())) {
   services_.closing = [this](const Path& path, Descriptor fd) {
@@ -134,6 +135,9 @@ Result<Opened> SystemStorage::open_inside(const Path& path, int flags) {
   std::optional<std::string> location = roots_.real_location(path);
   if (!location) return fail_errno(ENOENT, "open " + path.text());
   if (!has_openat2_) return open_through_links(path, flags);
+  if (location != roots_.given_location(path)) {
+    if (const Result<> allowed = check_not_private(path, *location); !allowed) return fail(allowed.error());
+  }
 
   std::optional<OwnCalls::Scope> opening;
   if (flags != O_PATH) opening.emplace(services_.own_calls, *location, OwnCalls::Call::open);
@@ -155,12 +159,22 @@ Result<Opened> SystemStorage::open_through_links(const Path& path, int flags) {
   if (!roots_.path_at(real) && !options_.follow_symlinks) {
     return fail(Fault::missing, path.text() + " is a link out of the library; --follow-symlinks allows those");
   }
+  if (const Result<> allowed = check_not_private(path, real); !allowed) return fail(allowed.error());
   if (flags == O_PATH) return Opened{std::move(pin), real};
 
   const OwnCalls::Scope opening(services_.own_calls, real, OwnCalls::Call::open);
   Descriptor fd(::open(handle.c_str(), flags | O_CLOEXEC));
   if (!fd) return refusal(errno, path);
   return Opened{std::move(fd), real};
+}
+
+Result<> SystemStorage::check_not_private(const Path& path, const std::string& location) const {
+  const std::optional<std::string> place = private_places_.holding(location, *mount_table());
+  const bool is_in_a_root_inside_it = place && roots_.path_at(location) && !roots_.path_at(*place);
+  if (!place || is_in_a_root_inside_it) return {};
+  return fail(Fault::missing, fmt::format("{} leads to pagewarmd's own files, which are never served; point the link "
+                                          "elsewhere, or move DATA and the users file",
+                                          path.is_top() ? "the library" : path.text()));
 }
 
 tl::unexpected<Error> SystemStorage::refusal(int code, const Path& path) const {

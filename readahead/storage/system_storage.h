@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/descriptor.h"
+#include "readahead/storage/overlap.h"
 #include "readahead/storage/roots.h"
 #include "readahead/storage/storage.h"
 #include "readahead/storage/system_file.h"
@@ -22,6 +23,8 @@ class SystemStorage final : public Storage {
   struct Options {
     std::vector<std::string> folders;
     bool follow_symlinks = false;  ///< Allow links that lead out of the library.
+    /// What no link may lead to, a root's own included. A root may still lie inside one of them.
+    std::vector<std::string> private_places;
     /// Takes over closing a file, for a caller with a thread that must not block.
     std::function<void(const Path&, Descriptor)> dispose;
     /// Called, on any thread, when a link on the way to a root turns out to lead somewhere else than it did.
@@ -54,6 +57,7 @@ class SystemStorage final : public Storage {
   void resolve_root(const Path& path);
   Result<Opened> open_inside(const Path& path, int flags);
   Result<Opened> open_through_links(const Path& path, int flags);
+  Result<> check_not_private(const Path& path, const std::string& location) const;
   [[nodiscard]] tl::unexpected<Error> refusal(int code, const Path& path) const;
   [[nodiscard]] std::shared_ptr<File> share(const Path& path, const std::shared_ptr<File>& opened);
   [[nodiscard]] std::shared_ptr<File> already_open(const Path& path);
@@ -61,6 +65,7 @@ class SystemStorage final : public Storage {
 
   const Options options_;
   const bool has_openat2_;
+  const PrivatePlaces private_places_;
   Roots roots_;
   FileServices services_;
 

@@ -48,10 +48,29 @@ TEST_F(Placement, NoPartOfDataMayLeadIntoTheLibrary) {
   }
 }
 
-TEST_F(Placement, ALibraryInDataIsRefused) {
+TEST_F(Placement, ALibraryMayLieInDataUnlessItHoldsDatasOwnFiles) {
   make_library(scratch_ / "data/comics");
   link("link", "data/comics");
-  expect_refused("link", "data", "is inside --data");
+  expect_refused("data/perf", "data", "data/perf is inside the library");
+  for (const char* library : {"data/comics", "link"}) {
+    start({.library = scratch_ / library, .data = scratch_ / "data"});
+    EXPECT_EQ(daemon_->get("/files/A/1/001.jpg").status, 200);
+    daemon_.reset();
+  }
+}
+
+TEST_F(Placement, NoLinkServesData) {
+  link("root", "library");
+  link("library/out", scratch_.path());
+  start({.library = scratch_ / "root", .flags = {"--follow-symlinks"}, .data = scratch_ / "data"});
+  write_file(scratch_ / "data/1.jpg", "secret");
+  EXPECT_EQ(daemon_->get("/files/out/library/A/1/001.jpg").status, 200);
+  EXPECT_EQ(daemon_->get("/files/out/data/1.jpg").status, 404);
+
+  fs::remove(scratch_ / "root");
+  link("root", scratch_.path());
+  EXPECT_EQ(daemon_->get("/files/library/A/1/001.jpg").status, 200);
+  EXPECT_EQ(daemon_->get("/files/data/1.jpg").status, 404);
 }
 
 TEST_F(Placement, TheUsersFileIsHeldToTheSameRule) {
@@ -88,10 +107,14 @@ TEST_F(Placement, TwoVolumesOfOneDiskAreToldApartByWhatTheyShow) {
   for (const char* data : {"inside", "inside/new", "host/shown/new"}) {
     expect_refused(disk.data() / "library", disk.data() / data, "inside the library");
   }
-  expect_refused(disk.data() / "library", disk.data() / "around", "is inside --data");
 
-  start({.library = make_library(disk.data() / "library"), .data = disk.data() / "beside"});
-  EXPECT_EQ(daemon_->get("/files/A/1/001.jpg").status, 200);
+  fs::create_symlink(disk.data() / "around", disk.data() / "library/out");
+  write_file(disk.data() / "beside/1.jpg", "secret");
+  start({.library = make_library(disk.data() / "library"),
+         .flags = {"--follow-symlinks"},
+         .data = disk.data() / "beside"});
+  EXPECT_EQ(daemon_->get("/files/out/comics/A/1/001.jpg").status, 200);
+  EXPECT_EQ(daemon_->get("/files/out/state/1.jpg").status, 404);
   daemon_.reset();
 }
 

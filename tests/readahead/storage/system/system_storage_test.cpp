@@ -59,6 +59,37 @@ TEST_F(Links, LeadOutWhenThatIsAllowed) {
   EXPECT_THAT(names_in(storage, "out"), UnorderedElementsAre("2.jpg"));
 }
 
+TEST_F(Links, NeverLeadToAPrivatePlace) {
+  write_file(scratch_ / "state/users", "secret");
+  write_file(scratch_ / "state/other.jpg", "page");
+  std::filesystem::create_symlink("state/users", scratch_ / "users");
+  std::filesystem::create_symlink("../state", scratch_ / "library/state");
+  SystemStorage storage({.folders = {scratch_ / "library"},
+                         .follow_symlinks = true,
+                         .private_places = {scratch_ / "library-private", scratch_ / "users"}});
+  EXPECT_THAT(names_in(storage, ""), testing::Not(testing::Contains("out")));
+  EXPECT_THAT(storage.open(path_of("out/2.jpg")).error().message, testing::HasSubstr("own files"));
+  EXPECT_FALSE(storage.open(path_of("state/users")));
+  EXPECT_TRUE(storage.open(path_of("state/other.jpg")));
+}
+
+TEST_F(Links, ARootThatIsPointedElsewhereServesNoPrivatePlace) {
+  write_file(scratch_ / "data/perf/1.jpg", "secret");
+  write_file(scratch_ / "data/comics/1.jpg", "page");
+  SystemStorage storage(
+      {.folders = {scratch_ / "shortcut"}, .private_places = {scratch_ / "data", scratch_ / "data/perf"}});
+  const auto serves = [&](const char* root, const char* path) {
+    std::filesystem::remove(scratch_ / "shortcut");
+    std::filesystem::create_symlink(root, scratch_ / "shortcut");
+    return storage.open(path_of(path)).has_value();
+  };
+  EXPECT_FALSE(serves(".", "data/perf/1.jpg"));
+  EXPECT_TRUE(serves(".", "library/A/1.jpg"));
+  EXPECT_FALSE(serves("data", "perf/1.jpg"));
+  EXPECT_FALSE(serves("data/perf", "1.jpg"));
+  EXPECT_TRUE(serves("data/comics", "1.jpg"));
+}
+
 TEST(SystemStorage, SeveralRootsAreTopLevelFoldersWithDistinctNames) {
   const support::Scratch scratch;
   write_file(scratch / "new/comics/1.jpg", "new");
