@@ -148,6 +148,20 @@ TEST_F(SigningIn, IsSavedOnceThatWorksAgain) {
   EXPECT_EQ(who(phone).body, "ana");
 }
 
+TEST_F(SigningIn, StaysEndedThoughItsFileCanBeNeitherReplacedNorOverwritten) {
+  start();
+  const Headers laptop = cookie_of("ana", "secret");
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(data / "sessions"); }));
+  std::filesystem::create_directory(data / "sessions.new");
+  std::filesystem::rename(data / "sessions", data / "elsewhere");
+  std::filesystem::create_symlink("elsewhere", data / "sessions");  // Read, but never written through.
+
+  ASSERT_EQ(fetch({"POST", "/signout", laptop}).status, 204);
+  ASSERT_TRUE(eventually([&] { return !std::filesystem::exists(data / "sessions"); }));
+  start();
+  EXPECT_EQ(who(laptop).status, 401);
+}
+
 TEST_F(SigningIn, LeavesANewerSessionsFileAlone) {
   support::write_file(data / "sessions", "pagewarm sessions 2\n");
   start();
