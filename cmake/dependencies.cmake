@@ -11,6 +11,6 @@ find_package(ZLIB REQUIRED)
 find_path(TL_EXPECTED_INCLUDE_DIR tl/expected.hpp REQUIRED)
 
 # Each becomes the target PkgConfig::NAME.
-foreach(name libarchive libcrypt libcurl libsodium libsystemd libutf8proc libuv sqlite3)
+foreach(name libarchive libcrypt libcurl libsodium libsystemd libutf8proc libuv mount sqlite3)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()

@@ -26,7 +26,7 @@ programs=(
   libcurl4-openssl-dev:curl/curl.h libexpected-dev:tl/expected.hpp libfmt-dev:fmt/core.h libsimdjson-dev:simdjson.h
   libsodium-dev:sodium.h libspdlog-dev:spdlog/spdlog.h libsqlite3-dev:sqlite3.h libsystemd-dev:systemd/sd-daemon.h
   libutf8proc-dev:utf8proc.h libuv1-dev:uv.h nlohmann-json3-dev:nlohmann/json.hpp systemtap-sdt-dev:sys/sdt.h
-  zlib1g-dev:zlib.h
+  libmount-dev:libmount/libmount.h zlib1g-dev:zlib.h
 )
 test_build=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h librapidcheck-dev:rapidcheck.h

@@ -12,7 +12,7 @@ namespace {
 
 constexpr Duration merge_delay = 50ms;
 constexpr Duration verify_pause = 2s;
-constexpr std::size_t most_wanted = 4096;
+constexpr std::size_t max_wanted = 4096;
 
 }  // namespace
 
@@ -22,19 +22,19 @@ RootScanner::RootScanner(Context context, storage::Path root, const std::string&
       mount_(*context_.storage.mount_of(root_)),
       health_(name, context_.first_retry),
       start_timer_(context_.loop, [this] { start_wanted(); }),
-      retry_timer_(context_.loop, [this] { scan(Reach::everything, root_); }),
+      retry_timer_(context_.loop, [this] { scan(Depth::everything, root_); }),
       verify_timer_(context_.loop, [this] {
         if (std::exchange(verify_again_, false)) verify();
       }) {
-  track(Reach::everything).wanted.insert(root_);
-  start(Reach::everything);
+  track(Depth::everything).wanted.insert(root_);
+  start(Depth::everything);
 }
 
-void RootScanner::scan(Reach reach, const storage::Path& folder) {
-  if (track(reach).wanted.size() < most_wanted) {
-    track(reach).wanted.insert(folder);
+void RootScanner::scan(Depth depth, const storage::Path& folder) {
+  if (track(depth).wanted.size() < max_wanted) {
+    track(depth).wanted.insert(folder);
   } else {
-    track(Reach::everything).wanted.insert(root_);
+    track(Depth::everything).wanted.insert(root_);
   }
   if (!start_timer_.is_set()) start_timer_.after(merge_delay);
 }
@@ -43,7 +43,7 @@ void RootScanner::verify() {
   verify_again_ = verify_timer_.is_set();
   if (verify_again_) return;
   verify_timer_.after(verify_pause);
-  scan(Reach::additions, root_);
+  scan(Depth::additions, root_);
 }
 
 bool RootScanner::notice_remount() {
@@ -65,51 +65,51 @@ api::RootStatus RootScanner::status() const {
 }
 
 bool RootScanner::is_stuck() const {
-  const std::optional<WalkRunner>& runner = tracks_[static_cast<std::size_t>(Reach::everything)].runner;
+  const std::optional<WalkRunner>& runner = tracks_[static_cast<std::size_t>(Depth::everything)].runner;
   return runner && Clock::now() - runner->outcome().last_progress > loop::WorkerPool::stuck_after;
 }
 
 void RootScanner::start_wanted() {
-  for (const Reach reach : {Reach::everything, Reach::series, Reach::additions}) {
+  for (const Depth depth : {Depth::everything, Depth::series, Depth::additions}) {
     // Until a full scan has passed, every folder is an addition.
-    const bool waits = reach != Reach::everything && track(Reach::everything).runner && !is_stuck();
-    if (!waits && !track(reach).runner && !track(reach).wanted.empty()) start(reach);
+    const bool waits = depth != Depth::everything && track(Depth::everything).runner && !is_stuck();
+    if (!waits && !track(depth).runner && !track(depth).wanted.empty()) start(depth);
   }
 }
 
-void RootScanner::start(Reach reach) {
-  Track& it = track(reach);
+void RootScanner::start(Depth depth) {
+  Track& it = track(depth);
   it.starts.assign(it.wanted.begin(), it.wanted.end());
   it.wanted.clear();
   it.began = Clock::now();
-  if (reach == Reach::everything) {
+  if (depth == Depth::everything) {
     if (!health_.is_scanned() || health_.is_present()) trace::mark(trace::Category::scan, "scan started");
     it.measured.emplace(trace::Interval{trace::Category::scan, "full"});
   } else {
     it.measured.emplace(trace::Interval{trace::Category::scan, "check"});
   }
   it.runner.emplace(context_.loop, context_.pools,
-                    std::make_shared<library::Walk>(context_.storage, context_.index, root_, reach), it.starts,
-                    [this, reach] { finish(reach); });
+                    std::make_shared<library::Walk>(context_.storage, context_.index, root_, depth), it.starts,
+                    [this, depth] { finish(depth); });
 }
 
-void RootScanner::finish(Reach reach) {
-  Track& it = track(reach);
+void RootScanner::finish(Depth depth) {
+  Track& it = track(depth);
   const library::Walk::Outcome outcome = it.runner->outcome();
   it.runner.reset();
   it.measured->end();
-  report(reach, outcome, Clock::now() - it.began);
-  const auto retry = health_.scanned(outcome, reach == Reach::everything, context_.index.has_content(root_), mount_);
+  report(depth, outcome, Clock::now() - it.began);
+  const auto retry = health_.scanned(outcome, depth == Depth::everything, context_.index.has_content(root_), mount_);
   if (retry) retry_timer_.after(*retry);
   start_timer_.after(merge_delay);
   for (const storage::Path& folder : std::exchange(it.starts, {})) context_.scanned(folder, outcome.changed > 0);
 }
 
-void RootScanner::report(Reach reach, const library::Walk::Outcome& outcome, Duration took) {
-  const bool full = reach == Reach::everything;
+void RootScanner::report(Depth depth, const library::Walk::Outcome& outcome, Duration took) {
+  const bool full = depth == Depth::everything;
   const bool present = outcome.root == library::Walk::Root::present;
   // Waiting for a root to come back, and looks that find nothing, would fill the trace.
-  const bool idle_look = full ? !present && health_.is_scanned() : reach == Reach::additions && outcome.changed == 0;
+  const bool idle_look = full ? !present && health_.is_scanned() : depth == Depth::additions && outcome.changed == 0;
   if (idle_look) return;
   context_.tracer.write(trace::Scan{full ? "full" : "check", to_ms(took), static_cast<std::int64_t>(outcome.changed)});
   if (!full || !present || outcome.changed == 0) return;

@@ -15,10 +15,10 @@
 
 namespace pagewarm::scan {
 
-/// Runs one root's scans: at most one of each reach at a time, while further wishes wait and merge. Loop thread only.
+/// Runs one root's scans: at most one of each depth at a time, while further wishes wait and merge. Loop thread only.
 class RootScanner {
  public:
-  using Reach = library::Walk::Reach;
+  using Depth = library::Walk::Depth;
   struct Context {
     loop::Loop& loop;
     loop::StoragePools& pools;
@@ -32,7 +32,7 @@ class RootScanner {
   /// Starts with a full scan. `name` is what messages call the root.
   RootScanner(Context context, storage::Path root, const std::string& name);
 
-  void scan(Reach reach, const storage::Path& folder);
+  void scan(Depth depth, const storage::Path& folder);
   /// Lists the root itself again, unless that was asked for a moment ago.
   void verify();
   /// Whether the root is on another mount than at the last call. If so its scans, which may be stuck in the old one,
@@ -59,12 +59,12 @@ class RootScanner {
     TimePoint began;
   };
 
-  [[nodiscard]] Track& track(Reach reach) { return tracks_[static_cast<std::size_t>(reach)]; }
+  [[nodiscard]] Track& track(Depth depth) { return tracks_[static_cast<std::size_t>(depth)]; }
   [[nodiscard]] bool is_stuck() const;
   void start_wanted();
-  void start(Reach reach);
-  void finish(Reach reach);
-  void report(Reach reach, const library::Walk::Outcome& outcome, Duration took);
+  void start(Depth depth);
+  void finish(Depth depth);
+  void report(Depth depth, const library::Walk::Outcome& outcome, Duration took);
 
   const Context context_;
   const storage::Path root_;

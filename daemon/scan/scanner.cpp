@@ -7,7 +7,7 @@
 
 namespace pagewarm::scan {
 
-using Reach = RootScanner::Reach;
+using Depth = RootScanner::Depth;
 
 Scanner::Scanner(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& storage, library::Library& library,
                  trace::Tracer& tracer, Options options)
@@ -42,18 +42,18 @@ std::vector<api::RootStatus> Scanner::status() const {
 }
 
 void Scanner::rescan(const storage::Path& folder) {
-  if (RootScanner* root = root_holding(folder)) root->scan(Reach::additions, folder);
+  if (RootScanner* root = root_holding(folder)) root->scan(Depth::additions, folder);
 }
 
 void Scanner::rescan_all() {
-  for (const auto& root : roots_) root->scan(Reach::everything, root->root());
+  for (const auto& root : roots_) root->scan(Depth::everything, root->root());
 }
 
 void Scanner::mounts_changed() {
   bool explained = false;
   for (const auto& root : roots_) {
     if (!root->notice_remount()) continue;
-    root->scan(Reach::everything, root->root());
+    root->scan(Depth::everything, root->root());
     explained = true;
   }
   if (!explained) rescan_all();
@@ -77,7 +77,7 @@ RootScanner* Scanner::root_holding(const storage::Path& path) const {
 void Scanner::check_series() {
   const std::vector<storage::Path> being_read = options_.series_being_read(options_.check_interval);
   for (const storage::Path& series : being_read) {
-    if (RootScanner* root = root_holding(series)) root->scan(Reach::series, series);
+    if (RootScanner* root = root_holding(series)) root->scan(Depth::series, series);
   }
   // Another machine can fill an empty root without any event here.
   for (const auto& root : roots_) {

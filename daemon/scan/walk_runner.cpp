@@ -9,7 +9,7 @@ namespace {
 
 // Enough to hide most of the round trips, and few enough to leave the share to readers.
 constexpr std::size_t jobs_per_share = 4;
-constexpr std::size_t most_steps_per_job = 32;
+constexpr std::size_t max_steps_per_job = 32;
 
 }  // namespace
 
@@ -43,7 +43,7 @@ void WalkRunner::advance() {
 }
 
 bool WalkRunner::start_job(loop::WorkerPool& pool, Share& share) {
-  const auto count = std::clamp<std::size_t>(share.pending.size() / jobs_per_share, 1, most_steps_per_job);
+  const auto count = std::clamp<std::size_t>(share.pending.size() / jobs_per_share, 1, max_steps_per_job);
   const auto first = share.pending.end() - static_cast<std::ptrdiff_t>(count);
   const bool started = pool.run(
       [walk = walk_, steps = Steps(first, share.pending.end())] {

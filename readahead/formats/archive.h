@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,6 +74,10 @@ class Archive {
   std::shared_ptr<const Chapter> chapter_;
   Directory::Extract extract_;
 };
+
+/// Turns names as an archive stores them into ones that can be listed and fetched: UTF-8, with at most `max_folders`
+/// slashes, no "." or "..", and no two alike. Folders and hidden files are left with no name.
+void tidy_member_names(std::vector<Member>& members, std::size_t max_folders);
 
 // Causes that several formats share.
 [[nodiscard]] tl::unexpected<Error> refuse_encrypted();

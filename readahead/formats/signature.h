@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
-#include "readahead/formats/decoder.h"
+#include "readahead/formats/unpack.h"
 
+// What an archive's headers say and libarchive does not pass on, parsed from untrusted bytes. No I/O.
 namespace pagewarm::formats {
 
 inline constexpr std::uint64_t head_bytes = 4096;
@@ -19,5 +21,9 @@ struct Signature {
 /// `head` is the file's first `head_bytes`. Unknown bytes are `missing`; a file that is known but of no use is
 /// `broken`.
 Result<Signature> signature_of(std::string_view head);
+
+/// The CRC-32 in the first file header among `blocks`, if it states one.
+[[nodiscard]] std::optional<std::uint32_t> rar4_checksum(std::string_view blocks);
+[[nodiscard]] std::optional<std::uint32_t> rar5_checksum(std::string_view blocks);
 
 }  // namespace pagewarm::formats

@@ -9,10 +9,10 @@ namespace pagewarm::formats {
 namespace {
 
 constexpr std::uint64_t usual_dictionary_bytes = 16 << 20;  // What a decoder holds, with 7-Zip's defaults.
-constexpr std::size_t most_kept_pages = 1024;
+constexpr std::size_t max_kept_pages = 1024;
 
 /// Marks the members that someone who reads `member` will want soon.
-std::vector<bool> wanted_soon(const Archive& archive, std::size_t member, std::uint64_t most_bytes) {
+std::vector<bool> wanted_soon(const Archive& archive, std::size_t member, std::uint64_t max_bytes) {
   constexpr std::size_t pages_behind = 4;
   const std::vector<std::size_t>& pages = archive.pages();
   const std::size_t place = std::ranges::find(pages, member) - pages.begin();
@@ -20,7 +20,7 @@ std::vector<bool> wanted_soon(const Archive& archive, std::size_t member, std::u
   std::uint64_t bytes = 0;
   for (std::size_t at = place - std::min(place, pages_behind); at < pages.size(); ++at) {
     bytes += std::min(archive.members()[pages[at]].size, max_page_bytes);
-    if (bytes > most_bytes || at > place + most_kept_pages / 2) break;
+    if (bytes > max_bytes || at > place + max_kept_pages / 2) break;
     wanted[pages[at]] = true;
   }
   return wanted;
@@ -36,8 +36,8 @@ std::unique_ptr<Decoder> new_decoder(Decoder::Format format, const storage::File
 // Kept pages count against `memory`, and must leave most of it to pages that are being sent.
 SolidReader::SolidReader(PageMemory memory)
     : memory_(std::move(memory)),
-      most_kept_bytes_(memory_.limit_bytes() / 6),
-      most_paused_(std::max<std::uint64_t>(most_kept_bytes_ / usual_dictionary_bytes, 1)) {}
+      max_kept_bytes_(memory_.limit_bytes() / 6),
+      max_paused_(std::max<std::uint64_t>(max_kept_bytes_ / usual_dictionary_bytes, 1)) {}
 
 Result<Unpacked> SolidReader::read(const std::shared_ptr<Source>& source, const Archive& archive, std::size_t member,
                                    storage::File& file) {
@@ -62,7 +62,7 @@ Result<Unpacked> SolidReader::read(const std::shared_ptr<Source>& source, const 
 Result<Unpacked> SolidReader::unpack_up_to(std::size_t member, const std::shared_ptr<Source>& source,
                                            const Archive& archive, std::unique_ptr<Decoder> decoder,
                                            storage::File& file) {
-  const std::vector<bool> wanted = wanted_soon(archive, member, most_kept_bytes_ / 2);
+  const std::vector<bool> wanted = wanted_soon(archive, member, max_kept_bytes_ / 2);
   for (;;) {
     const std::size_t at = decoder->entries_seen();
     if (const Result<> moved = decoder->advance(file); !moved) return fail(moved.error());
@@ -93,14 +93,14 @@ Unpacked SolidReader::kept_page(const std::shared_ptr<Source>& source, std::size
 }
 
 void SolidReader::keep(const std::shared_ptr<Source>& source, std::size_t member, Unpacked page) {
-  if (page->size() > most_kept_bytes_ / 2) return;
+  if (page->size() > max_kept_bytes_ / 2) return;
   const std::lock_guard lock(mutex_);
   kept_.push_front({source, member, std::move(page), Clock::now()});
   std::uint64_t bytes = 0;
   std::size_t count = 0;
   kept_.remove_if([&](const Kept& kept) {
     bytes += kept.page->size();
-    return bytes > most_kept_bytes_ || ++count > most_kept_pages;
+    return bytes > max_kept_bytes_ || ++count > max_kept_pages;
   });
 }
 
@@ -123,7 +123,7 @@ std::unique_ptr<Decoder> SolidReader::decoder_before(const std::shared_ptr<Sourc
 void SolidReader::pause(const std::shared_ptr<Source>& source, std::unique_ptr<Decoder> decoder) {
   const std::lock_guard lock(mutex_);
   paused_.push_front({source, std::move(decoder), Clock::now()});
-  if (paused_.size() > most_paused_) paused_.pop_back();
+  if (paused_.size() > max_paused_) paused_.pop_back();
 }
 
 }  // namespace pagewarm::formats

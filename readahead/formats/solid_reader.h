@@ -9,7 +9,7 @@
 
 #include "base/time.h"
 #include "readahead/formats/archive.h"
-#include "readahead/formats/decoder.h"
+#include "readahead/formats/unpack.h"
 
 namespace pagewarm::formats {
 
@@ -55,7 +55,7 @@ class SolidReader {
   void pause(const std::shared_ptr<Source>& source, std::unique_ptr<Decoder> decoder);
 
   const PageMemory memory_;
-  const std::uint64_t most_kept_bytes_, most_paused_;
+  const std::uint64_t max_kept_bytes_, max_paused_;
   std::mutex mutex_;
   std::list<Paused> paused_;  ///< The newest first, here and below.
   std::list<Kept> kept_;

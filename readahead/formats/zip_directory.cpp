@@ -94,7 +94,7 @@ bool take_central_record(Fields& fields, ZipDirectory& directory) {
 
 /// Only a member's own header tells where its data starts, but it ends before the next member does.
 Result<> place_members(ZipDirectory& directory, std::uint64_t shift) {
-  constexpr std::uint64_t most_around_data = zip_local_header_bytes + 2 * 0xffff + 24;
+  constexpr std::uint64_t max_around_data = zip_local_header_bytes + 2 * 0xffff + 24;
   std::vector<std::uint64_t> starts{directory.offset};
   for (Member& member : directory.members) {
     if (member.stored.offset >= directory.offset - shift) return refuse_damaged("an entry lies outside the file");
@@ -105,7 +105,7 @@ Result<> place_members(ZipDirectory& directory, std::uint64_t shift) {
   for (std::size_t at = 0; at < directory.members.size(); ++at) {
     storage::Extent& stored = directory.members[at].stored;
     const std::uint64_t room = *std::ranges::upper_bound(starts, stored.offset) - stored.offset;
-    stored.length = std::min(room, std::min(room, directory.packings[at].packed_size) + most_around_data);
+    stored.length = std::min(room, std::min(room, directory.packings[at].packed_size) + max_around_data);
   }
   return {};
 }
@@ -137,14 +137,14 @@ Result<std::optional<ZipDirectory>> directory_of(const EndRecord& end, std::stri
 }  // namespace
 
 Result<std::optional<ZipDirectory>> read_zip_directory(std::uint64_t file_size, const ReadExtent& read) {
-  constexpr int most_candidates = 3;
+  constexpr int max_candidates = 3;
   const std::uint64_t tail_offset = file_size - std::min(file_size, zip_tail_bytes);
   const Result<std::string> tail = read({tail_offset, file_size - tail_offset});
   if (!tail) return fail(tail.error());
 
   Result<std::optional<ZipDirectory>> first_refusal = std::nullopt;
   int candidates = 0;
-  for (std::size_t at = tail->size(); at > 0 && candidates < most_candidates;) {
+  for (std::size_t at = tail->size(); at > 0 && candidates < max_candidates;) {
     at = tail->rfind(end_signature, at - 1);
     if (at == std::string::npos) break;
     const std::optional<EndRecord> end = end_record_at(*tail, tail_offset, at);

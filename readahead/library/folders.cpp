@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "readahead/library/census.h"
+#include <cerrno>
+
 #include "readahead/library/series.h"
 #include "readahead/naming/file_names.h"
 #include "readahead/naming/reading_order.h"
@@ -41,6 +42,49 @@ Folder arrange(std::vector<storage::Entry> entries, std::shared_ptr<formats::Cha
 
 }  // namespace
 
+FolderSummary summarise(const std::vector<storage::Entry>& entries) {
+  FolderSummary summary;
+  bool only_artwork = true;
+  for (const storage::Entry& entry : entries) {
+    if (entry.type == storage::Type::folder) summary.folders.push_back(entry.name);
+    if (entry.type != storage::Type::file) continue;
+    if (naming::is_page_name(entry.name)) {
+      ++summary.pages;
+      only_artwork = only_artwork && naming::is_artwork_name(entry.name);
+    } else if (naming::is_chapter_file_name(entry.name)) {
+      ++summary.chapter_files;
+    }
+  }
+  if (only_artwork) summary.pages = 0;
+  return summary;
+}
+
+Result<bool> is_chapter_folder(storage::Storage& storage, const storage::Path& folder, const FolderSummary& summary) {
+  // A folder with more empty folders below it than this is a series that is still to be filled.
+  constexpr std::size_t max_listings = 32;
+  if (summary.pages == 0 || summary.chapter_files > 0) return false;
+
+  std::vector<storage::Path> pending;
+  pending.reserve(summary.folders.size());
+  for (const std::string& name : summary.folders) pending.push_back(folder.child(name));
+  for (std::size_t looks = 0; !pending.empty(); ++looks) {
+    const storage::Path below = std::move(pending.back());
+    pending.pop_back();
+    if (looks == max_listings || storage.mount_of(below)->point != storage.mount_of(folder)->point) return false;
+    const auto entries = storage.list(below);
+    if (!entries && is_out_of_reach(entries.error())) continue;
+    if (!entries) return fail(entries.error());
+    const FolderSummary found = summarise(*entries);
+    if (found.pages > 0 || found.chapter_files > 0) return false;
+    for (const std::string& name : found.folders) pending.push_back(below.child(name));
+  }
+  return true;
+}
+
+bool is_out_of_reach(const Error& error) {
+  return error.fault == Fault::missing || error.code == EACCES || error.code == EPERM;
+}
+
 Result<std::shared_ptr<const Folder>> Folders::at(const storage::Path& path) {
   const auto attributes = storage_.stat(path);
   if (!attributes) return fail(attributes.error());
@@ -59,8 +103,8 @@ PathCache<Folder>::Loaded Folders::load(const storage::Path& path, const storage
   const bool unsettled = changed_just_now(attributes);
   auto entries = storage_.list(path);
   if (!entries) return {fail(entries.error())};
-  const Census census = census_of(*entries);
-  const Result<bool> is_chapter = is_chapter_folder(storage_, path, census);
+  const FolderSummary summary = summarise(*entries);
+  const Result<bool> is_chapter = is_chapter_folder(storage_, path, summary);
   if (!is_chapter) return {fail(is_chapter.error())};
 
   std::size_t bytes = 0;
@@ -71,7 +115,7 @@ PathCache<Folder>::Loaded Folders::load(const storage::Path& path, const storage
         formats::Chapter{path, series_of(storage_, path), formats::Chapter::Kind::folder, attributes});
   }
   // Pages that arrive in a subfolder turn this one into a series, and do not change its time.
-  const bool depends_on_others = *is_chapter && !census.folders.empty();
+  const bool depends_on_others = *is_chapter && !summary.folders.empty();
   return {std::make_shared<const Folder>(arrange(std::move(*entries), std::move(chapter))),
           unsettled || depends_on_others ? Duration::zero() : folder_lifetime, bytes};
 }

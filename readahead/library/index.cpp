@@ -106,27 +106,27 @@ bool Index::has_content(const storage::Path& root) const {
   return node != nullptr && (node->pages > 0 || node->chapter_files > 0 || !node->children.empty());
 }
 
-bool Index::record(const storage::Path& path, std::int64_t modified_ns, Census census) {
-  std::ranges::sort(census.folders);
-  const bool branches = census.chapter_files > 0 || !census.folders.empty();
+bool Index::record(const storage::Path& path, std::int64_t modified_ns, FolderSummary summary) {
+  std::ranges::sort(summary.folders);
+  const bool branches = summary.chapter_files > 0 || !summary.folders.empty();
   const bool volume = branches && std::ranges::count(roots_, path) == 0 && naming::is_volume_name(path.name());
 
   const std::lock_guard lock(mutex_);
   Node& node = make_node(path);
-  if (node.listed && node.modified_ns == modified_ns && node.pages == census.pages &&
-      node.chapter_files == census.chapter_files &&
-      std::ranges::equal(node.children, census.folders, {}, &Node::name)) {
+  if (node.listed && node.modified_ns == modified_ns && node.pages == summary.pages &&
+      node.chapter_files == summary.chapter_files &&
+      std::ranges::equal(node.children, summary.folders, {}, &Node::name)) {
     return false;
   }
   std::vector<Node> children;
-  children.reserve(census.folders.size());
+  children.reserve(summary.folders.size());
   auto known = node.children.begin();
-  for (std::string& name : census.folders) {
+  for (std::string& name : summary.folders) {
     while (known != node.children.end() && known->name < name) ++known;
     const bool stays = known != node.children.end() && known->name == name;
     children.push_back(stays ? std::move(*known++) : Node{std::move(name)});
   }
-  node = {std::move(node.name), std::move(children), modified_ns, census.pages, census.chapter_files, true, volume};
+  node = {std::move(node.name), std::move(children), modified_ns, summary.pages, summary.chapter_files, true, volume};
   return true;
 }
 

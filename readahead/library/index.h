@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "readahead/library/census.h"
+#include "readahead/library/folders.h"
 #include "readahead/storage/path.h"
 
 namespace pagewarm::library {
@@ -50,7 +50,7 @@ class Index {
 
   /// Takes in a folder's listing: subfolders that have gone are dropped, and new ones are `unknown`. True if it
   /// differs from the last one.
-  bool record(const storage::Path& path, std::int64_t modified_ns, Census census);
+  bool record(const storage::Path& path, std::int64_t modified_ns, FolderSummary summary);
 
  private:
   struct Node;

@@ -4,15 +4,17 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <optional>
+#include <random>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
-#include "readahead/formats/document.h"
-#include "readahead/library/archives.h"
+#include "readahead/formats/sliced.h"
+#include "readahead/library/chapter_files.h"
 #include "readahead/library/folders.h"
 #include "readahead/library/index.h"
 #include "readahead/library/lister.h"
-#include "readahead/library/sampling.h"
 #include "readahead/library/series.h"
 #include "readahead/naming/file_names.h"
 
@@ -61,6 +63,24 @@ tl::unexpected<Error> not_a(std::string_view what, const Path& path) {
   return fail(Fault::missing, fmt::format("{} is not {}", path.is_top() ? "the library's top" : path.text(), what));
 }
 
+/// Every indexed chapter is as likely as any other.
+std::optional<Index::Folder> random_folder(const Index& index, std::mt19937_64& random) {
+  std::optional<Index::Folder> chosen;
+  std::uint64_t seen = 0;
+  index.for_each({}, [&](const Index::Folder& folder) {
+    const std::uint64_t chapters = folder.kind == Index::Kind::chapter ? 1 : folder.chapter_files;
+    seen += chapters;
+    if (chapters > 0 && random() % seen < chapters) chosen = folder;
+  });
+  return chosen;
+}
+
+storage::Extent random_run(std::uint64_t file_size, std::mt19937_64& random) {
+  constexpr std::uint64_t typical_pages = 20, min_bytes = 64 << 10, max_bytes = 1 << 20;
+  const std::uint64_t length = std::min(file_size, std::clamp(file_size / typical_pages, min_bytes, max_bytes));
+  return {random() % (file_size / length) * length, length};
+}
+
 }  // namespace
 
 Error checksum_error(const Path& page) {
@@ -89,7 +109,7 @@ struct Library::Parts {
   storage::Storage& storage;
   Index index;
   Folders folders;
-  Archives archives;
+  ChapterFiles archives;
   Lister lister;
 };
 
@@ -203,7 +223,7 @@ Result<std::shared_ptr<storage::File>> Library::open(const Item& item) {
 }
 
 Result<formats::Content> Library::content_of(const Item& item, storage::File& file) {
-  return item.archive ? Archives::extract(item, file) : formats::Content{item.stored};
+  return item.archive ? ChapterFiles::extract(item, file) : formats::Content{item.stored};
 }
 
 SharedChapter Library::chapter_at(const Path& path) {
@@ -217,7 +237,29 @@ Result<std::optional<Path>> Library::chapter_after(const formats::Chapter& chapt
 }
 
 Result<Sample> Library::sample(std::uint64_t seed, const std::function<bool(const Path& chapter)>& allowed) {
-  return pick_sample(parts_->storage, parts_->folders, parts_->index, seed, allowed);
+  constexpr int max_tries = 16;
+  std::mt19937_64 random(seed);
+  for (int tries = 0; tries < max_tries; ++tries) {
+    const std::optional<Index::Folder> indexed = random_folder(parts_->index, random);
+    if (!indexed) break;
+    if (indexed->kind == Index::Kind::chapter && !allowed(indexed->path)) continue;
+    const auto folder = parts_->folders.at(indexed->path);
+    if (!folder && folder.error().fault == Fault::missing) continue;
+    if (!folder) return fail(folder.error());
+
+    if (const auto& chapter = (*folder)->chapter) {
+      return Sample{chapter->path.child(chapter->pages[random() % chapter->pages.size()].name)};
+    }
+    std::vector<storage::Entry> files = (*folder)->parts;
+    std::erase_if(files, [](const storage::Entry& part) { return part.type != storage::Type::file; });
+    if (files.empty()) continue;
+    const storage::Path file = indexed->path.child(files[random() % files.size()].name);
+    if (!allowed(file)) continue;
+    const auto attributes = parts_->storage.stat(file);
+    if (!attributes) return fail(attributes.error());
+    if (attributes->size > 0) return Sample{file, random_run(attributes->size, random)};
+  }
+  return fail(Fault::missing, "the index has no chapter that nobody is near");
 }
 
 Index& Library::index() { return parts_->index; }

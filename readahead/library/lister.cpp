@@ -4,7 +4,7 @@
 #include <system_error>
 #include <thread>
 
-#include "readahead/library/census.h"
+#include "readahead/library/folders.h"
 #include "readahead/library/series.h"
 #include "readahead/naming/reading_order.h"
 
@@ -76,7 +76,7 @@ std::optional<Listing::Type> Lister::type_without_looking(const storage::Path& f
 
 Listing::Type Lister::type_by_looking(const storage::Path& folder) {
   const auto inside = storage_.list(folder);
-  const bool chapter = inside && is_chapter_folder(storage_, folder, census_of(*inside)).value_or(false);
+  const bool chapter = inside && is_chapter_folder(storage_, folder, summarise(*inside)).value_or(false);
   return chapter ? Listing::Type::chapter : Listing::Type::folder;
 }
 

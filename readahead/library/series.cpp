@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "readahead/library/census.h"
+#include "readahead/library/folders.h"
 #include "readahead/naming/reading_order.h"
 
 namespace pagewarm::library {
@@ -25,7 +25,7 @@ class Search {
     std::vector<storage::Entry> parts = (*folder)->parts;
 
     // Whatever turns out to be no chapter is struck out, so that copies are always judged against `current`.
-    for (std::size_t names_read = 0; names_read < most_names_read; names_read += parts.size()) {
+    for (std::size_t names_read = 0; names_read < max_names_read; names_read += parts.size()) {
       const std::size_t next = following(parts, current.name());
       if (next >= parts.size()) break;
       if (MaybeChapter found = first_at(parent, parts[next]); !found || *found) return found;
@@ -33,14 +33,14 @@ class Search {
       std::erase_if(parts, [&](const storage::Entry& part) {
         return part.name != current.name() && is_another_series(parent.child(part.name));
       });
-      if (looks_ > most_looks) break;
+      if (listings_ > max_listings) break;
     }
     return std::nullopt;
   }
 
  private:
   // A loose chapter at the top of a library has every series for a neighbour.
-  static constexpr std::size_t most_looks = 64, most_names_read = 50'000;
+  static constexpr std::size_t max_listings = 64, max_names_read = 50'000;
 
   static std::size_t following(const std::vector<storage::Entry>& parts, std::string_view current) {
     std::vector<std::string_view> names;
@@ -54,7 +54,7 @@ class Search {
   MaybeChapter first_at(const storage::Path& parent, const storage::Entry& part) {
     storage::Path path = parent.child(part.name);
     if (part.type == storage::Type::file) return path;
-    if (is_another_series(path) || path.depth() > storage::max_depth || ++looks_ > most_looks) {
+    if (is_another_series(path) || path.depth() > storage::max_depth || ++listings_ > max_listings) {
       return std::nullopt;
     }
     const auto folder = folders_.at(path);
@@ -75,7 +75,7 @@ class Search {
 
   Folders& folders_;
   const Index& index_;
-  std::size_t looks_ = 0;
+  std::size_t listings_ = 0;
 };
 
 }  // namespace

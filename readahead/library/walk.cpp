@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "readahead/library/census.h"
+#include "readahead/library/folders.h"
 
 namespace pagewarm::library {
 namespace {
@@ -19,15 +19,15 @@ std::uint64_t identity_of(const storage::Attributes& attributes) {
   return hash;
 }
 
-bool reaches(Walk::Reach reach, Index::Kind kind) {
-  if (reach == Walk::Reach::additions) return kind == Index::Kind::unknown;
-  return reach == Walk::Reach::everything || (kind != Index::Kind::series && kind != Index::Kind::shelf);
+bool reaches(Walk::Depth depth, Index::Kind kind) {
+  if (depth == Walk::Depth::additions) return kind == Index::Kind::unknown;
+  return depth == Walk::Depth::everything || (kind != Index::Kind::series && kind != Index::Kind::shelf);
 }
 
 }  // namespace
 
-Walk::Walk(storage::Storage& storage, Index& index, storage::Path root, Reach reach)
-    : storage_(storage), index_(index), root_(std::move(root)), reach_(reach) {}
+Walk::Walk(storage::Storage& storage, Index& index, storage::Path root, Depth depth)
+    : storage_(storage), index_(index), root_(std::move(root)), depth_(depth) {}
 
 std::vector<Walk::Step> Walk::visit(const Step& step) {
   // Looking at an automount that has expired would mount it again, and so on for ever.
@@ -66,12 +66,12 @@ Result<bool> Walk::read(const Step& step, Identities& lineage) {
 
   const auto entries = storage_.list(folder);
   if (!entries) return fail(entries.error());
-  Census census = census_of(*entries);
-  if (has_inodes && !census.folders.empty() && !may_branch_again(identity)) census.folders.clear();
+  FolderSummary summary = summarise(*entries);
+  if (has_inodes && !summary.folders.empty() && !may_branch_again(identity)) summary.folders.clear();
   const bool is_empty_root = folder == root_ && entries->empty();
   // A root that has become empty is a share that has gone, and keeps its index.
   const bool changed = !(is_empty_root && index_.has_content(root_)) &&
-                       index_.record(folder, attributes->modified_ns, std::move(census));
+                       index_.record(folder, attributes->modified_ns, std::move(summary));
 
   const std::lock_guard lock(mutex_);
   if (folder == root_) outcome_.root = is_empty_root ? Root::empty : Root::present;
@@ -83,7 +83,7 @@ std::vector<Walk::Step> Walk::steps_below(const storage::Path& folder, Identitie
   const auto above = std::make_shared<const Identities>(std::move(lineage));
   std::vector<Step> steps;
   for (Index::Folder& child : index_.children(folder)) {
-    if (reaches(reach_, child.kind)) steps.push_back({std::move(child.path), above});
+    if (reaches(depth_, child.kind)) steps.push_back({std::move(child.path), above});
   }
   if (folder.depth() < storage::max_depth) return steps;
   for (const Step& step : steps) index_.record(step.folder, 0, {});
@@ -119,9 +119,9 @@ Walk::Identities Walk::identities_above(const storage::Path& start) {
 
 // Links need no loop to make a walk endless: two from each folder to the next double it at every level.
 bool Walk::may_branch_again(std::uint64_t identity) {
-  constexpr int most_names = 16;
+  constexpr int max_names = 16;
   const std::lock_guard lock(mutex_);
-  return ++times_branched_[identity] <= most_names;
+  return ++times_branched_[identity] <= max_names;
 }
 
 }  // namespace pagewarm::library

@@ -17,7 +17,7 @@ namespace pagewarm::library {
 /// many threads work on it. A visit costs a lookup, and a listing unless the folder is a chapter with its old time.
 class Walk {
  public:
-  enum class Reach {
+  enum class Depth {
     everything,
     series,     ///< A series' volumes and chapters, and new folders; not the other series below it.
     additions,  ///< Only folders that the index does not know.
@@ -33,7 +33,7 @@ class Walk {
     TimePoint last_progress = Clock::now();
   };
 
-  Walk(storage::Storage& storage, Index& index, storage::Path root, Reach reach);
+  Walk(storage::Storage& storage, Index& index, storage::Path root, Depth depth);
 
   /// What tells folders apart whatever links lead to them.
   using Identities = std::vector<std::uint64_t>;
@@ -57,7 +57,7 @@ class Walk {
   storage::Storage& storage_;
   Index& index_;
   const storage::Path root_;
-  const Reach reach_;
+  const Depth depth_;
 
   mutable std::mutex mutex_;
   std::unordered_map<std::uint64_t, int> times_branched_;

@@ -79,4 +79,9 @@ std::string_view extension_of(std::string_view path) {
   return dot == std::string_view::npos || path[dot] == '/' ? std::string_view() : path.substr(dot + 1);
 }
 
+std::string_view stem_of(std::string_view name) {
+  const FileType type = file_type_of(name);
+  return type.role == Role::other ? name : name.substr(0, name.size() - type.extension.size() - 1);
+}
+
 }  // namespace pagewarm::naming

@@ -17,5 +17,7 @@ namespace pagewarm::naming {
 
 /// What follows the last dot of the last name in `path`. Empty if there is none.
 [[nodiscard]] std::string_view extension_of(std::string_view path);
+/// `name` without its extension, if that is a page's or a chapter's: a folder may be called "Ch.IV" or "10.5".
+[[nodiscard]] std::string_view stem_of(std::string_view name);
 
 }  // namespace pagewarm::naming

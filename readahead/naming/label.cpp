@@ -41,11 +41,11 @@ Section section_of_title(std::span<const Token> title, bool before_bare_number) 
 std::size_t first_after_group(const Tokens& tokens, std::span<const Mark> marks) {
   for (std::size_t at = 0; at < marks.size(); ++at) {
     const Mark& mark = marks[at];
-    if (mark.is_bare() || mark.stance == Stance::initial || !tokens[mark.first].gap.ends_with('_')) continue;
+    if (mark.is_bare() || mark.position == Position::initial || !tokens[mark.first].gap.ends_with('_')) continue;
     const bool spaced = tokens[mark.number].gap.find_first_of(" .") != std::string::npos;
     const bool in_volume = at > 0 && marks[at - 1].end == mark.first && !marks[at - 1].is_bare() &&
                            marks[at - 1].counts != Meaning::chapter;
-    if ((spaced || mark.stance == Stance::counter) && !in_volume) return at;
+    if ((spaced || mark.position == Position::counter) && !in_volume) return at;
   }
   return marks.size();
 }
@@ -98,13 +98,13 @@ std::size_t read_numbers(Label& label, const Tokens& tokens, std::span<const Mar
   return taken;
 }
 
-void read_trailing_holder(Holder& holder, const Tokens& tokens, const Mark& mark) {
-  if (holder.number) return;
+void read_trailing_level(Level& level, const Tokens& tokens, const Mark& mark) {
+  if (level.number) return;
   const bool after_words = !tokens[mark.first - 1].is_number() && tokens[mark.first].continues_phrase() &&
                            !tokens[mark.first - 1].is_keyword();
   const bool in_subtitle = after_words || (mark.end < tokens.size() && tokens[mark.end].continues_phrase());
-  holder.number = number_of(tokens[mark.number]);
-  holder.trust = mark.could_be_revision || in_subtitle ? Holder::Trust::doubtful : Holder::Trust::trailing;
+  level.number = number_of(tokens[mark.number]);
+  level.confidence = mark.could_be_revision || in_subtitle ? Level::Confidence::doubtful : Level::Confidence::trailing;
 }
 
 void read_trailing_marks(Label& label, const Tokens& tokens, std::span<const Mark> marks) {
@@ -113,9 +113,9 @@ void read_trailing_marks(Label& label, const Tokens& tokens, std::span<const Mar
     if (mark.counts == Meaning::part || number.meaning == Meaning::half) {
       if (!label.part) label.part = number_of(number);
     } else if (mark.counts == Meaning::volume) {
-      read_trailing_holder(label.volume, tokens, mark);
+      read_trailing_level(label.volume, tokens, mark);
     } else if (mark.counts == Meaning::season) {
-      read_trailing_holder(label.season, tokens, mark);
+      read_trailing_level(label.season, tokens, mark);
     } else if (mark.is_bare() && number.bracketed) {
       label.copy = number_of(number);
     }

@@ -4,7 +4,6 @@
 #include <span>
 #include <string>
 
-#include "readahead/naming/bare_numbers.h"
 #include "readahead/naming/marks.h"
 #include "readahead/naming/sort_key.h"
 #include "readahead/naming/token.h"
@@ -15,27 +14,27 @@ namespace pagewarm::naming {
 enum class Section : char { cover = 1, prologue, body, finale, epilogue, extras };
 
 /// The season or volume that a name gives.
-struct Holder {
-  enum class Trust : std::uint8_t {
+struct Level {
+  enum class Confidence : std::uint8_t {
     leading,   ///< "Vol.2 Ch.9"
     trailing,  ///< "c009 (v02)"
     doubtful,  ///< "c09v2", "Ch.9 - Volume 2 Extras"
   };
 
   Number number;
-  Trust trust = Trust::leading;
+  Confidence confidence = Confidence::leading;
   std::string place;  ///< What it sorts by, which a chapter without one takes from its neighbours.
 };
 
 /// What a chapter's name says. Its strings are sort keys.
 struct Label {
   Section section = Section::body;
-  std::string title;    ///< What comes before the numbers, without tags, years or a group's name.
-  std::string edition;  ///< The year that was in it.
-  std::string source;   ///< The tags and group's name that were in it.
-  std::string run;      ///< Shared by the names that are numbered together.
+  std::string title;     ///< What comes before the numbers, without tags, years or a group's name.
+  std::string edition;   ///< The year that was in it.
+  std::string source;    ///< The tags and group's name that were in it.
+  std::string sequence;  ///< Shared by the names that are numbered together.
 
-  Holder season, volume;
+  Level season, volume;
   Number subvolume;  ///< The 2 of "Vol.1 Part 2".
   Number chapter;
   Number last;  ///< The 10 of "Ch.1-10" or "v01-10".
@@ -59,7 +58,7 @@ struct Label {
   }
 };
 
-/// Leaves `run` and the holders' `place` empty: they depend on the other names.
+/// Leaves `sequence` and the levels' `place` empty: they depend on the other names.
 [[nodiscard]] Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNumbers& bare_numbers);
 
 }  // namespace pagewarm::naming

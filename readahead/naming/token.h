@@ -1,12 +1,34 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace pagewarm::naming {
+
+/// One spelling for names that read alike: lower case, composed, without accents, with full-width forms and every
+/// script's digits as ASCII. Bytes that are not UTF-8 stay as they are.
+[[nodiscard]] std::string folded(std::string_view name);
+
+struct Character {
+  enum class Kind {
+    digit,
+    letter,
+    sign,  ///< A letter of a script that runs its words together, such as Han, kana, Hangul or Thai.
+    gap,   ///< A space, punctuation or a symbol.
+    opening_bracket,
+    closing_bracket,
+  };
+
+  Kind kind = Kind::gap;
+  std::size_t bytes = 1;
+};
+
+/// The first character of folded, non-empty `text`.
+[[nodiscard]] Character first_character(std::string_view text);
 
 /// What a word says about a name's place.
 enum class Meaning : std::uint8_t {
@@ -35,7 +57,7 @@ enum class Meaning : std::uint8_t {
 };
 
 /// Where a keyword stands.
-enum class Stance : std::uint8_t {
+enum class Position : std::uint8_t {
   word,     ///< Before its number, or in some languages after it: "Chapter 5", "5. Bölüm".
   initial,  ///< Against its number: "c005".
   counter,  ///< After its number: "5話".
@@ -50,7 +72,7 @@ struct Token {
   std::string gap;       ///< The spaces and punctuation before it.
   Kind kind = Kind::word;
   Meaning meaning = Meaning::none;
-  Stance stance = Stance::word;
+  Position position = Position::word;
   std::uint8_t value = 0;  ///< Of a word for a number.
   bool bracketed = false;
   bool opens_bracket = false;

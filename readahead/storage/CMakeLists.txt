@@ -1,1 +1,1 @@
-pagewarm_library(storage base)
+pagewarm_library(storage base PkgConfig::mount)

@@ -1,10 +1,13 @@
 #include "readahead/storage/mount.h"
 
+#include <fmt/core.h>
+#include <libmount/libmount.h>
+#include <sys/sysmacros.h>
+
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <fstream>
-#include <sstream>
+#include <cstdio>
+#include <memory>
 
 #include "base/text.h"
 #include "readahead/storage/roots.h"
@@ -12,18 +15,29 @@
 namespace pagewarm::storage {
 namespace {
 
-/// The kernel writes a space, tab, newline or backslash as a backslash and three octal digits.
-std::string unescaped(std::string_view field) {
-  std::string out;
-  for (std::size_t at = 0; at < field.size(); ++at) {
-    unsigned char byte = field[at];
-    if (byte == '\\' && field.size() - at > 3) {
-      const char* digits = &field[at + 1];
-      at += std::from_chars(digits, digits + 3, byte, 8).ptr - digits;
-    }
-    out += static_cast<char>(byte);
+constexpr const char* mountinfo = "/proc/self/mountinfo";
+
+std::string text_of(const char* field) { return field != nullptr ? field : ""; }
+
+/// Takes a stream that may be null, and closes it. libmount is given no cache, so it resolves no mount's paths.
+std::vector<Mount> mounts_in(std::FILE* opened) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(opened, std::fclose);
+  const std::unique_ptr<libmnt_table, decltype(&mnt_unref_table)> table(mnt_new_table(), mnt_unref_table);
+  const std::unique_ptr<libmnt_iter, decltype(&mnt_free_iter)> cursor(mnt_new_iter(MNT_ITER_FORWARD), mnt_free_iter);
+  if (!stream || !table || mnt_table_parse_stream(table.get(), stream.get(), mountinfo) != 0) return {};
+
+  std::vector<Mount> mounts;
+  for (libmnt_fs* entry = nullptr; mnt_table_next_fs(table.get(), cursor.get(), &entry) == 0;) {
+    const dev_t device = mnt_fs_get_devno(entry);
+    mounts.push_back({.id = mnt_fs_get_id(entry),
+                      .device = fmt::format("{}:{}", major(device), minor(device)),
+                      .point = text_of(mnt_fs_get_target(entry)),
+                      .type = text_of(mnt_fs_get_fstype(entry)),
+                      .source = text_of(mnt_fs_get_source(entry)),
+                      .options = text_of(mnt_fs_get_options(entry)),
+                      .root = text_of(mnt_fs_get_root(entry))});
   }
-  return out;
+  return mounts;
 }
 
 }  // namespace
@@ -53,28 +67,11 @@ Retention Mount::retention() const {
 }
 
 std::vector<Mount> parse_mountinfo(std::string_view text) {
-  std::vector<Mount> mounts;
-  for (const std::string_view line : split(text, '\n')) {
-    // ID PARENT DEVICE ROOT POINT OPTIONS [TAG...] - TYPE SOURCE OPTIONS
-    const std::vector<std::string_view> words = split(line, ' ');
-    const auto dash = std::ranges::find(words, "-");
-    if (dash - words.begin() < 6 || words.end() - dash < 4) continue;
-    mounts.push_back({.id = parse_number<std::int64_t>(words[0]).value_or(0),
-                      .device = std::string(words[2]),
-                      .point = unescaped(words[4]),
-                      .type = std::string(dash[1]),
-                      .source = unescaped(dash[2]),
-                      .options = std::string(words[5]) + "," + std::string(dash[3]),
-                      .root = unescaped(words[3])});
-  }
-  return mounts;
+  std::string buffer(text);
+  return mounts_in(fmemopen(buffer.data(), buffer.size(), "r"));
 }
 
-std::vector<Mount> read_mounts() {
-  std::ostringstream text;
-  text << std::ifstream("/proc/self/mountinfo").rdbuf();
-  return parse_mountinfo(text.view());
-}
+std::vector<Mount> read_mounts() { return mounts_in(std::fopen(mountinfo, "re")); }
 
 const Mount* mount_holding(const std::vector<Mount>& mounts, std::string_view location) {
   const Mount* best = nullptr;

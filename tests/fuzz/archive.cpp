@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "readahead/formats/rar_headers.h"
+#include "readahead/formats/signature.h"
 #include "readahead/formats/zip_directory.h"
 #include "readahead/library/library.h"
 #include "tests/fuzz/targets.h"
@@ -61,7 +61,7 @@ void check_what_is_warmed(const formats::Chapter& chapter) {
 }  // namespace
 
 bool archive(std::string_view bytes) {
-  constexpr std::size_t most_pages = 8;
+  constexpr std::size_t max_pages = 8;
   if (has_zip_directory(bytes, 0)) has_zip_directory(bytes, formats::zip_tail_bytes);
   std::ignore = formats::rar4_checksum(bytes);
   std::ignore = formats::rar5_checksum(bytes);
@@ -78,7 +78,7 @@ bool archive(std::string_view bytes) {
   const Result<library::Listing> listing = shelf.list(path);
   require(listing && listing->entries.size() == (*chapter)->pages.size(), "a chapter lists its pages");
   bool fetched_all = true;
-  for (std::size_t at = 0; at < std::min(most_pages, listing->entries.size()); ++at) {
+  for (std::size_t at = 0; at < std::min(max_pages, listing->entries.size()); ++at) {
     fetched_all = can_fetch(shelf, path, listing->entries[at]) && fetched_all;
   }
   return fetched_all;

@@ -8,7 +8,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
-#include "readahead/formats/member_names.h"
+#include "readahead/formats/archive.h"
 #include "readahead/naming/reading_order.h"
 #include "tests/fuzz/targets.h"
 
@@ -39,10 +39,10 @@ void check_following(const NameList& chapters, std::size_t current) {
 }
 
 void check_member_names(const NameList& stored) {
-  constexpr std::ptrdiff_t most_folders = 2;
+  constexpr std::ptrdiff_t max_folders = 2;
   std::vector<formats::Member> members;
   for (const std::string_view name : stored) members.push_back({std::string(name)});
-  formats::tidy_member_names(members, most_folders);
+  formats::tidy_member_names(members, max_folders);
   require(members.size() == stored.size(), "members keep their places");
 
   std::set<std::string_view> taken;
@@ -51,7 +51,7 @@ void check_member_names(const NameList& stored) {
     const Result<storage::Path> path = storage::Path::parse(member.name);
     require(path && path->text() == member.name, "a member can be fetched by its name");
     require(valid_utf8(member.name) == member.name, "a member's name is UTF-8");
-    require(std::ranges::count(member.name, '/') <= most_folders, "a member lies no deeper than the limit");
+    require(std::ranges::count(member.name, '/') <= max_folders, "a member lies no deeper than the limit");
     require(taken.insert(member.name).second, "no two members share a name");
   }
 }

@@ -29,7 +29,7 @@ class EachFormat : public LibraryTest, public testing::WithParamInterface<Maker>
 };
 
 INSTANTIATE_TEST_SUITE_P(
-    Archives, EachFormat,
+    ChapterFiles, EachFormat,
     testing::Values(Maker{"zip", [](const auto& files) { return make_zip(files); }},
                     Maker{"rar4", [](const auto& files) { return make_rar4(files); }},
                     Maker{"rar5", [](const auto& files) { return make_rar5(files); }},

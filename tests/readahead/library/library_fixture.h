@@ -32,8 +32,8 @@ inline std::string described(const Error& error) {
 inline auto is_refused_as(const std::string& cause) { return testing::AllOf(StartsWith("broken: "), HasSubstr(cause)); }
 
 inline Walk::Outcome walk_from(storage::Storage& storage, Index& index, std::string_view start = "",
-                               Walk::Reach reach = Walk::Reach::everything) {
-  Walk walk(storage, index, {}, reach);
+                               Walk::Depth depth = Walk::Depth::everything) {
+  Walk walk(storage, index, {}, depth);
   for (std::vector<Walk::Step> steps{Walk::Step{path_of(start)}}; !steps.empty();) {
     const std::vector<Walk::Step> found = walk.visit(steps.back());
     steps.pop_back();

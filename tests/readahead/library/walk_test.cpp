@@ -45,7 +45,7 @@ TEST_F(Walks, ACheckFollowsItsSeriesAndTouchesNoOther) {
   nas.remove("1");
   put_all({"2/2.jpg", "Vol 2/3/1.jpg"});
   nas.forget_calls();
-  EXPECT_EQ(walk_from(nas, index, "", Walk::Reach::series).changed, 4);
+  EXPECT_EQ(walk_from(nas, index, "", Walk::Depth::series).changed, 4);
   EXPECT_EQ(kind_of("1"), std::nullopt);
   EXPECT_EQ(index.find(path_of("2"))->pages, 2);
   EXPECT_EQ(kind_of("Vol 2/3"), Kind::chapter);
@@ -56,10 +56,10 @@ TEST_F(Walks, ARemovedSeriesIsDroppedButAVanishedRootIsKept) {
   put_all({"A/1/1.jpg", "B/1/1.jpg"});
   walk_from(nas, index);
   nas.remove("A");
-  EXPECT_EQ(walk_from(nas, index, "A", Walk::Reach::series).root, Walk::Root::present);
+  EXPECT_EQ(walk_from(nas, index, "A", Walk::Depth::series).root, Walk::Root::present);
   EXPECT_EQ(kind_of("A"), std::nullopt);
   nas.remove("B");
-  EXPECT_EQ(walk_from(nas, index, "B", Walk::Reach::series).root, Walk::Root::empty);
+  EXPECT_EQ(walk_from(nas, index, "B", Walk::Depth::series).root, Walk::Root::empty);
   EXPECT_EQ(kind_of("B"), Kind::series);
 }
 
@@ -104,7 +104,7 @@ TEST(RealWalks, FollowLinksButNotLoops) {
   Index index(disk.roots());
   EXPECT_EQ(walk_from(disk, index).too_deep, 0);
   EXPECT_EQ(index.totals({}).chapters, 6);
-  EXPECT_EQ(walk_from(disk, index, "A", Walk::Reach::series).changed, 0);
+  EXPECT_EQ(walk_from(disk, index, "A", Walk::Depth::series).changed, 0);
 }
 
 TEST(RealWalks, EndThoughLinksDoubleAtEveryLevel) {

@@ -10,7 +10,7 @@ namespace {
 
 /// Storage that answers this soon needs no cache, and is too quick to time from here.
 constexpr Duration quick_anyway = 10ms;
-constexpr std::size_t most_refetches = 5;
+constexpr std::size_t max_refetches = 5;
 
 const api::MountStatus* mount_at(std::string_view location, const std::vector<api::MountStatus>& mounts) {
   const api::MountStatus* deepest = nullptr;
@@ -32,7 +32,7 @@ bool is_slow_again(client::Client& daemon, const std::vector<Arrival>& arrivals)
   const Duration cold = median_wait(arrivals);
   if (cold < quick_anyway) return false;
   std::vector<Arrival> again;
-  for (const Arrival& arrival : std::span(arrivals).last(std::min(arrivals.size(), most_refetches))) {
+  for (const Arrival& arrival : std::span(arrivals).last(std::min(arrivals.size(), max_refetches))) {
     client::Call call = call_to_fetch(*arrival.file);
     call.headers.emplace_back("Range: bytes=0-0");
     const TimePoint asked = Clock::now();

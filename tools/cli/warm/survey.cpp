@@ -13,7 +13,7 @@ namespace {
 
 using Entry = api::Listing::Entry;
 
-constexpr std::size_t most_files = 1'000'000;
+constexpr std::size_t max_files = 1'000'000;
 
 std::string without_outer_slashes(std::string path) {
   path.erase(path.find_last_not_of('/') + 1);
@@ -67,8 +67,8 @@ struct Walk {
   Survey found;
 
   Result<> visit(const std::string& path, const Entry& entry) {
-    if (found.files.size() >= most_files) {
-      return fail(Fault::overloaded, fmt::format("that is over {} files: name a series or a chapter", most_files));
+    if (found.files.size() >= max_files) {
+      return fail(Fault::overloaded, fmt::format("that is over {} files: name a series or a chapter", max_files));
     }
     if (entry.type == "folder" || (entry.type == "chapter" && !entry.size)) return descend(path, entry);
     found.files.push_back({path, entry.size});

@@ -20,6 +20,7 @@ TEST(Mount, EachKindKeepsItsCacheItsOwnWay) {
       "torn line\n");
   const auto retention = [&](const char* location) { return mount_holding(mounts, location)->retention(); };
   EXPECT_EQ(mount_holding(mounts, "/mnt/my nas/A")->type, "nfs4");
+  EXPECT_EQ(mount_holding(mounts, "/mnt/my nas/A")->device, "0:40");
   EXPECT_EQ(mount_holding(mounts, "/mnt/smb2")->type, "ext4");
   EXPECT_EQ(retention("/mnt/my nas"), Retention::kept);
   EXPECT_EQ(retention("/mnt/smb/A"), Retention::while_open);

@@ -1,7 +1,8 @@
-#include "readahead/naming/runs.h"
+#include "readahead/naming/sequences.h"
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <set>
 #include <string>
@@ -12,6 +13,80 @@
 
 namespace pagewarm::naming {
 namespace {
+
+using Which = Level Label::*;
+
+void drop_unlikely(std::span<Label> labels, Which which) {
+  std::size_t numbered = 0, held = 0;
+  std::map<Number, Number> level_of;
+  bool chapters_repeat = false;
+  for (const Label& label : labels) {
+    if (label.is_numbered() && label.section == Section::body) ++numbered;
+    const Number& level = (label.*which).number;
+    if (!level) continue;
+    ++held;
+    if (label.chapter) chapters_repeat |= level_of.try_emplace(label.chapter, level).first->second != level;
+  }
+  for (Label& label : labels) {
+    const Level::Confidence confidence = (label.*which).confidence;
+    const bool unlikely = (confidence == Level::Confidence::trailing && held * 2 <= numbered) ||
+                          (confidence == Level::Confidence::doubtful && (held < numbered || !chapters_repeat));
+    if (unlikely) label.*which = {};
+  }
+}
+
+/// The number that a label has inside its level at `level`.
+const Number& held_number(const Label& label, Which which) {
+  return label.chapter || which == &Label::volume ? label.chapter : label.volume.number;
+}
+
+/// Where each level's numbers start and end.
+class Spans {
+ public:
+  Spans(std::span<Label* const> labels, Which which) : of_seasons_(which == &Label::season) {
+    std::map<Number, Number> starts;
+    for (const Label* label : labels) {
+      const Number &level = (label->*which).number, &number = held_number(*label, which);
+      if (level) has_first_level_ |= level.value <= 1;
+      if (!number) continue;
+      Number& start = level ? starts[level] : loose_start_;
+      if (!start || number < start) start = number;
+      if (level) end_ = std::max(end_, number);
+    }
+    for (const auto& [level, start] : starts) {
+      restarts_ |= (level.value > 1 && start.value <= 1) || (!by_start_.empty() && start <= by_start_.rbegin()->first);
+      by_start_.try_emplace(start, level);
+    }
+  }
+
+  /// For a number that names no level.
+  [[nodiscard]] std::string place_of(const Number& number) const {
+    // A first season is often not called one until there is a second.
+    if (restarts_ && !has_first_level_ && (of_seasons_ || loose_start_.value <= 1)) return "";
+    if (restarts_ || number > end_) return std::string(after_every_number);
+    const auto later = by_start_.upper_bound(number);
+    return (later == by_start_.begin() ? later : std::prev(later))->second.key;
+  }
+
+ private:
+  bool of_seasons_;
+  std::map<Number, Number> by_start_;
+  Number end_, loose_start_;
+  bool restarts_ = false, has_first_level_ = false;
+};
+
+void place_at(std::span<Label> labels, Which which) {
+  std::map<std::tuple<Section, std::string, std::string>, std::vector<Label*>> together;
+  for (Label& label : labels) together[{label.section, label.sequence, label.season.place}].push_back(&label);
+  for (const auto& [key, group] : together) {
+    const Spans spans(group, which);
+    for (Label* label : group) {
+      Level& level = label->*which;
+      const Number& number = held_number(*label, which);
+      level.place = level.number || !number ? level.number.key : spans.place_of(number);
+    }
+  }
+}
 
 /// The numbered labels that share a title.
 using Titled = std::vector<Label*>;
@@ -24,10 +99,10 @@ std::string numbers_key(const Label& label) {
   return key;
 }
 
-/// The run that most of a folder belongs to.
-class MainRun {
+/// The sequence that most of a folder belongs to.
+class MainSequence {
  public:
-  explicit MainRun(const Titled& titled) : first_(*titled.front()) {
+  explicit MainSequence(const Titled& titled) : first_(*titled.front()) {
     // Extras are beside something; with nothing else there, the word is the end of a title.
     if (first_.section == Section::extras) titled.front()->section = Section::body;
     add(titled);
@@ -35,7 +110,7 @@ class MainRun {
 
   void add(const Titled& titled) {
     for (Label* label : titled) {
-      label->run = first_.run;
+      label->sequence = first_.sequence;
       label->section = first_.section;
       taken_.insert(numbers_key(*label));
       values_.insert(label->innermost().value);
@@ -101,29 +176,40 @@ bool is_one_series(std::span<const Label> labels) {
   return like_chapters * 2 >= std::ssize(labels);
 }
 
-void join_main_run(const Titles& titles, bool all_count_up) {
+void join_main_sequence(const Titles& titles, bool all_count_up) {
   std::vector<const Titled*> by_size;
   for (const auto& [title, titled] : titles) by_size.push_back(&titled);
   std::ranges::sort(by_size, {}, [](const Titled* titled) {
     const Label& label = *titled->front();
-    return std::tuple(label.section != Section::body, -std::ssize(*titled), label.section, std::string_view(label.run));
+    return std::tuple(label.section != Section::body, -std::ssize(*titled), label.section,
+                      std::string_view(label.sequence));
   });
   if (by_size.empty()) return;
-  MainRun run(*by_size.front());
+  MainSequence sequence(*by_size.front());
   for (const Titled* titled : std::span(by_size).subspan(1)) {
     const Label& label = *titled->front();
-    if ((all_count_up && label.section == Section::body && label.edition.empty()) || run.is_continued_by(*titled))
-      run.add(*titled);
+    if ((all_count_up && label.section == Section::body && label.edition.empty()) || sequence.is_continued_by(*titled))
+      sequence.add(*titled);
   }
 }
 
 }  // namespace
 
-void assign_runs(std::span<Label> labels) {
+void drop_unlikely_levels(std::span<Label> labels) {
+  drop_unlikely(labels, &Label::season);
+  drop_unlikely(labels, &Label::volume);
+}
+
+void place_levels(std::span<Label> labels) {
+  place_at(labels, &Label::season);
+  place_at(labels, &Label::volume);
+}
+
+void assign_sequences(std::span<Label> labels) {
   Titles titles;
   for (Label& label : labels) {
-    append_field(label.run, label.title);
-    label.run += label.edition;
+    append_field(label.sequence, label.title);
+    label.sequence += label.edition;
     if (label.is_numbered()) titles[{label.section, label.title, label.edition}].push_back(&label);
   }
   // A title's first label stands for it, so which is first must not depend on the order of the listing.
@@ -131,9 +217,9 @@ void assign_runs(std::span<Label> labels) {
     std::ranges::sort(titled, {}, [](const Label* label) { return numbers_key(*label); });
 
   const bool all_count_up = counts_up(labels);
-  if (all_count_up || is_one_series(labels)) return join_main_run(titles, all_count_up);
+  if (all_count_up || is_one_series(labels)) return join_main_sequence(titles, all_count_up);
   for (Label& label : labels) {
-    label.run = label.whole;
+    label.sequence = label.whole;
     label.section = Section::body;
   }
 }

@@ -1,10 +1,17 @@
-#include "readahead/naming/numerals.h"
+#include "readahead/naming/numbers.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
+
+#include "base/text.h"
 
 namespace pagewarm::naming {
 namespace {
@@ -64,7 +71,7 @@ Spelled read_words(const Tokens& tokens, std::size_t first) {
 }
 
 bool follows_keyword(const Tokens& tokens, std::size_t at) {
-  return at > 0 && tokens[at - 1].is_keyword() && tokens[at - 1].stance == Stance::word;
+  return at > 0 && tokens[at - 1].is_keyword() && tokens[at - 1].position == Position::word;
 }
 
 bool stands_apart(const Tokens& tokens, std::size_t at) {
@@ -83,7 +90,7 @@ std::optional<Spelled> spelled_at(const Tokens& tokens, std::size_t at) {
   if (at > 0 && tokens[at - 1].meaning == Meaning::number_sign && token.meaning != Meaning::half) return number;
   const bool starts = stands_apart(tokens, at) || tokens[at - 1].is_keyword() || tokens[at - 1].is_number() ||
                       tokens[at - 1].is_place();
-  const bool counted = number.end < tokens.size() && tokens[number.end].stance == Stance::counter;
+  const bool counted = number.end < tokens.size() && tokens[number.end].position == Position::counter;
   const bool ends = stands_apart(tokens, number.end + (counted ? 1 : 0));
   return ends && (starts || counted || token.text.find(' ') != std::string::npos) ? std::optional(number)
                                                                                   : std::nullopt;
@@ -116,8 +123,81 @@ std::string word_before(const Tokens& tokens, std::size_t at) { return at == 0 ?
 void make_number(Token& token, Token::Kind kind, std::uint64_t value) {
   token.kind = kind;
   token.text = std::to_string(value);
-  token.stance = Stance::word;
+  token.position = Position::word;
   if (token.meaning != Meaning::half && token.meaning != Meaning::nth) token.meaning = Meaning::none;
+}
+
+constexpr unsigned months = 12;
+
+/// Zero unless the token could be a day of the month.
+unsigned day_of(const Token& token) {
+  if (token.kind != Token::Kind::digits || token.text.size() > 2) return 0;
+  const unsigned day = parse_number<unsigned>(token.text).value_or(0);
+  return day <= 31 ? day : 0;
+}
+
+bool is_month_name(const Token& token) { return token.meaning == Meaning::month; }
+
+/// Such as "31-12-2022" or "12.31.2022".
+bool starts_with_numeric_date(std::span<const Token> rest) {
+  if (rest.size() < 3 || !rest[2].is_year() || day_of(rest[0]) == 0 || day_of(rest[1]) == 0) return false;
+  return rest[1].gap.size() == 1 && rest[1].gap == rest[2].gap;
+}
+
+/// Replaces the first tokens with those at `fields`, as numbers.
+void rewrite_date(std::span<Token> rest, std::initializer_list<std::size_t> fields) {
+  std::vector<std::string> numbers;
+  for (const std::size_t at : fields) {
+    numbers.push_back(is_month_name(rest[at]) ? std::to_string(rest[at].value) : rest[at].text);
+  }
+  for (std::size_t at = 0; at < numbers.size(); ++at) {
+    rest[at].text = numbers[at];
+    rest[at].kind = Token::Kind::digits;
+    rest[at].meaning = Meaning::none;
+    if (at > 0) rest[at].gap = "/";
+  }
+}
+
+void rewrite_named_month(std::span<Token> rest) {
+  if (rest.size() >= 3 && rest[2].is_year()) {
+    if (is_month_name(rest[0]) && day_of(rest[1]) > 0) return rewrite_date(rest, {2, 0, 1});
+    // In "Title 05 (March 2023)" the 5 is no day.
+    if (day_of(rest[0]) > 0 && is_month_name(rest[1]) && rest[1].gap.size() <= 1) return rewrite_date(rest, {2, 1, 0});
+  }
+  if (rest.size() < 2) return;
+  if (is_month_name(rest[0]) && rest[1].is_year() && !rest[1].opens_bracket) return rewrite_date(rest, {1, 0});
+  if (rest[0].is_year() && is_month_name(rest[1])) rewrite_date(rest, {0, 1});
+}
+
+bool digits_follow(const Tokens& tokens, std::size_t at) {
+  return at + 1 < tokens.size() && tokens[at].is_number() && tokens[at + 1].kind == Token::Kind::digits;
+}
+
+bool has_fraction(const Tokens& tokens, std::size_t at) {
+  if (!digits_follow(tokens, at)) return false;
+  const Token& next = tokens[at + 1];
+  return (next.gap == "." && !next.is_year()) || (next.gap == "," && next.text.size() <= 2);
+}
+
+bool has_thousands(const Tokens& tokens, std::size_t at) {
+  if (!digits_follow(tokens, at) || tokens[at].text.size() > 2 || tokens[at].text.starts_with('0')) return false;
+  return tokens[at + 1].gap == "," && tokens[at + 1].text.size() == 3;
+}
+
+/// Nobody writes one tenth as .10 beside .9, and true fractions do not come in steps of a hundredth.
+bool shows_counting(const std::set<std::string>& parts) {
+  const bool has_short = std::ranges::any_of(parts, [](const std::string& part) { return part.size() == 1; });
+  return std::ranges::any_of(parts, [&](const std::string& part) {
+    const unsigned value = parse_number<unsigned>(part).value_or(0);
+    if (value < 10 || part.starts_with('0')) return false;
+    return (has_short && value % 10 == 0 && value != 50) || (value == 11 && parts.contains("9")) ||
+           parts.contains(std::to_string(value - 1));
+  });
+}
+
+bool only_quarters(const std::set<std::string>& parts) {
+  return std::ranges::all_of(parts,
+                             [](const std::string& part) { return part == "25" || part == "5" || part == "75"; });
 }
 
 }  // namespace
@@ -159,6 +239,58 @@ void RomanNumerals::apply(Tokens& tokens) const {
   for (std::size_t at = tokens.size(); at-- > 0;) {
     if (is_numeral(tokens, at)) make_number(tokens[at], Token::Kind::roman, roman_value(tokens[at].text));
   }
+}
+
+void Dates::observe(const Tokens& tokens) {
+  for (std::span rest(tokens); !rest.empty(); rest = rest.subspan(1)) {
+    if (!starts_with_numeric_date(rest)) continue;
+    day_first_seen_ |= day_of(rest[0]) > months;
+    month_first_seen_ |= day_of(rest[1]) > months;
+  }
+}
+
+void Dates::apply(Tokens& tokens) const {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (at > 0 && tokens[at - 1].is_keyword()) continue;  // "Title.c10.5.2022" holds no date.
+    const std::span rest = std::span(tokens).subspan(at);
+    if (!starts_with_numeric_date(rest)) {
+      rewrite_named_month(rest);
+    } else if (month_first_seen_ && !day_first_seen_) {
+      rewrite_date(rest, {2, 0, 1});
+    } else {
+      rewrite_date(rest, {2, 1, 0});
+    }
+  }
+}
+
+void Fractions::observe(const Tokens& tokens) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!has_fraction(tokens, at)) continue;
+    Parts& parts = by_whole_[std::string(tokens[at].whole())];
+    parts.seen.insert(tokens[++at].text);
+    parts.counted |= has_fraction(tokens, at);  // A number has only one point.
+  }
+}
+
+void Fractions::conclude() {
+  bool any_counted = false;
+  for (auto& [whole, parts] : by_whole_) any_counted |= parts.counted |= shows_counting(parts.seen);
+  for (auto& [whole, parts] : by_whole_) parts.counted |= any_counted && !only_quarters(parts.seen);
+}
+
+void Fractions::apply(Tokens& tokens) const {
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < tokens.size(); ++at, ++kept) {
+    const bool thousands = has_thousands(tokens, at), fraction = has_fraction(tokens, at);
+    if (kept != at) tokens[kept] = std::move(tokens[at]);
+    Token& number = tokens[kept];
+    if (thousands) number.text += tokens[++at].text;
+    if (!fraction) continue;
+    number.fraction = tokens[++at].text;
+    const auto found = by_whole_.find(number.whole());
+    number.fraction_counts = found != by_whole_.end() && found->second.counted;
+  }
+  tokens.resize(kept);
 }
 
 }  // namespace pagewarm::naming

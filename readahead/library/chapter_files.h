@@ -3,24 +3,21 @@
 #include <cstdint>
 #include <memory>
 
-#include "readahead/formats/archive.h"
-#include "readahead/formats/page_memory.h"
-#include "readahead/formats/solid_reader.h"
+#include "readahead/formats/archive_reader.h"
 #include "readahead/library/library.h"
 #include "readahead/library/path_cache.h"
 
 namespace pagewarm::library {
 
 /// The archives that are in use, whatever their format. Any thread; calls block.
-class Archives {
+class ChapterFiles {
  public:
   struct Found {
     std::shared_ptr<const formats::Archive> archive;
     std::shared_ptr<storage::File> opened;  ///< Null unless this call read the directory.
   };
 
-  Archives(storage::Storage& storage, std::uint64_t unpacked_bytes)
-      : storage_(storage), memory_(unpacked_bytes), solid_reader_(memory_) {}
+  ChapterFiles(storage::Storage& storage, std::uint64_t unpacked_bytes) : storage_(storage), reader_(unpacked_bytes) {}
 
   /// Makes no call on the storage if it has read the archive with these `attributes` before.
   Result<Found> at(const storage::Path& path, const storage::Attributes& attributes);
@@ -29,15 +26,13 @@ class Archives {
 
   void forget(const storage::Path& path) { cache_.forget(path); }
 
-  void release_unused(Duration idle) { solid_reader_.release_unused(idle); }
+  void release_unused(Duration idle) { reader_.release_unused(idle); }
 
  private:
   PathCache<formats::Archive>::Loaded load(const storage::Path& path, storage::File& file);
-  Result<formats::Directory> read_directory(const storage::Path& path, storage::File& file);
 
   storage::Storage& storage_;
-  const formats::PageMemory memory_;
-  formats::SolidReader solid_reader_;
+  formats::ArchiveReader reader_;
   PathCache<formats::Archive> cache_{8 << 20};
 };
 

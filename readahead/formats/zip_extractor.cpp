@@ -1,4 +1,4 @@
-#include "readahead/formats/zip_format.h"
+#include "readahead/formats/zip_extractor.h"
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -8,8 +8,7 @@
 #include <atomic>
 #include <utility>
 
-#include "readahead/formats/decoder.h"
-#include "readahead/formats/file_stream.h"
+#include "readahead/formats/unpack.h"
 #include "readahead/naming/file_names.h"
 
 namespace pagewarm::formats {
@@ -82,7 +81,7 @@ class ZipExtractor {
     if (member.size != packing.packed_size) return refuse_damaged("an entry states two sizes");
     if (distances_[index] == 0) {
       // Were the header fetched alone, requests for other pages would take the disk's head away before the data.
-      const storage::Extent start{member.stored.offset, std::min(member.stored.length, FileStream::most_block_bytes)};
+      const storage::Extent start{member.stored.offset, std::min(member.stored.length, FileStream::max_block_bytes)};
       if (const Result<> warmed = file.warm(start); !warmed) return fail(warmed.error());
       const auto header = read_extent(file, {member.stored.offset, zip_local_header_bytes});
       if (!header) return fail(header.error());
@@ -108,14 +107,14 @@ class ZipExtractor {
   static Result<FileStream> packed_data(const Member& member, const ZipPacking& packing, storage::File& file,
                                         std::string prefix) {
     const storage::Extent stored = member.stored;
-    const auto start = read_extent(file, {stored.offset, std::min(stored.length, FileStream::most_block_bytes)});
+    const auto start = read_extent(file, {stored.offset, std::min(stored.length, FileStream::max_block_bytes)});
     if (!start) return fail(start.error());
     const auto distance = checked_distance(*start, member, packing);
     if (!distance) return fail(distance.error());
     const std::uint64_t in_hand = std::min<std::uint64_t>(start->size() - *distance, packing.packed_size);
     prefix.append(*start, *distance, in_hand);
     return FileStream(std::move(prefix), {stored.offset + *distance + in_hand, packing.packed_size - in_hand},
-                      FileStream::most_block_bytes);
+                      FileStream::max_block_bytes);
   }
 
   Result<Unpacked> unpack(const Member& member, const ZipPacking& packing, storage::File& file) const {

@@ -1,19 +1,41 @@
-#include "readahead/naming/vocabulary.h"
+#include "readahead/naming/tokenizer.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <unordered_map>
 #include <utility>
 
 #include "base/text.h"
-#include "readahead/naming/fold.h"
+#include "readahead/naming/file_names.h"
+#include "readahead/naming/token.h"
 
 namespace pagewarm::naming {
 namespace {
 
+std::string_view bounded_stem_of(std::string_view name) {
+  // No file system allows a longer name, but an archive's entry may take 64 KB, and be one of a great many.
+  constexpr std::size_t max_bytes = 1024;
+  return stem_of(name).substr(0, max_bytes);
+}
+
+/// The underscore and six hex digits that Mihon ends a chapter's name with, if `stem` ends so.
+std::string_view hash_of(std::string_view stem) {
+  constexpr std::size_t length = 7;
+  if (stem.size() <= length) return {};
+  const std::string_view end = stem.substr(stem.size() - length);
+  return end.front() == '_' && end.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos ? end : "";
+}
+
+/// Six digits may be a counter, and six letters a word.
+bool is_surely_hash(std::string_view hash) {
+  return hash.find_first_of("abcdef") != std::string_view::npos &&
+         hash.find_first_of("0123456789") != std::string_view::npos;
+}
+
 struct Sense {
   Meaning meaning = Meaning::none;
-  Stance stance = Stance::word;
+  Position position = Position::word;
   std::uint8_t value = 0;
 };
 
@@ -28,18 +50,18 @@ constexpr Synonyms synonyms[] = {
      "capitolul,cap,episodio,kapitel,kapittel,kapitola,kap,folge,heft,hoofdstuk,rozdział,odcinek,luku,fejezet,bölüm,"
      "poglavlje,bab,kabanata,chương,глава,гл,выпуск,эпизод,розділ,κεφάλαιο,الفصل,فصل,الحلقة,قسمت,פרק,अध्याय,ตอนที่,"
      "ตอน,บทที่,その,其の,其之,챕터"},
-    {{Meaning::chapter, Stance::initial}, "c,e"},
-    {{Meaning::chapter, Stance::counter}, "話,话,章,回,화,회,장"},
+    {{Meaning::chapter, Position::initial}, "c,e"},
+    {{Meaning::chapter, Position::counter}, "話,话,章,回,화,회,장"},
     {{Meaning::volume},
      "volume,volumes,vol,vols,book,books,bk,tome,tomo,tom,volumen,volumul,livre,libro,livro,band,bd,buch,deel,boek,"
      "bind,svazek,kötet,cilt,jilid,tập,quyển,том,книга,τόμος,المجلد,مجلد,جلد,כרך,खंड,เล่มที่,เล่ม"},
-    {{Meaning::volume, Stance::initial}, "v,t,т"},
-    {{Meaning::volume, Stance::counter}, "巻,卷,冊,册,集,권"},
+    {{Meaning::volume, Position::initial}, "v,t,т"},
+    {{Meaning::volume, Position::counter}, "巻,卷,冊,册,集,권"},
     {{Meaning::season}, "season,saison,temporada,stagione,staffel,seizoen,sezon,сезон,الموسم,シーズン,시즌"},
-    {{Meaning::season, Stance::initial}, "s"},
-    {{Meaning::season, Stance::counter}, "季,期,기"},
+    {{Meaning::season, Position::initial}, "s"},
+    {{Meaning::season, Position::counter}, "季,期,기"},
     {{Meaning::part}, "part,pt,partie,parte,teil,część,kısım,phần,часть,частина,arc,act"},
-    {{Meaning::part, Stance::counter}, "部,부"},
+    {{Meaning::part, Position::counter}, "部,부"},
     {{Meaning::number_sign}, "no,nr,n,num,number,numéro,第,제"},
     {{Meaning::ordinal}, "st,nd,rd,th,й,я"},
     {{Meaning::half, {}, 1}, "前,前編,前篇,前半,上,上編,上篇,상,상편,전편"},
@@ -128,7 +150,7 @@ std::size_t take_phrase(Tokens& tokens, std::size_t first) {
     if (const std::optional<Sense>& sense = found->second.sense) {
       head.text = key;
       head.meaning = sense->meaning;
-      head.stance = sense->stance;
+      head.position = sense->position;
       head.value = sense->value;
       taken = end - first;
     }
@@ -138,8 +160,7 @@ std::size_t take_phrase(Tokens& tokens, std::size_t first) {
   return taken;
 }
 
-}  // namespace
-
+/// Gives known words their meaning. A phrase, such as "side story" or "番外編", becomes one token.
 void recognise_words(Tokens& tokens) {
   std::size_t kept = 0;
   for (std::size_t at = 0; at < tokens.size(); ++kept) {
@@ -148,6 +169,37 @@ void recognise_words(Tokens& tokens) {
     at += taken;
   }
   tokens.resize(kept);
+}
+
+Tokens words_of(std::string_view stem) {
+  Tokens tokens = split_tokens(folded(stem));
+  recognise_words(tokens);
+  read_spelled_numbers(tokens);
+  return tokens;
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(std::span<const std::string_view> names) {
+  for (const std::string_view name : names) {
+    const std::string_view stem = bounded_stem_of(name);
+    hashed_ |= is_surely_hash(hash_of(stem));
+    const Tokens tokens = words_of(stem);
+    roman_.observe(tokens);
+    dates_.observe(tokens);
+    fractions_.observe(tokens);
+  }
+  fractions_.conclude();
+}
+
+Tokens Tokenizer::read(std::string_view name) const {
+  std::string_view stem = bounded_stem_of(name);
+  if (hashed_) stem.remove_suffix(hash_of(stem).size());
+  Tokens tokens = words_of(stem);
+  roman_.apply(tokens);
+  dates_.apply(tokens);
+  fractions_.apply(tokens);
+  return tokens;
 }
 
 }  // namespace pagewarm::naming

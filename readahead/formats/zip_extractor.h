@@ -1,7 +1,7 @@
 #pragma once
 
 #include "readahead/formats/archive.h"
-#include "readahead/formats/page_memory.h"
+#include "readahead/formats/unpack.h"
 #include "readahead/formats/zip_directory.h"
 
 namespace pagewarm::formats {

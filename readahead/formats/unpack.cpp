@@ -1,15 +1,17 @@
-#include "readahead/formats/decoder.h"
+#include "readahead/formats/unpack.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <clocale>
 #include <cstdio>
 #include <utility>
 
 #include "base/text.h"
 #include "readahead/formats/archive.h"
+#include "trace/measure.h"
 
 namespace pagewarm::formats {
 namespace {
@@ -50,6 +52,76 @@ int enable_format(::archive* reader, Decoder::Format format) {
 }
 
 }  // namespace
+
+Result<std::string> read_extent(storage::File& file, storage::Extent extent) {
+  std::string bytes(extent.length, '\0');
+  if (bytes.empty()) return bytes;
+  file.request(extent);
+  const Result<std::size_t> count = file.read(extent.offset, bytes);
+  if (!count) return fail(count.error());
+  if (*count < bytes.size()) return refuse_truncated();
+  return bytes;
+}
+
+FileStream::FileStream(std::string prefix, storage::Extent extent, std::uint64_t first_block_bytes)
+    : prefix_(std::move(prefix)),
+      extent_(extent),
+      block_bytes_(std::clamp(first_block_bytes, min_block_bytes, max_block_bytes)) {}
+
+Result<std::string_view> FileStream::next(storage::File& file) {
+  if (position_ < prefix_.size()) return std::string_view(prefix_).substr(std::exchange(position_, prefix_.size()));
+  const std::uint64_t done = position_ - prefix_.size();
+  Result<std::string> block = read_extent(file, {extent_.offset + done, std::min(block_bytes_, extent_.length - done)});
+  if (!block) return fail(block.error());
+  block_ = std::move(*block);
+  position_ += block_.size();
+  block_bytes_ = std::min(2 * block_bytes_, max_block_bytes);
+  return std::string_view(block_);
+}
+
+void FileStream::seek(std::uint64_t position) {
+  if (position != position_) block_bytes_ = min_block_bytes;
+  position_ = std::min(position, size());
+}
+
+Result<Unpacked> PageMemory::unpack(std::uint64_t size, const Produce& produce) const {
+  constexpr std::size_t step_bytes = 1 << 20;
+  if (size > limit_bytes_) {
+    return fail(Fault::broken, fmt::format("an entry unpacks to {}, and the memory limit leaves {} for that; raise the "
+                                           "limit, or repack the archive as a ZIP without compression",
+                                           human_bytes(size), human_bytes(limit_bytes_)));
+  }
+  trace::Scope measured{trace::Category::archive, "unpack"};
+  const std::uint64_t used_before = used_bytes_->fetch_add(size);
+  std::shared_ptr<std::string> page(new std::string, [used = used_bytes_, size](const std::string* bytes) {
+    delete bytes;
+    *used -= size;
+  });
+  if (used_before + size > limit_bytes_) {
+    return fail(Fault::overloaded, fmt::format("unpacked pages waiting to be sent are at their limit of {}; try again",
+                                               human_bytes(limit_bytes_)));
+  }
+
+  // One byte to spare shows a page that goes on, and lets the decoder reach its checksum.
+  page->reserve(size + 1);
+  std::size_t filled = 0;
+  while (filled <= size) {
+    if (filled == page->size()) page->resize(std::min<std::uint64_t>(filled + step_bytes, size + 1));
+    const Result<std::size_t> count = produce(std::span(*page).subspan(filled));
+    if (!count) return fail(count.error());
+    if (*count == 0) break;
+    filled += *count;
+  }
+  if (filled != size) return refuse_damaged("an entry does not unpack to its stated size");
+  page->resize(size);
+  measured.add_bytes(size);
+  return page;
+}
+
+Result<Unpacked> checked(Result<Unpacked> page, std::uint32_t checksum) {
+  if (page && crc32_of(**page) != checksum) return refuse_bad_checksum();
+  return page;
+}
 
 struct Decoder::Callbacks {
   static la_ssize_t read(::archive*, void* context, const void** out) {

@@ -1,16 +1,38 @@
-#include "readahead/naming/following.h"
+#include "readahead/naming/chapter_order.h"
 
 #include <algorithm>
+#include <string>
 #include <tuple>
+
+#include "readahead/naming/sequences.h"
+#include "readahead/naming/tokenizer.h"
 
 namespace pagewarm::naming {
 namespace {
 
-bool same_run(const Label& a, const Label& b) { return a.section == b.section && a.run == b.run; }
+/// Within a volume: its prologue, the whole volume as one file, its chapters, then its extras.
+Section stretch_in_volume(const Label& label) { return label.chapter ? Section::body : label.within; }
+
+std::string chapter_key(const Label& label) {
+  std::string key(1, static_cast<char>(label.section));
+  for (const std::string* field : {&label.sequence, &label.season.place, &label.volume.place, &label.subvolume.key}) {
+    append_field(key, *field);
+  }
+  key += static_cast<char>(stretch_in_volume(label));
+  append_field(key, label.chapter.key);
+  append_field(key, label.letter);
+  key += static_cast<char>(label.within);
+  for (const std::string* field : {&label.part.key, &label.last.key, &label.copy.key, &label.subtitle, &label.whole}) {
+    append_field(key, *field);
+  }
+  return key;
+}
+
+bool same_sequence(const Label& a, const Label& b) { return a.section == b.section && a.sequence == b.sequence; }
 
 /// Whether the two labels' innermost numbers count the same thing.
 bool same_count(const Label& a, const Label& b) {
-  if (!same_run(a, b) || bool(a.chapter) != bool(b.chapter) || a.season.place != b.season.place) return false;
+  if (!same_sequence(a, b) || bool(a.chapter) != bool(b.chapter) || a.season.place != b.season.place) return false;
   if (!a.chapter) return a.volume.number && b.volume.number;
   return !a.volume.number || !b.volume.number || a.volume.number == b.volume.number;
 }
@@ -32,13 +54,13 @@ bool is_whole_volume(const Label& label) {
 }
 
 bool is_inside_volume(const Label& volume, const Label& other) {
-  return is_whole_volume(volume) && other.chapter && same_run(volume, other) &&
+  return is_whole_volume(volume) && other.chapter && same_sequence(volume, other) &&
          volume.season.place == other.season.place && volume.volume.number == other.volume.number;
 }
 
 /// In "Akira v02" and "Berserk v01", though not in "Akira v02" and "Akira Club".
 bool is_other_series(const Label& current, const Label& other) {
-  if (current.chapter || !current.is_numbered() || same_run(current, other) || other.section != Section::body)
+  if (current.chapter || !current.is_numbered() || same_sequence(current, other) || other.section != Section::body)
     return false;
   return !current.title.starts_with(other.title) && !other.title.starts_with(current.title);
 }
@@ -56,7 +78,7 @@ class Onward {
   [[nodiscard]] bool passes_over(std::span<const Label> rest) const {
     const Label& next = rest.front();
     if (is_copy(current_, next) || is_inside_volume(current_, next) || holds(current_, next)) return true;
-    if (next.omnibus && !current_.omnibus && !same_run(current_, next) && current_.is_numbered()) return true;
+    if (next.omnibus && !current_.omnibus && !same_sequence(current_, next) && current_.is_numbered()) return true;
     if (current_.chapter && rest.size() > 1 && is_inside_volume(next, rest[1])) return true;
     return is_range(next) && same_count(current_, next) && next.innermost() <= end_of(current_) &&
            std::ranges::any_of(rest.subspan(1), [&](const Label& single) { return holds(next, single); });
@@ -78,6 +100,40 @@ class Onward {
 };
 
 }  // namespace
+
+std::vector<Label> label_chapters(std::span<const std::string_view> names) {
+  const Tokenizer tokenizer(names);
+  BareNumbers bare_numbers;
+  for (const std::string_view name : names) {
+    const Tokens tokens = tokenizer.read(name);
+    bare_numbers.observe(tokens, find_marks(tokens));
+  }
+  std::vector<Label> labels;
+  labels.reserve(names.size());
+  for (const std::string_view name : names) {
+    const Tokens tokens = tokenizer.read(name);
+    labels.push_back(read_label(tokens, find_marks(tokens), bare_numbers));
+  }
+  drop_unlikely_levels(labels);
+  assign_sequences(labels);
+  place_levels(labels);
+  return labels;
+}
+
+std::vector<std::size_t> order_chapters(std::span<const std::string_view> names) {
+  std::vector<std::string> keys;
+  keys.reserve(names.size());
+  for (const Label& label : label_chapters(names)) keys.push_back(chapter_key(label));
+  return sorted_positions(keys, names);
+}
+
+std::vector<std::size_t> order_titles(std::span<const std::string_view> names) {
+  const Tokenizer tokenizer(names);
+  std::vector<std::string> keys;
+  keys.reserve(names.size());
+  for (const std::string_view name : names) keys.push_back(natural_key(tokenizer.read(name)));
+  return sorted_positions(keys, names);
+}
 
 std::size_t following(std::span<const Label> ordered, std::size_t current) {
   if (current >= ordered.size()) return ordered.size();

@@ -1,9 +1,12 @@
-#include "readahead/formats/other_formats.h"
+#include "readahead/formats/archive_reader.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "readahead/formats/rar_headers.h"
+#include "base/text.h"
+#include "readahead/formats/signature.h"
+#include "readahead/formats/zip_extractor.h"
+#include "readahead/naming/file_names.h"
 
 namespace pagewarm::formats {
 namespace {
@@ -78,7 +81,7 @@ Result<Unpacked> unpack_singly(storage::File& file, Format format, const std::st
   const std::uint64_t start = std::max<std::uint64_t>(member.stored.offset, opening.size());
   const std::uint64_t left = file.attributes().size - start;
   const auto block = read_extent(
-      file, {start, std::min({left, member.stored.length + decoder_peeks_bytes, FileStream::most_block_bytes})});
+      file, {start, std::min({left, member.stored.length + decoder_peeks_bytes, FileStream::max_block_bytes})});
   if (!block) return fail(block.error());
   const storage::Extent onward{start + block->size(), left - block->size()};
   Decoder decoder(format, FileStream(opening + *block, onward, member.stored.length));
@@ -104,8 +107,7 @@ Directory::Extract extract_from_solid(Format format, SolidReader& reader) {
   };
 }
 
-}  // namespace
-
+/// RAR and tar have no directory, so this reads each entry's header. `head` is how the file begins.
 Result<Directory> other_contents(storage::File& file, std::string_view head, const Signature& signature,
                                  const PageMemory& memory, SolidReader& solid_reader) {
   constexpr std::uint64_t seven_zip_directory_bytes = 64 << 10;
@@ -130,6 +132,40 @@ Result<Directory> other_contents(storage::File& file, std::string_view head, con
     directory.extract = extract_singly(format, std::string(head.substr(0, signature.opening_bytes)), memory);
   }
   return directory;
+}
+
+bool is_named_as_zip(std::string_view name) {
+  const std::string extension = lower_ascii(naming::extension_of(name));
+  return extension == "cbz" || extension == "zip";
+}
+
+}  // namespace
+
+// The content decides the format. The name only says which end to look at first, since each costs a seek.
+Result<Directory> ArchiveReader::read_directory(std::string_view name, storage::File& file) {
+  const std::uint64_t size = file.attributes().size;
+  if (size == 0) return fail(Fault::broken, "it is empty, or still downloading");
+  const ReadExtent read = [&](storage::Extent extent) { return read_extent(file, extent); };
+
+  Result<std::optional<ZipDirectory>> zip = std::nullopt;
+  if (is_named_as_zip(name)) zip = read_zip_directory(size, read);
+  if (!zip && zip.error().fault != Fault::broken) return fail(zip.error());
+  if (zip && *zip && !(*zip)->has_prefix) return zip_contents(std::move(**zip), size, memory_);
+
+  const Result<std::string> head = read({0, std::min(size, head_bytes)});
+  if (!head) return fail(head.error());
+  const Result<Signature> signature = signature_of(*head);
+  if (!signature && signature.error().fault == Fault::broken) return fail(signature.error());
+  if (signature && signature->format != Decoder::Format::zip) {
+    return other_contents(file, *head, *signature, memory_, solid_reader_);
+  }
+
+  if (!is_named_as_zip(name)) zip = read_zip_directory(size, read);
+  if (!zip) return fail(zip.error());
+  // A ZIP that was cut short may end in another that it holds.
+  if (signature && (!*zip || (*zip)->has_prefix)) return refuse_truncated();
+  if (!*zip) return fail(Fault::broken, signature.error().message);
+  return zip_contents(std::move(**zip), size, memory_);
 }
 
 }  // namespace pagewarm::formats

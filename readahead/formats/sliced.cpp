@@ -1,4 +1,4 @@
-#include "readahead/formats/document.h"
+#include "readahead/formats/sliced.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,11 +6,11 @@
 namespace pagewarm::formats {
 
 Chapter document_chapter(storage::Path path, storage::Path series, const storage::Attributes& attributes) {
-  constexpr std::uint64_t least_slice_bytes = 512 << 10, most_slices = 16'384, end_bytes = 256 << 10;
+  constexpr std::uint64_t min_slice_bytes = 512 << 10, max_slices = 16'384, end_bytes = 256 << 10;
   const std::uint64_t size = attributes.size;
   Chapter chapter{std::move(path), std::move(series), Chapter::Kind::sliced, attributes};
 
-  const std::uint64_t slice = least_slice_bytes * (1 + size / (least_slice_bytes * most_slices));
+  const std::uint64_t slice = min_slice_bytes * (1 + size / (min_slice_bytes * max_slices));
   for (std::uint64_t offset = 0; offset < size; offset += slice) {
     chapter.pages.push_back({.stored = {offset, std::min(slice, size - offset)}});
   }
