@@ -29,13 +29,15 @@ set(folders
     daemon/loop
     daemon/web
     daemon/http
+    daemon/data
     daemon/signin
     daemon/scan
     daemon/warm
     daemon/progress
-    daemon/serve
     daemon/watch
+    daemon/serve
     daemon/proxy
+    daemon/profiler
     daemon/monitor
     daemon
     tools/terminal

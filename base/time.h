@@ -22,6 +22,10 @@ using Duration = Clock::duration;
   return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
 }
 
+[[nodiscard]] constexpr Duration from_ms(double ms) {
+  return std::chrono::round<Duration>(std::chrono::duration<double, std::milli>(ms));
+}
+
 /// By the wall clock, which may step.
 [[nodiscard]] inline std::int64_t epoch_ms_now() { return std::chrono::system_clock::now().time_since_epoch() / 1ms; }
 

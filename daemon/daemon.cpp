@@ -40,6 +40,7 @@ library::Library::Options library_options() {
 
 Daemon::Daemon(const Settings& settings)
     : settings_(settings),
+      data_(loop_, settings.data),
       storage_({.folders = settings.library,
                 .follow_symlinks = settings.follow_symlinks,
                 .private_places = settings.private_places(),
@@ -48,25 +49,24 @@ Daemon::Daemon(const Settings& settings)
       pools_(loop_, storage_),
       library_(storage_, library_options()),
       server_(std::in_place, loop_),
-      monitor_(loop_, router_, *server_, pools_, storage_, library_, tracer_,
-               {.data = settings.data,
-                .trace_forced = settings.trace,
+      monitor_(loop_, router_, *server_, data_, storage_, library_, tracer_,
+               {.trace_forced = settings.trace,
                 .trace_days = static_cast<int>(settings.trace_days),
                 .trace_max_bytes = settings.trace_max_mb << 20,
                 .probe_interval = from_seconds(settings.probe_seconds),
                 .storage_timeout = from_seconds(settings.storage_timeout),
                 .status = [this] { return status(); },
-                .is_near_a_reader = [this](const storage::Path& path) { return warmer_.is_near_a_reader(path); }}),
+                .is_near_a_reader = [this](const storage::Path& path) { return warmer_.is_near_a_reader(path); },
+                .note_io = [this](const storage::Path& path) { return pools_.note_use(path); }}),
       warmer_(loop_, pools_, storage_, library_, tracer_, warmer_options(settings)),
       scanner_(loop_, pools_, storage_, library_, tracer_,
                {.check_interval = from_seconds(settings.scan_interval),
                 .series_being_read = [this](Duration window) { return warmer_.series_read_within(window); },
                 .location_of = [this](const storage::Path& root) { return storage_.location_of(root); }}),
       watcher_(loop_, pools_, storage_, library_, scanner_, warmer_, tracer_, {.on = settings.watch}),
-      progress_(loop_, router_, storage_, library_, pools_, warmer_,
-                {settings.data, settings.library, from_seconds(settings.storage_timeout)}),
-      services_{loop_,    pools_,  storage_,  library_,
-                scanner_, warmer_, progress_, from_seconds(settings.storage_timeout)},
+      progress_(router_, data_, storage_, library_, pools_, warmer_,
+                {settings.library, from_seconds(settings.storage_timeout)}),
+      services_{pools_, storage_, library_, scanner_, warmer_, progress_, from_seconds(settings.storage_timeout)},
       mount_watch_(loop_, storage_, [this] { mounts_changed(); }),
       systemd_(loop_, [this] { return status(); }),
       terminate_(loop_, SIGTERM, [this] { begin_stopping(); }),
@@ -75,16 +75,16 @@ Daemon::Daemon(const Settings& settings)
   serve::add_library_routes(router_, services_);
 }
 
-Result<> Daemon::listen(DataLock data_lock) {
-  auto authenticator = signin::Authenticator::start(loop_, router_,
-                                                    {settings_.users, settings_.data, settings_.no_auth,
-                                                     std::bind_front(&progress::Progress::set_users, &progress_)});
+Result<> Daemon::listen(data::Lock data_lock) {
+  auto authenticator = signin::Authenticator::start(
+      loop_, router_, data_,
+      {settings_.users, settings_.no_auth, std::bind_front(&progress::Progress::set_users, &progress_)});
   if (!authenticator) return fail(authenticator.error());
   authenticator_ = std::move(*authenticator);
   if (Result<> proxying = listen_for_the_service(); !proxying) return proxying;
-  data_keeper_.emplace(loop_, std::move(data_lock),
-                       DataKeeper::Options{from_seconds(settings_.storage_timeout),
-                                           std::bind_front(&Daemon::listen_for_commands, this)});
+  data_keeper_.emplace(loop_, data_, std::move(data_lock),
+                       data::Keeper::Options{from_seconds(settings_.storage_timeout),
+                                             std::bind_front(&Daemon::listen_for_commands, this)});
   Result<> listening = listen_for_readers();
   if (!listening) data_keeper_.reset();
   return listening;
@@ -149,7 +149,7 @@ void Daemon::begin_stopping() {
   server_->stop_listening();
   monitor_.end_streams();
   draining_.emplace(loop_, [this, deadline = Clock::now() + drain_limit] {
-    if (Clock::now() >= deadline - drain_limit / 4) services_.errands.give_up();
+    if (Clock::now() >= deadline - drain_limit / 4) pools_.give_up();
     if (server_->counts().requests == 0 || Clock::now() >= deadline) loop_.stop();
   });
   draining_->every(5ms);

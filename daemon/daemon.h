@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "daemon/data_keeper.h"
+#include "daemon/data/folder.h"
 #include "daemon/http/server.h"
 #include "daemon/loop/mount_watch.h"
 #include "daemon/monitor/monitor.h"
@@ -23,7 +23,7 @@ class Daemon {
   explicit Daemon(const Settings& settings);
 
   /// Opens the listeners. Blocks.
-  Result<> listen(DataLock data_lock);
+  Result<> listen(data::Lock data_lock);
   /// Returns after SIGTERM or SIGINT, with the sockets closed, the trace on disk and DATA unlocked.
   void run();
 
@@ -41,6 +41,7 @@ class Daemon {
   const TimePoint started_ = Clock::now();
   loop::Loop loop_;
   trace::Tracer tracer_;
+  data::Folder data_;
   storage::SystemStorage storage_;
   loop::StoragePools pools_;
   library::Library library_;
@@ -55,7 +56,7 @@ class Daemon {
   loop::MountWatch mount_watch_;
   std::unique_ptr<signin::Authenticator> authenticator_;
   std::optional<proxy::Proxy> proxy_;
-  std::optional<DataKeeper> data_keeper_;
+  std::optional<data::Keeper> data_keeper_;
   Systemd systemd_;
   loop::Signal terminate_, interrupt_;
   std::optional<loop::Timer> draining_;

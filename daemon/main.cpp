@@ -12,7 +12,7 @@
 
 #include "base/escape.h"
 #include "daemon/daemon.h"
-#include "daemon/data_lock.h"
+#include "daemon/data/lock.h"
 #include "daemon/logging.h"
 #include "daemon/settings.h"
 #include "readahead/storage/overlap.h"
@@ -53,13 +53,13 @@ void require_apart(const Settings& settings) {
 }
 
 /// The start waits for a disk that hangs, since DATA says whether another daemon runs and who is signed in.
-Result<DataLock> lock_data(const Settings& settings) {
+Result<data::Lock> lock_data(const Settings& settings) {
   auto taking = std::async(std::launch::async, [&] {
     // Nothing is made before the check, whose time must not go to waiting for DATA's own disk.
     struct stat status{};
     stat(settings.data.c_str(), &status);
     require_apart(settings);
-    return DataLock::take(settings.data);
+    return data::Lock::take(settings.data);
   });
   if (taking.wait_for(2s) == std::future_status::timeout) {
     fmt::print(stderr, "pagewarmd: waiting for the disk that holds {}\n", printable(settings.data));
@@ -67,7 +67,7 @@ Result<DataLock> lock_data(const Settings& settings) {
   return taking.get();
 }
 
-[[noreturn]] void run_daemon(const Settings& settings, DataLock data_lock) {
+[[noreturn]] void run_daemon(const Settings& settings, data::Lock data_lock) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files is one more way for a disk to be full.
   start_logging(settings.verbose);
   Daemon daemon(settings);

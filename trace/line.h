@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
+#include <variant>
 
 #include "trace/events.h"
 
@@ -60,6 +62,34 @@ class LineBuilder {
 
 /// Some of an event's fields, by their place in `fields()`.
 using FieldSet = std::bitset<32>;
+
+template <class... Events>
+std::variant<std::monostate, Events...> variant_of(std::tuple<Events...>);
+
+/// `std::monostate` stands for a kind that this version does not know.
+using AnyEvent = decltype(variant_of(AllEvents{}));
+
+/// An event with its time, as the daemon emits it or a trace holds it. Its text lives as long as the call that it is
+/// passed to.
+struct Line {
+  std::int64_t t = 0;
+  Text source;  ///< `src`: the other service whose event this is, or empty.
+  AnyEvent event;
+  FieldSet missing;  ///< The fields that the line lacks, or gives in another type. They hold their defaults.
+
+  /// Nothing if that field is missing. The line's event must be an `Event`.
+  template <class Event, class Value>
+  [[nodiscard]] std::optional<Value> given(Value Event::* member) const {
+    const Event& of = std::get<Event>(event);
+    std::size_t place = 0;
+    bool is_missing = false;
+    for_each_field(of, [&](const auto&, const auto& value) {
+      if (static_cast<const void*>(&value) == &(of.*member)) is_missing = missing[place];
+      ++place;
+    });
+    return is_missing ? std::nullopt : std::optional(of.*member);
+  }
+};
 
 /// `source` names the other service whose event this is. `left_out` is what its sender did not give.
 template <class Event>

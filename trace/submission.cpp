@@ -118,9 +118,6 @@ class EventWriter {
 
     const double ago_ms = std::min(submitted_member<double>(json_, "ago").value_or(0), max_ago_ms);
     tracer_.write_at(tracer_.now() - std::chrono::milliseconds(std::llround(ago_ms)), event, source_, left_out);
-    if constexpr (std::is_same_v<Event, Frames>) {
-      if (sender_.saw_frames) sender_.saw_frames(event);
-    }
     return {};
   }
 

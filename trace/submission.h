@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +19,6 @@ struct Sender {
   Text user;                                 ///< Who is signed in, if anyone. An event's own `user` is ignored.
   std::size_t allowance = 0;                 ///< How many events to look at.
   std::string (*mask)(Text path) = nullptr;  ///< Decodes a `path`, and takes its secrets out.
-  std::function<void(const Frames&)> saw_frames;
 };
 
 struct Receipt {

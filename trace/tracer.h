@@ -21,8 +21,9 @@ struct Batch {
   std::string text;
 };
 
-/// Turns events into lines, and holds them until they are taken: by a `Writer`, or by a test. It does no I/O, so it
-/// never blocks. Any thread. It starts off.
+/// The one place where events are emitted. Each goes to every sink, and while the trace is on it also becomes a line of
+/// text, which is held until it is taken: by a `Writer`, or by a test. It does no I/O, so it never blocks. Any thread,
+/// but sinks are called on the thread that writes. The trace starts off.
 class Tracer {
  public:
   struct Options {
@@ -37,20 +38,24 @@ class Tracer {
   Tracer() : Tracer(Options{}) {}
   explicit Tracer(Options options) : options_(std::move(options)) {}
 
-  /// Ask first where building the event costs anything.
+  /// `sink` must last as long as events are written. Call this before any is.
+  void add_sink(std::function<void(const Line&)> sink) { sinks_.push_back(std::move(sink)); }
+
   [[nodiscard]] bool on() const { return on_.load(std::memory_order_relaxed); }
   /// A change writes a `trace` line.
   void set_on(bool on);
 
-  /// Does nothing while the trace is off.
   template <class Event>
   void write(const Event& event) {
-    if (on()) write_at(now(), event);
+    write_at(now(), event);
   }
 
   /// For an event that came from elsewhere: see `append_line`.
   template <class Event>
   void write_at(WallTime time, const Event& event, Text source = {}, FieldSet left_out = {}) {
+    const Line line{time.time_since_epoch().count(), source, event, left_out};
+    for (const auto& sink : sinks_) sink(line);
+    if (!on()) return;
     const std::scoped_lock lock(mutex_);
     if (std::string* text = on() ? room_for_line(time) : nullptr) append_line(*text, time, event, source, left_out);
   }
@@ -72,6 +77,7 @@ class Tracer {
   [[nodiscard]] std::string* room_for_line(WallTime time);
 
   const Options options_;
+  std::vector<std::function<void(const Line&)>> sinks_;
   std::atomic<bool> on_ = false;
   std::atomic<std::uint64_t> dropped_ = 0;
   std::mutex mutex_;

@@ -24,6 +24,12 @@ WorkerPool& StoragePools::at(const storage::Path& path, Lane lane) {
   return *pool;
 }
 
+void StoragePools::give_up() {
+  for (auto& [point, mount] : mounts_) {
+    if (auto& pool = mount.lanes[static_cast<std::size_t>(Lane::foreground)]) pool->give_up();
+  }
+}
+
 void StoragePools::close(const storage::Path& path, Descriptor file) {
   to_close_[&at(path, Lane::closing)].push_back(std::move(file));
   if (!close_timer_.is_set()) close_timer_.after(1ms);

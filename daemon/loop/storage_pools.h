@@ -40,6 +40,9 @@ class StoragePools {
   /// Call when anyone, a neighbour too, reads from `path`'s mount. Returns how long that had been unused.
   Duration note_use(const storage::Path& path);
 
+  /// Ends every request's wait, because the daemon is stopping.
+  void give_up();
+
   /// All lanes together, by mount point.
   [[nodiscard]] std::map<std::string, WorkerPool::Load> loads() const;
 

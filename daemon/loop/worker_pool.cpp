@@ -1,5 +1,6 @@
 #include "daemon/loop/worker_pool.h"
 
+#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@ namespace pagewarm::loop {
 
 /// What the pool's threads keep alive after the pool has gone.
 struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
+  WorkerPool* pool = nullptr;  ///< Until `closed`.
   std::shared_ptr<Mailbox> mailbox;
   std::string name;
   Limits limits;
@@ -74,16 +76,18 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
     const auto mine = running_since.insert(running_since.end(), Clock::now());
     call_worker();
     lock.unlock();
-    job->work();
+    if (!job->is_cancelled) job->work();
     mailbox->post([self = shared_from_this(), job = std::move(job)] {
-      if (!self->closed) job->done();  // Only the loop's thread writes `closed`.
+      if (!self->closed) self->pool->finish(*job);  // Only the loop's thread writes `closed`.
     });
     lock.lock();
     running_since.erase(mine);
   }
 };
 
-WorkerPool::WorkerPool(Loop& loop, std::string name, Limits limits) : shared_(std::make_shared<Shared>()) {
+WorkerPool::WorkerPool(Loop& loop, std::string name, Limits limits, Resource resource)
+    : resource_(resource), shared_(std::make_shared<Shared>()), timer_(loop, [this] { expire(); }) {
+  shared_->pool = this;
   shared_->mailbox = loop.mailbox();
   shared_->name = std::move(name);
   shared_->limits = limits;
@@ -106,6 +110,52 @@ bool WorkerPool::submit(std::unique_ptr<Job> job) {
   shared_->queue.push_back(std::move(job));
   shared_->call_worker();
   return true;
+}
+
+void WorkerPool::submit(std::unique_ptr<Job> job, Deadline deadline) {
+  Job& submitted = *job;  // Only the loop destroys it, so it outlasts this call.
+  if (!submit(std::move(job))) {
+    return deadline.missed(
+        {Fault::overloaded, fmt::format("too many requests are waiting for {}; try again later", resource_.name)});
+  }
+  const TimePoint due = Clock::now() + deadline.limit;
+  submitted.deadline = std::move(deadline);
+  submitted.wait = waits_.emplace_hint(waits_.end(), due, &submitted);
+  if (!timer_.is_set() || due < timer_due_) wake_at(due);
+}
+
+void WorkerPool::finish(Job& job) {
+  if (job.wait) waits_.erase(*job.wait);
+  if (waits_.empty()) timer_.cancel();
+  if (!job.is_cancelled) job.done();
+}
+
+void WorkerPool::wake_at(TimePoint due) {
+  timer_due_ = due;
+  timer_.after(due - Clock::now());
+}
+
+void WorkerPool::expire() {
+  const TimePoint now = Clock::now();
+  // The whole process has been paused, so its workers get a moment before their disk is blamed.
+  if (now - timer_due_ > 1s) return wake_at(now + 100ms);
+  while (!waits_.empty() && waits_.begin()->first <= now) {
+    const double limit_s = to_seconds(waits_.begin()->second->deadline.limit);
+    miss_earliest({Fault::timeout,
+                   fmt::format("{} did not answer within {:g} s: {}", resource_.name, limit_s, resource_.way_out)});
+  }
+  if (!waits_.empty()) wake_at(waits_.begin()->first);
+}
+
+void WorkerPool::give_up() {
+  while (!waits_.empty()) miss_earliest({Fault::overloaded, "pagewarmd is stopping; try again later"});
+}
+
+void WorkerPool::miss_earliest(const Error& error) {
+  Job& job = *waits_.extract(waits_.begin()).mapped();
+  job.wait.reset();
+  job.is_cancelled = job.deadline.cancels;
+  job.deadline.missed(error);
 }
 
 WorkerPool::Load WorkerPool::load() const {

@@ -1,1 +1,1 @@
-pagewarm_library(monitor api http library loop trace spdlog::spdlog)
+pagewarm_library(monitor library profiler)

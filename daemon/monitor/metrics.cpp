@@ -1,8 +1,10 @@
 #include "daemon/monitor/metrics.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/version.h"
 
@@ -51,7 +53,7 @@ class Exposition {
   std::string_view name_;
 };
 
-void expose_requests(Exposition& out, const Requests::Totals& requests) {
+void expose_requests(Exposition& out, const Counters& requests) {
   out.family("pagewarm_page_seconds", "histogram", "Page loads, from arrival to the last byte.");
   out.buckets(requests.pages);
   out.family("pagewarm_page_phase_seconds", "histogram", "Each phase of a page load by itself.");
@@ -85,7 +87,7 @@ void expose_read_ahead(Exposition& out, const api::Status& status) {
   out.counter("pagewarm_seen_total", status.watch.seen, "Pages and archives that other programs began reading.");
 }
 
-void expose_storage(Exposition& out, const api::Status& status, const StorageProbe::Totals& probes) {
+void expose_storage(Exposition& out, const api::Status& status, const Counters& counters) {
   api::MountStatus all;
   for (const api::MountStatus& mount : status.storage) {
     all.running += mount.running;
@@ -103,11 +105,11 @@ void expose_storage(Exposition& out, const api::Status& status, const StoragePro
   out.counter("pagewarm_read_calls_total", status.read_calls, "The daemon's reads of the library.");
   out.counter("pagewarm_read_bytes_total", status.read_bytes, "Bytes in those reads.");
   out.family("pagewarm_probe_seconds", "histogram", "Cold reads of a random page, made while the trace is on.");
-  out.buckets(probes.times);
-  out.counter("pagewarm_probe_errors_total", probes.errors, "Probes that failed or had no answer.");
+  out.buckets(counters.probes);
+  out.counter("pagewarm_probe_errors_total", counters.probe_errors, "Probes that failed or had no answer.");
 }
 
-void expose_daemon(Exposition& out, const Readings& readings, const ProcessFigures& process) {
+void expose_daemon(Exposition& out, const Readings& readings, const profiler::ProcessFigures& process) {
   const api::Status& status = readings.status;
   out.family("pagewarm_build_info", "gauge", "Always 1; the label is the release.");
   out.value(1, fmt::format("version=\"{}\"", version()));
@@ -118,21 +120,77 @@ void expose_daemon(Exposition& out, const Readings& readings, const ProcessFigur
   out.counter("pagewarm_trace_lines_total", status.trace.lines, "Trace lines written.");
   out.counter("pagewarm_trace_dropped_lines_total", status.trace.dropped, "Trace lines not written.");
   out.counter("pagewarm_refused_events_total", readings.refused_events, "Sent events that were unusable or too many.");
-  out.counter("process_cpu_seconds_total", to_seconds(cpu_time()), "CPU time used.");
+  out.counter("process_cpu_seconds_total", to_seconds(profiler::cpu_time()), "CPU time used.");
   if (process.resident_bytes) out.gauge("process_resident_memory_bytes", *process.resident_bytes, "Resident memory.");
   if (process.heap_bytes) out.gauge("pagewarm_heap_bytes", *process.heap_bytes, "Heap in use.");
   if (process.threads) out.gauge("pagewarm_threads", *process.threads, "Threads.");
 }
 
+void count_request(Counters& counters, const trace::Request& request) {
+  ++counters.by_status_class[std::clamp<std::int64_t>(request.status / 100, 1, 5) - 1];
+  counters.aborted += request.aborted ? 1 : 0;
+  counters.bytes += request.bytes;
+  if (!trace::is_page(request)) return;
+
+  const trace::PhaseTimes times = trace::phase_times(request);
+  for (std::size_t phase = 0; phase < times.ms.size(); ++phase) {
+    if (times.began(phase)) counters.phases[phase].add(from_ms(times.ms[phase]));
+  }
+  counters.pages.add(from_ms(request.ms));
+  auto& [warm, cold, unknown] = counters.by_cache;
+  if (request.cache) ++(request.cache == "warm" ? warm : request.cache == "cold" ? cold : unknown);
+}
+
 }  // namespace
 
-std::string metrics_text(const Readings& readings, const ProcessFigures& process) {
+void Counters::take(const trace::Line& line) {
+  if (!line.source.empty()) return;
+  if (const auto* request = std::get_if<trace::Request>(&line.event)) {
+    count_request(*this, *request);
+  } else if (const auto* probe = std::get_if<trace::Probe>(&line.event)) {
+    if (probe->ms) probes.add(from_ms(*probe->ms));
+    if (probe->error) ++probe_errors;
+  }
+}
+
+std::string metrics_text(const Readings& readings, const profiler::ProcessFigures& process) {
   Exposition out;
-  expose_requests(out, readings.requests);
+  expose_requests(out, readings.counters);
   expose_read_ahead(out, readings.status);
-  expose_storage(out, readings.status, readings.probes);
+  expose_storage(out, readings.status, readings.counters);
   expose_daemon(out, readings, process);
   return out.text();
+}
+
+api::Capabilities find_capabilities(const api::Status& status, CacheCounts cache, bool probes_are_set,
+                                    const KernelFiles& files) {
+  api::Capabilities found{.available = {"phases", "cpu", "lag", "reads"}};
+  const auto note = [&](const char* name, bool works, std::string otherwise) {
+    if (works) {
+      found.available.emplace_back(name);
+    } else {
+      found.unavailable.push_back({name, std::move(otherwise)});
+    }
+  };
+  const auto note_figure = [&](const char* name, const Result<std::uint64_t>& figure) {
+    note(name, figure.has_value(), figure ? "" : figure.error().message);
+  };
+
+  const profiler::ProcessFigures process = profiler::read_process(files.process_status);
+  note_figure("rss", process.resident_bytes);
+  note_figure("heap", process.heap_bytes);
+  note_figure("threads", process.threads);
+  note("signposts", ::access(files.uprobes.c_str(), F_OK) == 0,
+       "this kernel shows no uprobe event source, which bpftrace needs (Linux 4.17, CONFIG_UPROBE_EVENTS)");
+  note("residency", cache.warm + cache.cold > 0,
+       cache.unknown == 0 ? "not known until a page has been served"
+                          : "the kernel does not tell this user what is cached on the library's mount");
+  note("hits", status.read_ahead.on, "read-ahead is off");
+  note("neighbours", status.watch.on, "watching is off");
+  note("probes", probes_are_set && status.trace.on,
+       probes_are_set ? "the storage is probed only while the trace is on" : "--probe-seconds is 0");
+  note("frames", status.trace.on, "browsers report only while the trace is on");
+  return found;
 }
 
 }  // namespace pagewarm::monitor

@@ -1,14 +1,9 @@
 #include "daemon/monitor/probe.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <span>
-#include <tuple>
 #include <utility>
 #include <vector>
-
-#include "trace/measure.h"
 
 namespace pagewarm::monitor {
 namespace {
@@ -53,10 +48,9 @@ Result<ColdRead> read_cold(storage::Storage& storage, const library::Sample& pag
 
 }  // namespace
 
-StorageProbe::StorageProbe(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& storage,
-                           library::Library& library, trace::Tracer& tracer, Options options)
-    : pools_(pools),
-      storage_(storage),
+StorageProbe::StorageProbe(loop::Loop& loop, storage::Storage& storage, library::Library& library,
+                           trace::Tracer& tracer, Options options)
+    : storage_(storage),
       library_(library),
       tracer_(tracer),
       options_(std::move(options)),
@@ -70,42 +64,42 @@ void StorageProbe::start() {
 void StorageProbe::stop() { timer_.cancel(); }
 
 void StorageProbe::due() {
-  if (!under_way_since_) {
-    under_way_since_ = Clock::now();
-    return pick(max_picks);
-  }
-  const Duration waited = Clock::now() - *under_way_since_;
-  if (waited >= options_.timeout)
-    write_error(fmt::format("no answer from the storage in {:.0f} s", to_seconds(waited)));
+  if (overdue_) tracer_.write(trace::Probe{.error = *overdue_});
+  if (!std::exchange(is_under_way_, true)) pick(max_picks);
 }
 
 // One job runs at a time, so the worker's queue is never full.
+loop::Deadline StorageProbe::deadline() {
+  return {options_.timeout, [this](const Error& error) { overdue_ = error.message; }};
+}
+
 void StorageProbe::pick(int tries_left) {
   const auto choose = [&library = library_, seed = random_()] {
     const TimePoint began = Clock::now();
     Result<library::Sample> page = library.sample(seed, [](const storage::Path&) { return true; });
     return std::pair{std::move(page), Clock::now() - began};
   };
-  std::ignore = worker_.run(choose, [this, tries_left](std::pair<Result<library::Sample>, Duration> picked) {
+  const auto chosen = [this, tries_left](std::pair<Result<library::Sample>, Duration> picked) {
     auto& [page, took] = picked;
+    overdue_.reset();
     if (page && timer_.is_set()) {
       if (!options_.is_near_a_reader(page->file)) return read(std::move(*page), took);
       if (tries_left > 1) return pick(tries_left - 1);
     }
-    under_way_since_.reset();
-    if (!page && page.error().fault != Fault::missing) write_error(page.error().message);
-  });
+    is_under_way_ = false;
+    if (!page && page.error().fault != Fault::missing) tracer_.write(trace::Probe{.error = page.error().message});
+  };
+  worker_.run(choose, chosen, deadline());
 }
 
 // Picking may list a folder, which is a lookup too, and may be what wakes the disk.
 void StorageProbe::read(library::Sample page, Duration picking) {
-  const double idle_s = to_seconds(std::max(pools_.note_use(page.file) - picking, Duration{}));
+  const double idle_s = to_seconds(std::max(options_.note_io(page.file) - picking, Duration{}));
   const auto write = [this, picking, idle_s](const Result<ColdRead>& timed) {
-    under_way_since_.reset();
-    if (!timed) return write_error(timed.error().message, idle_s);
+    is_under_way_ = false;
+    overdue_.reset();
+    if (!timed) return tracer_.write(trace::Probe{.error = timed.error().message, .idle_s = idle_s});
     const Duration lookup = picking + timed->open, total = lookup + timed->all_reads;
-    totals_.times.add(total);
-    trace::timed(trace::Category::storage, "probe", total, timed->bytes);
     tracer_.write(trace::Probe{.stat_ms = to_ms(lookup),
                                .first_ms = to_ms(timed->first),
                                .ms = to_ms(total),
@@ -113,12 +107,7 @@ void StorageProbe::read(library::Sample page, Duration picking) {
                                .cache = storage::name_of(timed->residency),
                                .idle_s = idle_s});
   };
-  std::ignore = worker_.run([&storage = storage_, page = std::move(page)] { return read_cold(storage, page); }, write);
-}
-
-void StorageProbe::write_error(std::string_view why, std::optional<double> idle_s) {
-  ++totals_.errors;
-  tracer_.write(trace::Probe{.error = why, .idle_s = idle_s});
+  worker_.run([&storage = storage_, page = std::move(page)] { return read_cold(storage, page); }, write, deadline());
 }
 
 }  // namespace pagewarm::monitor

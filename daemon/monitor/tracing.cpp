@@ -1,24 +1,79 @@
 #include "daemon/monitor/tracing.h"
 
+#include <spdlog/spdlog.h>
+
+#include <cmath>
 #include <utility>
 
-#include "daemon/monitor/replies.h"
+#include "daemon/profiler/routes.h"
 
 namespace pagewarm::monitor {
 namespace {
 
 constexpr Duration loop_line_interval = 5s;
 
-trace::LoopLag loop_line(const Vitals& vitals) {
-  return {to_ms(vitals.lag_p50), to_ms(vitals.lag_p99),          to_ms(vitals.lag_max),
-          vitals.cpu_percent,    vitals.resident_mb.value_or(0), vitals.heap_mb.value_or(0)};
+trace::LoopLag loop_line(const profiler::ProcessStats& stats) {
+  return {to_ms(stats.lag_p50), to_ms(stats.lag_p99),          to_ms(stats.lag_max),
+          stats.cpu_percent,    stats.resident_mb.value_or(0), stats.heap_mb.value_or(0)};
+}
+
+/// Well above what slewing adds between two checks, or a pause between reading the two clocks.
+constexpr double min_step_s = 5;
+
+Duration calendar_offset() {
+  return std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch();
+}
+
+/// Requests that only exist because someone is measuring. They would bury the ones being measured.
+bool is_measuring(const http::Request& request) {
+  const std::string_view route = request.route;
+  return route.starts_with("/api/profiler/") || route.ends_with("/client") || route == "/api/events" ||
+         (route == "/api/status" && request.trusted);
+}
+
+std::optional<double> optional_ms(std::optional<Duration> duration) {
+  return duration ? std::optional(to_ms(*duration)) : std::nullopt;
 }
 
 }  // namespace
 
-Tracing::Tracing(loop::Loop& loop, trace::Tracer& tracer, StorageProbe& probe, DataChores& chores,
+void write_request(trace::Tracer& tracer, const http::Summary& summary) {
+  const http::Request& request = summary.request;
+  const http::Phases& at = summary.phases;
+  if (!at.access && !at.image.value_or(false) && is_measuring(request)) return;
+  const std::string masked = summary.mask != nullptr ? summary.path_for_trace() : std::string();
+  tracer.write(trace::Request{
+      .method = request.method,
+      .path = summary.mask != nullptr ? masked : request.path,
+      .status = summary.status,
+      .ms = to_ms(summary.total),
+      .bytes = static_cast<std::int64_t>(summary.bytes),
+      .conn = summary.conn,
+      .aborted = summary.aborted,
+      .access = optional_ms(at.access),
+      .stat = optional_ms(at.stat),
+      .open = optional_ms(at.open),
+      .first = optional_ms(at.first),
+      .read_end = optional_ms(at.read_end),
+      .disk = optional_ms(at.disk),
+      .net_wait = at.access || at.upstream ? std::optional(to_ms(summary.net_wait)) : std::nullopt,
+      .cache = at.cache,
+      .idle_s = at.storage_idle ? std::optional(to_seconds(*at.storage_idle)) : std::nullopt,
+      .user = request.user.empty() ? std::nullopt : std::optional<trace::Text>(request.user),
+      .upstream = optional_ms(at.upstream),
+      .image = at.image,
+  });
+}
+
+Tracing::Tracing(loop::Loop& loop, trace::Tracer& tracer, StorageProbe& probe, data::Folder& data,
                  trace::Writer::Options options)
-    : loop_(loop), tracer_(tracer), probe_(probe), chores_(chores) {
+    : loop_(loop),
+      tracer_(tracer),
+      probe_(probe),
+      data_(data),
+      calendar_offset_(calendar_offset()),
+      clock_timer_(loop, [this] { check_clock(); }) {
+  clock_timer_.every(1s);
   options.switched = [mailbox = loop.mailbox(), self = std::weak_ptr(self_)] {
     mailbox->post([self] {
       if (const auto tracing = self.lock()) (*tracing)->follow_tracer();
@@ -31,7 +86,8 @@ void Tracing::follow_tracer() {
   const bool on = tracer_.on();
   if (on == meter_.has_value()) return;
   if (on) {
-    meter_.emplace(loop_, loop_line_interval, [this](const Vitals& vitals) { tracer_.write(loop_line(vitals)); });
+    meter_.emplace(loop_, loop_line_interval,
+                   [this](const profiler::ProcessStats& stats) { tracer_.write(loop_line(stats)); });
     probe_.start();
   } else {
     meter_.reset();
@@ -39,19 +95,25 @@ void Tracing::follow_tracer() {
   }
 }
 
+void Tracing::check_clock() {
+  const Duration before = std::exchange(calendar_offset_, calendar_offset());
+  const double step_s = to_seconds(calendar_offset_ - before);
+  if (std::abs(step_s) < min_step_s) return;
+  spdlog::info("the clock has jumped {} by {:.0f} s; times in the trace follow it, and durations are not affected",
+               step_s > 0 ? "forward" : "back", std::abs(step_s));
+}
+
 void Tracing::answer_switch(const http::ExchangePtr& exchange) {
-  const Result<api::TraceSwitch> asked = body_as<api::TraceSwitch>(exchange);
+  const Result<api::TraceSwitch> asked = profiler::body_as<api::TraceSwitch>(exchange);
   if (!asked) return exchange->reply_error(asked.error());
   if (!asked->on) return exchange->reply_error(400, R"(expected {"on":true} or {"on":false})");
   if (writer_->options().forced) {
-    if (*asked->on) return reply_with(exchange, *asked);
+    if (*asked->on) return profiler::reply_with(exchange, *asked);
     return exchange->reply_error(409, "--trace or PERF_TRACE keeps the trace on; restart pagewarmd without it");
   }
-  chores_.run([writer = writer_, on = *asked->on] { return writer->set_flag(on); },
-              [this, exchange](const Result<>& switched) {
-                if (!switched) return exchange->reply_error(switched.error());
-                reply_with(exchange, api::TraceSwitch{tracer_.on()});
-              });
+  data_.change([writer = writer_, on = *asked->on] { return writer->set_flag(on); },
+               [this, exchange] { profiler::reply_with(exchange, api::TraceSwitch{tracer_.on()}); },
+               [exchange](const Error& error) { exchange->reply_error(error); });
 }
 
 api::TraceStatus Tracing::status() const {

@@ -4,19 +4,23 @@
 #include <optional>
 
 #include "daemon/api/status.h"
-#include "daemon/http/exchange.h"
-#include "daemon/monitor/data_chores.h"
+#include "daemon/data/folder.h"
+#include "daemon/http/summary.h"
 #include "daemon/monitor/probe.h"
-#include "daemon/monitor/vitals.h"
+#include "daemon/profiler/process_stats.h"
 #include "trace/tracer.h"
 #include "trace/writer.h"
 
 namespace pagewarm::monitor {
 
-/// The trace's switch, and the timers that run only while it is on. Loop thread only.
+/// Emits the event of a request, unless that only exists because someone is measuring.
+void write_request(trace::Tracer& tracer, const http::Summary& summary);
+
+/// The trace's switch, and the timers that run only while it is on. It also logs each step of the calendar clock, since
+/// the times in the trace and the log step with it. Loop thread only.
 class Tracing {
  public:
-  Tracing(loop::Loop& loop, trace::Tracer& tracer, StorageProbe& probe, DataChores& chores,
+  Tracing(loop::Loop& loop, trace::Tracer& tracer, StorageProbe& probe, data::Folder& data,
           trace::Writer::Options options);
   Tracing(const Tracing&) = delete;
 
@@ -28,12 +32,15 @@ class Tracing {
 
  private:
   void follow_tracer();
+  void check_clock();
 
   loop::Loop& loop_;
   trace::Tracer& tracer_;
   StorageProbe& probe_;
-  DataChores& chores_;
-  std::optional<VitalsMeter> meter_;
+  data::Folder& data_;
+  std::optional<profiler::ProcessMeter> meter_;
+  Duration calendar_offset_;  ///< From the clock that never steps.
+  loop::Timer clock_timer_;
   std::shared_ptr<Tracing*> self_ = std::make_shared<Tracing*>(this);  ///< For news that arrives after this has gone.
   std::shared_ptr<trace::Writer> writer_;
 };

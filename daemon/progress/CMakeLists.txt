@@ -1,1 +1,1 @@
-pagewarm_library(progress api http library signin trace warm PkgConfig::sqlite3 spdlog::spdlog)
+pagewarm_library(progress api data http library signin trace warm spdlog::spdlog)

@@ -34,17 +34,18 @@ Account updated(Account account, const std::string& name, const api::Users& user
   return {stamp, removal, false, account.predecessors + (has_new_owner ? 1 : 0)};
 }
 
-Result<> set_aside(Database& database, const std::string& name, std::int64_t predecessor) {
+Result<> set_aside(data::Database& database, const std::string& name, std::int64_t predecessor) {
   const std::string former = fmt::format("{}:{}", name, predecessor);
   bool any = false;
   Result<> ran = database.run("UPDATE OR REPLACE saved_page SET user = ?2 WHERE user = ?1 RETURNING 1", {name, former},
-                              [&](const Database::Row&) { any = true; });
+                              [&](const data::Database::Row&) { any = true; });
   if (ran && any)
     spdlog::info("{} is a new user; the removed one's saved pages are kept as {}", printable(name), printable(former));
   return ran;
 }
 
-Result<> update_account(Database& database, const std::string& name, const Account& before, const Account& after) {
+Result<> update_account(data::Database& database, const std::string& name, const Account& before,
+                        const Account& after) {
   return database.transaction([&] {
     Result<> ran =
         database.run("REPLACE INTO account VALUES (?1, ?2, ?3, ?4, ?5)",
@@ -55,13 +56,14 @@ Result<> update_account(Database& database, const std::string& name, const Accou
 
 }  // namespace
 
-Result<> adopt_users(Database& database, const api::Users& users) {
+Result<> adopt_users(data::Database& database, const api::Users& users) {
   std::map<std::string, Account> accounts;
   for (const std::string& name : users.names) accounts[name] = {};
-  Result<> ran = database.run(
-      "SELECT user, password_stamp, removal, is_absent, predecessors FROM account", {}, [&](const Database::Row& row) {
-        accounts[row.bytes(0)] = {row.bytes(1), row.bytes(2), row.integer(3) != 0, row.integer(4)};
-      });
+  Result<> ran =
+      database.run("SELECT user, password_stamp, removal, is_absent, predecessors FROM account", {},
+                   [&](const data::Database::Row& row) {
+                     accounts[row.bytes(0)] = {row.bytes(1), row.bytes(2), row.integer(3) != 0, row.integer(4)};
+                   });
   for (const auto& [name, before] : accounts) {
     const Account after = updated(before, name, users);
     if (ran && after != before) ran = update_account(database, name, before, after);

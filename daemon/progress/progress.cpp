@@ -7,7 +7,6 @@
 
 #include "base/escape.h"
 #include "daemon/api/saved_page.h"
-#include "daemon/loop/handles.h"
 
 namespace pagewarm::progress {
 namespace {
@@ -81,31 +80,6 @@ Result<std::string> folder_json(Store& store, const std::string& user, const sto
   return api::to_json(shape);
 }
 
-/// Collects one lookup for each of some pages, and hands on what is left of them after the last, or at the deadline.
-class ExistenceSearch {
- public:
-  ExistenceSearch(loop::Loop& loop, std::vector<Saved> pages, std::function<void(std::vector<Saved>)> then)
-      : kept_(std::move(pages)), awaited_(kept_.size()), then_(std::move(then)), deadline_(loop, [this] { finish(); }) {
-    deadline_.after(existence_patience);
-    if (awaited_ == 0) finish();
-  }
-
-  void note(const storage::Path& chapter, bool is_gone) {
-    if (is_gone) std::erase_if(kept_, [&](const Saved& saved) { return saved.chapter == chapter; });
-    if (--awaited_ == 0) finish();
-  }
-
- private:
-  void finish() {
-    if (then_) std::exchange(then_, {})(kept_);
-  }
-
-  std::vector<Saved> kept_;
-  std::size_t awaited_;
-  std::function<void(std::vector<Saved>)> then_;
-  loop::Timer deadline_;
-};
-
 }  // namespace
 
 // Every job brings the users with it, so that no full queue can leave the store with old ones.
@@ -119,31 +93,23 @@ auto Progress::with_store(Work work) const {
 
 template <class Work, class Done>
 void Progress::answer_from(loop::WorkerPool& pool, const http::ExchangePtr& exchange, Work work, Done done) {
-  const std::string place = &pool == &store_thread_ ? "the disk that holds DATA" : "the library's storage";
-  auto deadline = std::make_unique<loop::Timer>(loop_, [exchange, place] {
-    exchange->reply_error({Fault::timeout, "saved pages are waiting for " + place + ", which does not answer"});
-  });
-  deadline->after(timeout_);
-
-  auto finish = [exchange, done = std::move(done), deadline = std::move(deadline)](auto result) {
+  auto finish = [exchange, done = std::move(done)](auto result) {
     if (!result) return exchange->reply_error(result.error());
     std::move(result).map(done);
   };
-  if (!pool.run(std::move(work), std::move(finish))) {
-    exchange->reply_error({Fault::overloaded, "too many requests are waiting for " + place + "; try again shortly"});
-  }
+  pool.run(std::move(work), std::move(finish),
+           {timeout_, [exchange](const Error& error) { exchange->reply_error(error); }});
 }
 
-Progress::Progress(loop::Loop& loop, http::Router& router, storage::Storage& storage, library::Library& library,
+Progress::Progress(http::Router& router, data::Folder& data, storage::Storage& storage, library::Library& library,
                    loop::StoragePools& pools, warm::Warmer& warmer, const Options& options)
-    : loop_(loop),
-      storage_(storage),
+    : storage_(storage),
       library_(library),
       pools_(pools),
       warmer_(warmer),
       timeout_(options.timeout),
-      store_(std::make_shared<Store>(options.data + "/progress.db", roots_of(options.library))),
-      store_thread_(loop, "progress", {.threads = 1, .queue = 256}) {
+      store_thread_(data.worker),
+      store_(std::make_shared<Store>(data.path + "/progress.db", roots_of(options.library))) {
   const auto route = [&](const char* method, std::string_view prefix, auto handle) {
     router.add_prefix(method, std::string(prefix), [this, prefix, handle](const http::ExchangePtr& exchange) {
       const auto path = storage::Path::parse(std::string_view(exchange->request().path).substr(prefix.size()));
@@ -227,14 +193,25 @@ void Progress::list_pages(const http::ExchangePtr& exchange, const storage::Path
 }
 
 void Progress::keep_existing(const std::vector<Saved>& pages, std::function<void(std::vector<Saved>)> then) {
-  const auto search = std::make_shared<ExistenceSearch>(loop_, pages, std::move(then));
+  if (pages.empty()) return then({});
+  struct Search {
+    std::vector<Saved> kept;
+    std::size_t awaited;
+    std::function<void(std::vector<Saved>)> then;
+  };
+  const auto search = std::make_shared<Search>(Search{pages, pages.size(), std::move(then)});
   for (const Saved& saved : pages) {
     auto is_gone = [&storage = storage_, chapter = saved.chapter] {
       const auto found = storage.stat(chapter);
       return !found && found.error().fault == Fault::missing;
     };
-    auto note = [search, chapter = saved.chapter](bool gone) { search->note(chapter, gone); };
-    if (!pools_.at(saved.chapter, loop::Lane::foreground).run(std::move(is_gone), note)) note(false);
+    const auto note = [search, chapter = saved.chapter](bool gone) {
+      if (gone) std::erase_if(search->kept, [&](const Saved& each) { return each.chapter == chapter; });
+      if (--search->awaited == 0) search->then(search->kept);
+    };
+    pools_.at(saved.chapter, loop::Lane::foreground)
+        .run(std::move(is_gone), note,
+             {.limit = existence_patience, .missed = [note](const Error&) { note(false); }, .cancels = true});
   }
 }
 
@@ -242,14 +219,13 @@ void Progress::start_reading(const std::string& user, const std::string& reader,
   const MoveReader move_to = mover_of(user, reader);
   if (naming::is_page_name(path.name())) return move_to(path);
 
-  auto patience = std::make_unique<loop::Timer>(loop_, [move_to, path] { move_to(path); });
-  patience->after(resume_patience);
   auto find = [user, path](Store& store) { return store.find(user, path).value_or(std::nullopt); };
-  auto found = [this, move_to, path, patience = std::move(patience)](const std::optional<Saved>& saved) {
-    if (!patience->is_set()) return;
+  auto found = [this, move_to, path](const std::optional<Saved>& saved) {
     saved ? resume(move_to, *saved) : move_to(path);
   };
-  if (!store_thread_.run(with_store(std::move(find)), std::move(found))) move_to(path);
+  store_thread_.run(
+      with_store(std::move(find)), std::move(found),
+      {.limit = resume_patience, .missed = [move_to, path](const Error&) { move_to(path); }, .cancels = true});
 }
 
 void Progress::resume(const MoveReader& move_to, const Saved& saved) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/data/folder.h"
 #include "daemon/http/router.h"
 #include "daemon/loop/storage_pools.h"
 #include "daemon/progress/store.h"
@@ -14,17 +15,16 @@
 
 namespace pagewarm::progress {
 
-/// Each user's saved pages: `GET` and `PUT /api/progress/PATH`, and `GET /api/saved/PATH`. Loop thread only. The
-/// database has a thread of its own, so trouble with it holds up no page.
+/// Each user's saved pages: `GET` and `PUT /api/progress/PATH`, and `GET /api/saved/PATH`. Loop thread only.
+/// Trouble with the database holds up no page.
 class Progress {
  public:
   struct Options {
-    std::string data;                  ///< The DATA folder.
     std::vector<std::string> library;  ///< The roots, as the user named them.
     Duration timeout = 60s;
   };
 
-  Progress(loop::Loop& loop, http::Router& router, storage::Storage& storage, library::Library& library,
+  Progress(http::Router& router, data::Folder& data, storage::Storage& storage, library::Library& library,
            loop::StoragePools& pools, warm::Warmer& warmer, const Options& options);
 
   /// Call whenever the users file has changed, before anyone in it is let in.
@@ -48,22 +48,21 @@ class Progress {
   /// Calls `then` with those of `pages` whose chapters are not known to have gone.
   void keep_existing(const std::vector<Saved>& pages, std::function<void(std::vector<Saved>)> then);
 
-  /// `work`, which takes the store, as a job for the store's thread.
+  /// `work`, which takes the store, as a job for DATA's worker.
   template <class Work>
   auto with_store(Work work) const;
   /// Runs `work` on `pool` and hands its value to `done`. A failure, a full queue or a timeout is the reply instead.
   template <class Work, class Done>
   void answer_from(loop::WorkerPool& pool, const http::ExchangePtr& exchange, Work work, Done done);
 
-  loop::Loop& loop_;
   storage::Storage& storage_;
   library::Library& library_;
   loop::StoragePools& pools_;
   warm::Warmer& warmer_;
   const Duration timeout_;
   std::shared_ptr<const api::Users> users_;
+  loop::WorkerPool& store_thread_;
   std::shared_ptr<Store> store_;  ///< Used on `store_thread_` only.
-  loop::WorkerPool store_thread_;
 };
 
 }  // namespace pagewarm::progress

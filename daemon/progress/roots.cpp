@@ -18,22 +18,22 @@ struct History {
   std::set<std::pair<std::string, std::string>> distinct;  ///< Pairs that are known to be two libraries.
 };
 
-Result<History> read_history(Database& database) {
+Result<History> read_history(data::Database& database) {
   History history;
-  Result<> ran = database.run("SELECT location, is_served FROM root", {}, [&](const Database::Row& row) {
+  Result<> ran = database.run("SELECT location, is_served FROM root", {}, [&](const data::Database::Row& row) {
     (row.integer(1) != 0 ? history.served : history.gone).insert(row.bytes(0));
   });
-  const auto add_pair = [&](const Database::Row& row) { history.distinct.emplace(row.bytes(0), row.bytes(1)); };
+  const auto add_pair = [&](const data::Database::Row& row) { history.distinct.emplace(row.bytes(0), row.bytes(1)); };
   if (ran) ran = database.run("SELECT one, other FROM distinct_roots", {}, add_pair);
   if (!ran) return fail(ran.error());
   return history;
 }
 
-Result<> note_distinct(Database& database, const std::string& one, const std::string& other) {
+Result<> note_distinct(data::Database& database, const std::string& one, const std::string& other) {
   return database.run("INSERT OR IGNORE INTO distinct_roots VALUES (?1, ?2), (?2, ?1)", {one, other});
 }
 
-Result<> note_served(Database& database, const Locations& served) {
+Result<> note_served(data::Database& database, const Locations& served) {
   Result<> ran = database.run("UPDATE root SET is_served = 0");
   for (const std::string& location : served) {
     if (ran) ran = database.run("REPLACE INTO root VALUES (?1, 1)", {location});
@@ -45,7 +45,7 @@ Result<> note_served(Database& database, const Locations& served) {
 }
 
 /// Copies the pages below `from`, but for those of a root inside it. Of two for one chapter, the newer stays.
-Result<> copy_pages(Database& database, const std::string& from, const std::string& to) {
+Result<> copy_pages(data::Database& database, const std::string& from, const std::string& to) {
   return database.run(R"(
       REPLACE INTO saved_page (user, chapter, series, page, number, pages, saved_at, page_offset, wide, recency)
       SELECT user, new_chapter, new_series, page, number, pages, saved_at, page_offset, wide, recency
@@ -69,7 +69,7 @@ std::ptrdiff_t likeness(const std::string& one, const std::string& other) {
 
 /// A root that has gone may now be any that was never served beside it. Those whose names are most like it get its
 /// pages.
-Result<> pass_on(Database& database, const std::string& gone, Locations heirs, const History& history) {
+Result<> pass_on(data::Database& database, const std::string& gone, Locations heirs, const History& history) {
   std::erase_if(heirs, [&](const std::string& heir) { return history.distinct.contains({gone, heir}); });
   std::ptrdiff_t best = 0;
   for (const std::string& heir : heirs) best = std::max(best, likeness(gone, heir));
@@ -83,7 +83,7 @@ Result<> pass_on(Database& database, const std::string& gone, Locations heirs, c
 
 /// Version 1 saved library paths, and not the roots that they were in. A path that starts with the name of one of
 /// several roots is that root's. Any other was saved under a single root, which is one of the first run's.
-Result<> place_library_paths(Database& database, const std::vector<Root>& roots, bool is_first_run) {
+Result<> place_library_paths(data::Database& database, const std::vector<Root>& roots, bool is_first_run) {
   Result<> ran;
   for (const auto& [top, location] : roots) {
     if (top.is_top()) continue;
@@ -111,7 +111,7 @@ std::vector<Root> roots_of(const std::vector<std::string>& folders) {
   return roots;
 }
 
-Result<> adopt_roots(Database& database, const std::vector<Root>& roots) {
+Result<> adopt_roots(data::Database& database, const std::vector<Root>& roots) {
   Locations served;
   for (const Root& root : roots) served.insert(root.location);
   Result<History> history = read_history(database);

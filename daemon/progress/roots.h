@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "daemon/progress/database.h"
+#include "daemon/data/database.h"
 #include "readahead/storage/path.h"
 
 // A library path changes with the roots: a second one puts a folder's name before every path of the first. So pages are
@@ -22,6 +22,6 @@ struct Root {
 /// Gives `roots` the pages that were saved while they were mounted elsewhere. The library is not consulted, since it
 /// may be away; instead pages are copied, never moved, so that a wrong guess only leaves pages of chapters that do not
 /// exist. Writes nothing unless the roots have changed.
-Result<> adopt_roots(Database& database, const std::vector<Root>& roots);
+Result<> adopt_roots(data::Database& database, const std::vector<Root>& roots);
 
 }  // namespace pagewarm::progress

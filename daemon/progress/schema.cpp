@@ -43,15 +43,15 @@ constexpr std::array steps{
 };
 constexpr auto current_version = std::ssize(steps);
 
-Result<> check_intact(Database& database) {
+Result<> check_intact(data::Database& database) {
   std::string finding;
-  auto ran = database.run("PRAGMA quick_check(1)", {}, [&](const Database::Row& row) { finding = row.bytes(0); });
+  auto ran = database.run("PRAGMA quick_check(1)", {}, [&](const data::Database::Row& row) { finding = row.bytes(0); });
   if (!ran || finding == "ok") return ran;
   return fail(Fault::broken, "it is damaged");
 }
 
 /// 0 for a new file.
-Result<std::int64_t> stored_version(Database& database, const std::string& file) {
+Result<std::int64_t> stored_version(data::Database& database, const std::string& file) {
   // Reading comes first: it undoes a write that a crash cut short, which can leave the file empty again.
   const Result<std::int64_t> owner = database.integer("PRAGMA application_id");
   if (!owner) return fail(owner.error());
@@ -67,7 +67,7 @@ Result<std::int64_t> stored_version(Database& database, const std::string& file)
   return version;
 }
 
-Result<> upgrade(Database& database, std::int64_t version) {
+Result<> upgrade(data::Database& database, std::int64_t version) {
   return database.transaction([&] {
     Result<> ran = database.run(fmt::format("PRAGMA application_id = {}", application_id));
     for (; ran && version < current_version; ++version) ran = database.run_script(steps[version]);
@@ -77,8 +77,8 @@ Result<> upgrade(Database& database, std::int64_t version) {
 
 }  // namespace
 
-Result<Database> open_checked(const std::string& file) {
-  Result<Database> database = Database::open(file);
+Result<data::Database> open_checked(const std::string& file) {
+  Result<data::Database> database = data::Database::open(file);
   if (!database) return database;
   const Result<std::int64_t> version = stored_version(*database, file);
   if (!version) return fail(version.error());

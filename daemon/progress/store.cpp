@@ -44,12 +44,12 @@ Error explained(const std::string& file, const Error& cause) {
 }  // namespace
 
 Result<> Store::check() {
-  return attempt([](Database&) { return Result<>{}; });
+  return attempt([](data::Database&) { return Result<>{}; });
 }
 
 Result<> Store::save(const std::string& user, const Saved& saved, const storage::Path& series) {
   const trace::Scope measured{trace::Category::database, "save"};
-  Result<> written = attempt([&](Database& database) {
+  Result<> written = attempt([&](data::Database& database) {
     // A row from the future shows that the clock has stepped back. It is no later than this one, whatever its time.
     return database.run(R"(
         REPLACE INTO saved_page (user, chapter, series, page, number, pages, page_offset, saved_at, wide, recency)
@@ -108,13 +108,13 @@ std::optional<storage::Path> Store::path_at(std::string_view location, const sto
 }
 
 Result<std::vector<Saved>> Store::select(const storage::Path& within, std::string_view clauses,
-                                         std::initializer_list<Database::Value> values) {
+                                         std::initializer_list<data::Database::Value> values) {
   const trace::Scope measured{trace::Category::database, "query"};
   const std::string sql = fmt::format("SELECT chapter, page, number, pages, saved_at, page_offset, wide {}", clauses);
   std::vector<Saved> rows;
-  const Result<> ran = attempt([&](Database& database) {
+  const Result<> ran = attempt([&](data::Database& database) {
     rows.clear();
-    return database.run(sql, values, [&](const Database::Row& row) {
+    return database.run(sql, values, [&](const data::Database::Row& row) {
       if (auto chapter = path_at(row.bytes(0), within)) {
         rows.push_back({std::move(*chapter), row.bytes(1), row.integer(2), row.integer(3), row.integer(4), row.real(5),
                         numbers_in(row.bytes(6))});
@@ -151,7 +151,7 @@ Result<> Store::prepare() {
     const trace::Scope measured{trace::Category::database, "open"};
     std::error_code opening_says_why;
     std::filesystem::create_directories(std::filesystem::path(file_).parent_path(), opening_says_why);
-    Result<Database> opened = open_checked(file_);
+    Result<data::Database> opened = open_checked(file_);
     if (!opened) return fail(opened.error());
     database_ = std::move(*opened);
     adopted_users_.reset();

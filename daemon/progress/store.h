@@ -10,7 +10,7 @@
 
 #include "base/result.h"
 #include "daemon/api/users.h"
-#include "daemon/progress/database.h"
+#include "daemon/data/database.h"
 #include "daemon/progress/roots.h"
 #include "readahead/storage/path.h"
 
@@ -53,7 +53,7 @@ class Store {
   Result<std::vector<Saved>> in_folder(const std::string& user, const storage::Path& folder);
 
  private:
-  using Action = std::function<Result<>(Database&)>;
+  using Action = std::function<Result<>(data::Database&)>;
 
   /// Empty for a path in no root, such as the top of several.
   [[nodiscard]] std::string location_of(const storage::Path& path) const;
@@ -62,7 +62,7 @@ class Store {
 
   /// The rows that `clauses` choose, but for those of chapters that are not `within`.
   Result<std::vector<Saved>> select(const storage::Path& within, std::string_view clauses,
-                                    std::initializer_list<Database::Value> values);
+                                    std::initializer_list<data::Database::Value> values);
   Result<> attempt(const Action& action);
   Result<> attempt_once(const Action& action);
   Result<> prepare();
@@ -70,7 +70,7 @@ class Store {
   const std::string file_;
   const std::vector<Root> roots_;
   std::shared_ptr<const api::Users> users_, adopted_users_;
-  std::optional<Database> database_;
+  std::optional<data::Database> database_;
   std::string logged_problem_;
 };
 

@@ -55,7 +55,7 @@ Result<std::string> deeper_series_json(const library::Index& index, const storag
 
 void send_listing(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
   const bool is_search = exchange->request().parameter("series") == "1";
-  services.errands.run(
+  services.run(
       exchange, path,
       [&storage = services.storage, &library = services.library, path, is_search] {
         return is_search ? deeper_series_json(library.index(), path) : listing_json(storage, library, path);

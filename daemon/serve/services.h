@@ -2,7 +2,7 @@
 
 #include "daemon/progress/progress.h"
 #include "daemon/scan/scanner.h"
-#include "daemon/serve/errands.h"
+#include "daemon/serve/outage_log.h"
 #include "daemon/serve/page_source.h"
 #include "daemon/serve/transfer.h"
 #include "daemon/warm/warmer.h"
@@ -12,7 +12,6 @@ namespace pagewarm::serve {
 
 /// What answering a request about the library takes.
 struct Services {
-  loop::Loop& event_loop;
   loop::StoragePools& pools;
   storage::Storage& storage;
   library::Library& library;
@@ -22,9 +21,25 @@ struct Services {
   const Duration timeout;
 
   OutageLog outages{storage};
-  Errands errands{event_loop, pools, outages, timeout};
   Buffers buffers;
   ReadQueue read_queue;
+
+  /// Calls `work()` on a worker, then `done` with its result, unless the exchange is over by then. If the storage takes
+  /// too long, or its queue is full, it calls `giving_up` and answers with that error.
+  template <class Work, class Done>
+  void run(const http::ExchangePtr& exchange, const storage::Path& path, Work work, Done done,
+           std::function<void()> giving_up = {}) {
+    auto finish = [exchange, done = std::move(done)](auto result) {
+      if (!exchange->is_over()) done(std::move(result));
+    };
+    auto missed = [this, exchange, path, giving_up = std::move(giving_up)](const Error& error) {
+      if (giving_up) giving_up();
+      if (error.fault == Fault::timeout) outages.failed(path, error);
+      exchange->reply_error(error);
+    };
+    pools.at(path, loop::Lane::foreground)
+        .run(std::move(work), std::move(finish), {.limit = timeout, .missed = std::move(missed), .cancels = true});
+  }
 
   void succeeded(const storage::Path& path) {
     outages.worked(path);

@@ -41,7 +41,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
  private:
   template <class Read>
   void ask(const Read& read) {
-    services_.errands.run(
+    services_.run(
         exchange_, source_.path(), [read, &source = source_] { return read(source); },
         [self = shared_from_this()](Result<http::Chunk> chunk) { self->send(std::move(chunk)); },
         [this] { wind_up(); });

@@ -1,1 +1,1 @@
-pagewarm_library(signin api http PkgConfig::libcrypt PkgConfig::libsodium)
+pagewarm_library(signin api data http PkgConfig::libcrypt PkgConfig::libsodium)

@@ -53,11 +53,12 @@ void refuse_password(http::Exchange& exchange, Verdict verdict, http::Headers ch
 
 }  // namespace
 
-Result<std::unique_ptr<Authenticator>> Authenticator::start(loop::Loop& loop, http::Router& router,
+Result<std::unique_ptr<Authenticator>> Authenticator::start(loop::Loop& loop, http::Router& router, data::Folder& data,
                                                             const Options& options) {
-  std::unique_ptr<Authenticator> self{new Authenticator(loop, options)};
+  std::unique_ptr<Authenticator> self{new Authenticator(loop, data, options)};
   if (self->has_users_) {
     if (const auto loaded = self->users_.load(); !loaded) return fail(loaded.error());
+    self->file_.load();
     router.add("POST", "/signin", std::bind_front(&Authenticator::sign_in, self.get()), http::Access::open);
     router.add("POST", "/signout", std::bind_front(&Authenticator::sign_out, self.get()), http::Access::open);
   }
@@ -66,12 +67,12 @@ Result<std::unique_ptr<Authenticator>> Authenticator::start(loop::Loop& loop, ht
   return self;
 }
 
-Authenticator::Authenticator(loop::Loop& loop, const Options& options)
+Authenticator::Authenticator(loop::Loop& loop, data::Folder& data, const Options& options)
     : has_users_(!options.users_file.empty()),
       checks_host_(!has_users_ && !options.no_auth),
       users_(loop, options.users_file, options.users_changed),
       passwords_(loop, users_),
-      file_(loop, has_users_ ? options.data : "") {}
+      file_(loop, data) {}
 
 void Authenticator::guard(const http::ExchangePtr& exchange, http::Access access, const http::Handler& admit) {
   Result<> allowed = checks_host_ ? check_host(exchange->request()) : Result<>{};

@@ -17,17 +17,16 @@ class Authenticator {
  public:
   struct Options {
     std::string users_file;  ///< Empty: nobody signs in.
-    std::string data;        ///< The folder where sessions outlive a restart. Empty: they do not.
     bool no_auth = false;    ///< Without users, accept any Host, not only addresses and localhost.
     UserTable::Listener users_changed;
   };
 
   /// Reads the users file and the sessions, so call it before the loop runs. Fails if the users file is unusable.
   [[nodiscard]] static Result<std::unique_ptr<Authenticator>> start(loop::Loop& loop, http::Router& router,
-                                                                    const Options& options);
+                                                                    data::Folder& data, const Options& options);
 
  private:
-  Authenticator(loop::Loop& loop, const Options& options);
+  Authenticator(loop::Loop& loop, data::Folder& data, const Options& options);
 
   void guard(const http::ExchangePtr& exchange, http::Access access, const http::Handler& admit);
   void identify(const http::ExchangePtr& exchange, const http::Handler& admit);

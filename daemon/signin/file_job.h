@@ -5,13 +5,12 @@
 #include <vector>
 
 #include "base/result.h"
-#include "daemon/loop/handles.h"
 #include "daemon/loop/worker_pool.h"
 
 namespace pagewarm::signin {
 
 /// Work on one file, which requests would like to see done first, but which must not hold them up if its disk hangs.
-/// Runs one at a time, on a worker. Loop thread only.
+/// Requests that come during a run share the next one. Loop thread only.
 class FileJob {
  public:
   using Outcome = Result<std::string>;
@@ -19,7 +18,8 @@ class FileJob {
   static constexpr Duration patience = 200ms;
 
   /// `prepare` makes each run's work, and `done` takes its outcome. Both are called on the loop.
-  FileJob(loop::Loop& loop, std::string name, std::function<Work()> prepare, std::function<void(Outcome)> done);
+  FileJob(loop::WorkerPool& worker, std::function<Work()> prepare, std::function<void(Outcome)> done)
+      : worker_(worker), prepare_(std::move(prepare)), done_(std::move(done)) {}
 
   /// Calls `then` after a run that starts no earlier than now, or once a run has outlasted `patience`.
   void run(std::function<void()> then);
@@ -29,12 +29,11 @@ class FileJob {
 
   void start();
   void finish(Outcome outcome);
-  void stop_waiting();
+  void missed(const Error& error);
 
+  loop::WorkerPool& worker_;
   std::function<Work()> prepare_;
   std::function<void(Outcome)> done_;
-  loop::WorkerPool worker_;
-  loop::Timer timer_;
   Waiters for_this_run_, for_next_run_;
   bool is_running_ = false, is_overdue_ = false, is_wanted_ = false;
 };

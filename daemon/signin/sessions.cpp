@@ -96,18 +96,16 @@ bool Sessions::close(std::string_view token) {
   return true;
 }
 
-SessionFile::SessionFile(loop::Loop& loop, const std::string& folder)
-    : path_(folder.empty() ? "" : folder + "/sessions"),
+SessionFile::SessionFile(loop::Loop& loop, data::Folder& data)
+    : path_(data.path + "/sessions"),
       saving_(
-          loop, "sessions",
+          data.worker,
           [this] {
             revocations_saving_ = sessions_.revocations();
             return std::bind_front(store, path_, sessions_.text(), revocations_saving_ != revocations_saved_);
           },
           [this](const FileJob::Outcome& saved) { follow_up(saved); }),
-      retry_(loop, [this] { save([] {}); }) {
-  if (!path_.empty()) load();
-}
+      retry_(loop, [this] { save([] {}); }) {}
 
 void SessionFile::load() {
   const auto text = api::read_small_file(path_);

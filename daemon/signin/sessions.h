@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/result.h"
+#include "daemon/data/folder.h"
 #include "daemon/signin/file_job.h"
 
 namespace pagewarm::signin {
@@ -50,14 +51,15 @@ class Sessions {
 /// sessions then last only as long as the daemon. A save that fails is tried until it works. Loop thread only.
 class SessionFile {
  public:
-  /// Blocks. With no folder, nothing is stored.
-  SessionFile(loop::Loop& loop, const std::string& folder);
+  SessionFile(loop::Loop& loop, data::Folder& data);
+
+  /// Blocks.
+  void load();
 
   [[nodiscard]] Sessions& sessions() { return sessions_; }
   void save(std::function<void()> then);
 
  private:
-  void load();
   void follow_up(const FileJob::Outcome& saved);
 
   std::string path_;  ///< Empty if nothing may be written.

@@ -21,8 +21,9 @@ Result<api::Users> users_in(const Result<std::string>& text, const std::string& 
 UserTable::UserTable(loop::Loop& loop, std::string path, Listener changed)
     : path_(std::move(path)),
       changed_(std::move(changed)),
+      worker_(loop, "users-file", {}),
       reading_(
-          loop, "users-file", [this] { return [path = path_] { return api::read_small_file(path); }; },
+          worker_, [this] { return [path = path_] { return api::read_small_file(path); }; },
           [this](const FileJob::Outcome& text) { take(text); }) {}
 
 Result<> UserTable::load() {

@@ -41,6 +41,7 @@ class UserTable {
   std::string text_, last_error_;
   api::Users users_;
   TimePoint read_at_;
+  loop::WorkerPool worker_;  ///< Its own, since the file may be on any disk.
   FileJob reading_;
 };
 

@@ -17,7 +17,7 @@ struct Reading {
   std::vector<std::pair<std::int64_t, std::size_t>> times_and_kinds;
 };
 
-void take_line(Reading& reading, const trace::ParsedLine& line) {
+void take_line(Reading& reading, const trace::Line& line) {
   require(line.t >= 0 && line.t < 253'402'300'800'000, "a time lies between the years 1970 and 9999");
   const auto rewrite = [&]<class Event>(const Event& event) {
     if constexpr (!std::is_same_v<Event, std::monostate>) {
@@ -34,7 +34,7 @@ Reading read_trace(std::string_view text, char padding = ' ') {
   std::ranges::copy(text, chunk.bytes.begin());
   Reading reading;
   std::uint64_t delivered = 0;
-  reading.counts = trace::LineParser([&](const trace::ParsedLine& line) {
+  reading.counts = trace::LineParser([&](const trace::Line& line) {
                      ++delivered;
                      take_line(reading, line);
                    }).parse(chunk);

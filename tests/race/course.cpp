@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include "tests/race/books.h"
-#include "tests/race/cgroup.h"
 #include "tests/race/in_memory.h"
 #include "tests/race/waiting.h"
+#include "tests/support/memory_cgroup.h"
 #include "tests/support/slow_nas.h"
 #include "tools/bench/fetcher.h"
 
@@ -34,11 +34,13 @@ Waits run_heat(const Course& course, const Contender& contender, support::SlowNa
                const Settings& settings) {
   nas.mount(course.nas);
   nas.forget_operations();
-  std::optional<MemoryCgroup> cgroup;
+  std::optional<support::MemoryCgroup> cgroup;
   std::optional<Server> nginx, daemon;
   if (course.memory_bytes) cgroup.emplace(*course.memory_bytes);
+  if (cgroup && !cgroup->exists()) throw std::runtime_error("no cgroup with a memory limit can be made here");
   if (contender.nginx) nginx.emplace(*contender.nginx, nas.path());
-  if (contender.pagewarmd) daemon.emplace(*contender.pagewarmd, nas.path(), settings, cgroup ? &*cgroup : nullptr);
+  const auto start_daemon = [&] { daemon.emplace(*contender.pagewarmd, nas.path(), settings); };
+  if (contender.pagewarmd) cgroup ? cgroup->start_inside(start_daemon) : start_daemon();
 
   bench::HttpFetcher fetcher({.connections = 3 * books.size()});
   if (course.nas.standby > 0s) wake_disks(nas);

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "daemon/api/status.h"
-#include "tests/race/cgroup.h"
 #include "tests/race/settings.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
@@ -26,8 +25,7 @@ struct Pagewarmd {
 class Server {
  public:
   Server(const Nginx& nginx, const std::filesystem::path& library);
-  Server(const Pagewarmd& daemon, const std::filesystem::path& library, const Settings& settings,
-         const MemoryCgroup* cgroup = nullptr);
+  Server(const Pagewarmd& daemon, const std::filesystem::path& library, const Settings& settings);
 
   [[nodiscard]] std::string url() const;
   [[nodiscard]] std::string get(const std::string& target) const;

@@ -33,11 +33,11 @@ void add_target_options(CLI::App& command, client::Target& target) {
   add("--password-env", "VAR", target.password_env, "The variable that holds the password")->needs(user);
 }
 
-CLI::Option* add_count(CLI::App& command, const char* flag, int& value, int most, const char* help) {
+CLI::Option* add_count(CLI::App& command, const char* flag, int& value, int max, const char* help) {
   return command.add_option(flag, value, help)
       ->type_name("N")
       ->capture_default_str()
-      ->check(CLI::Range(1, most).description(""));
+      ->check(CLI::Range(1, max).description(""));
 }
 
 void add_json_flag(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print JSON, for scripts"); }

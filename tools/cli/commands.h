@@ -60,8 +60,8 @@ CLI::Option* add_path(CLI::App& command, const char* name, Value& value, const c
   return command.add_option(name, value, help)->type_name("")->check(problem_in);
 }
 
-/// A whole number from 1 to `most`. The help gives what `value` holds now as its default.
-CLI::Option* add_count(CLI::App& command, const char* flag, int& value, int most, const char* help);
+/// A whole number from 1 to `max`. The help gives what `value` holds now as its default.
+CLI::Option* add_count(CLI::App& command, const char* flag, int& value, int max, const char* help);
 
 void add_json_flag(CLI::App& command, bool& json);
 

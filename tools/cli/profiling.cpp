@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "tools/cli/live/profile.h"
-#include "tools/cli/live/tail.h"
+#include "tools/cli/live/samples.h"
 #include "tools/cli/live/top.h"
 
 namespace pagewarm::cli {

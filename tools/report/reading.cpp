@@ -133,7 +133,7 @@ class ReadingWorker {
 
  private:
   Result<> read_chunks() {
-    trace::LineParser parser([this](const trace::ParsedLine& line) { take(line); });
+    trace::LineParser parser([this](const trace::Line& line) { take(line); });
     trace::Chunk chunk;
     while (const auto file = shared_.next(chunk)) {
       machine_ = inputs_.files[*file].machine;
@@ -147,7 +147,7 @@ class ReadingWorker {
     return sorter_.add(aggregator_.records);
   }
 
-  void take(const trace::ParsedLine& line) {
+  void take(const trace::Line& line) {
     if (line.t < options_.since || line.t >= options_.until) return;
     const trace::Text source = line.source.substr(0, 64);
     if (!source.empty() && source != source_) {

@@ -243,7 +243,7 @@ class LineParser::Implementation {
   Sink sink_;
   json::parser parser_;
   std::vector<Member> members_;
-  ParsedLine line_;
+  Line line_;
   LineCounts counts_;
 };
 

@@ -4,9 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
-#include <tuple>
-#include <variant>
 #include <vector>
 
 #include "trace/events.h"
@@ -26,33 +23,6 @@ struct Chunk {
   std::size_t size = 0;
 };
 
-template <class... Events>
-std::variant<std::monostate, Events...> variant_of(std::tuple<Events...>);
-
-/// `std::monostate` stands for a kind that this version does not know.
-using AnyEvent = decltype(variant_of(AllEvents{}));
-
-/// Its text lives as long as the call that it is passed to.
-struct ParsedLine {
-  std::int64_t t = 0;
-  Text source;  ///< `src`: the other service whose event this is, or empty.
-  AnyEvent event;
-  FieldSet missing;  ///< The fields that the line lacks, or gives in another type. They hold their defaults.
-
-  /// Nothing if that field is missing. The line's event must be an `Event`.
-  template <class Event, class Value>
-  [[nodiscard]] std::optional<Value> given(Value Event::* member) const {
-    const Event& of = std::get<Event>(event);
-    std::size_t place = 0;
-    bool is_missing = false;
-    for_each_field(of, [&](const auto&, const auto& value) {
-      if (static_cast<const void*>(&value) == &(of.*member)) is_missing = missing[place];
-      ++place;
-    });
-    return is_missing ? std::nullopt : std::optional(of.*member);
-  }
-};
-
 struct LineCounts {
   std::uint64_t read = 0;
   std::uint64_t skipped = 0;  ///< Torn, too long, or without `t` and `k`. Blank lines count as neither.
@@ -63,7 +33,7 @@ struct LineCounts {
 /// the end of a torn one, or after a run of NULs, is read. One thread at a time.
 class LineParser {
  public:
-  using Sink = std::function<void(const ParsedLine&)>;
+  using Sink = std::function<void(const Line&)>;
 
   explicit LineParser(Sink sink);
   ~LineParser();

@@ -1,1 +1,1 @@
-pagewarm_library(verdict base)
+pagewarm_library(verdict trace)

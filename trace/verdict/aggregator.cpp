@@ -36,13 +36,6 @@ bool names_a_whole_chapter(std::string_view path) {
   return std::ranges::any_of(extensions, [&](std::string_view known) { return equal_ignoring_case(known, extension); });
 }
 
-ServerTimes split_proxied(const trace::Request& request) {
-  ServerTimes times;
-  times[Phase::net_wait] = clamp_ms(request.net_wait.value_or(0));
-  times[Phase::upstream] = clamp_ms(request.upstream.value_or(request.ms - times[Phase::net_wait]));
-  return times;
-}
-
 /// A WebSocket or an event stream: it overlaps everything, and nobody waits for its end.
 bool stays_open(const trace::Request& request) {
   const bool mostly_idle =
@@ -84,31 +77,6 @@ std::string route_of(std::string_view path) {
   return route;
 }
 
-ServerTimes phase_times(const trace::Request& request) {
-  if (!request.access) return split_proxied(request);
-  ServerTimes times;
-  const float net_wait = times[Phase::net_wait] = clamp_ms(request.net_wait.value_or(0));
-  const std::array marks{request.access, request.stat, request.open, request.first, request.read_end};
-  float reached = 0;
-  std::size_t finished = 0;
-  for (std::size_t i = 0; i < marks.size(); ++i) {
-    if (!marks[i]) continue;
-    times.values[i] = clamp_ms(*marks[i] - reached);
-    reached += times.values[i];
-    finished = i + 1;
-  }
-  const float after_last_mark = clamp_ms(request.ms - reached);
-  if (finished == marks.size()) {
-    // The client's wait may fall before the last read or after it. Only the first kind stretched the reads.
-    times[Phase::read_rest] = clamp_ms(times[Phase::read_rest] - clamp_ms(net_wait - after_last_mark));
-  } else if (request.aborted || request.status >= 499 || request.first) {
-    times.values[finished] = clamp_ms(after_last_mark - net_wait);
-  }
-  if (request.disk) times[Phase::read_rest] = std::min(times[Phase::read_rest], clamp_ms(*request.disk));
-  times[Phase::upstream] = clamp_ms(request.upstream.value_or(0));
-  return times;
-}
-
 ServerTimes phase_times(const trace::Probe& probe) {
   ServerTimes times;
   const float lookup = times[Phase::stat] = clamp_ms(probe.stat_ms.value_or(0));
@@ -118,7 +86,7 @@ ServerTimes phase_times(const trace::Probe& probe) {
   return times;
 }
 
-void Aggregator::add(const trace::ParsedLine& line, OriginId origin) {
+void Aggregator::add(const trace::Line& line, OriginId origin) {
   line_ = &line;
   origin_ = origin;
   ++figures.lines_in_period;
@@ -145,13 +113,14 @@ void Aggregator::add_to(Total total, std::int64_t amount) { figures[total] += st
 
 void Aggregator::take(const trace::Request& request) {
   if (!is_complete(number(&trace::Request::ms).has_value())) return;
-  const Read read{.times = phase_times(request),
+  const trace::PhaseTimes phases = trace::phase_times(request);
+  const Read read{.times = {phases.ms},
                   .path = hash_of_path(request.path),
                   .idle_s = given(request.idle_s),
                   .cache = cache_of(request.cache),
                   .failed = request.status >= 500};
-  if (request.access || request.image.value_or(false)) {
-    take_page(request, read);
+  if (trace::is_page(request)) {
+    take_page(request, phases, read);
   } else {
     take_call(request, read);
   }
@@ -161,17 +130,11 @@ void Aggregator::take(const trace::Request& request) {
   figures.routes.add(route + route_of(request.path), line_->t, clamp_ms(request.ms), read.failed);
 }
 
-void Aggregator::take_page(const trace::Request& request, const Read& read) {
-  const auto observe_if = [&](const auto& measured, Series series, Phase phase) {
-    if (measured >= 0) observe(series, read.times[phase]);
-  };
-  observe_if(request.access, Series::access, Phase::access);
-  observe_if(request.stat, Series::stat, Phase::stat);
-  observe_if(request.open, Series::open, Phase::open);
-  observe_if(request.first, Series::first_read, Phase::first_read);
-  observe_if(request.read_end, Series::read_rest, Phase::read_rest);
-  observe_if(request.net_wait, Series::net_wait, Phase::net_wait);
-  observe_if(request.upstream, Series::upstream, Phase::upstream);
+void Aggregator::take_page(const trace::Request& request, const trace::PhaseTimes& phases, const Read& read) {
+  static_assert(static_cast<std::size_t>(Series::upstream) + 1 == trace::phase_names.size());
+  for (std::size_t phase = 0; phase < phases.ms.size(); ++phase) {
+    if (phases.finished[phase]) observe(static_cast<Series>(phase), phases.ms[phase]);
+  }
   observe(Series::server_total, request.ms);
   if (read.cache != Cache::unknown) observe_hit(read.cache == Cache::warm);
   figures.slow_paths.offer(clamp_ms(request.ms), read.path, request.path);

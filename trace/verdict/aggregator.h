@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "trace/events.h"
-#include "trace/reader/line_parser.h"
+#include "trace/line.h"
+#include "trace/phases.h"
 #include "trace/verdict/figures.h"
 #include "trace/verdict/record.h"
 
@@ -23,12 +24,6 @@ namespace pagewarm::verdict {
 /// "/api/list/*". At most 200 bytes.
 [[nodiscard]] std::string route_of(std::string_view path);
 
-// From the marks and totals in a line to the time that each phase took.
-
-/// Time that the client held the stream up goes to `netWait`, and a failed load's last wait to the phase that it
-/// never finished.
-[[nodiscard]] ServerTimes phase_times(const trace::Request& request);
-
 [[nodiscard]] ServerTimes phase_times(const trace::Probe& probe);
 
 /// Takes lines in any order. It counts each in the figures, and makes a record of those that correlation needs.
@@ -36,14 +31,14 @@ class Aggregator {
  public:
   explicit Aggregator(float slow_ms) : slow_ms_(slow_ms) {}
 
-  void add(const trace::ParsedLine& line, OriginId origin);
+  void add(const trace::Line& line, OriginId origin);
 
   Figures figures;
   std::vector<Record> records;  ///< The owner takes them away as they pile up.
 
  private:
   void take(const trace::Request& request);
-  void take_page(const trace::Request& request, const Read& read);
+  void take_page(const trace::Request& request, const trace::PhaseTimes& phases, const Read& read);
   void take_call(const trace::Request& request, Read read);
   void take(const trace::Resource& resource);
   void take(const trace::View& view);
@@ -80,7 +75,7 @@ class Aggregator {
   }
 
   float slow_ms_;
-  const trace::ParsedLine* line_ = nullptr;  ///< While it is being added.
+  const trace::Line* line_ = nullptr;  ///< While it is being added.
   OriginId origin_ = 0;
 };
 

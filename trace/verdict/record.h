@@ -10,6 +10,8 @@
 #include <type_traits>
 #include <variant>
 
+#include "trace/phases.h"
+
 namespace pagewarm::verdict {
 
 /// Where a page load's time can go. The server's phases come first, then what only the browser sees.
@@ -28,7 +30,7 @@ enum class Phase {
   cold_upstream,  ///< Waiting for a proxied service that was reading a cold file from slow storage.
 };
 
-inline constexpr std::size_t server_phase_count = 7, phase_count = 12;
+inline constexpr std::size_t server_phase_count = trace::phase_names.size(), phase_count = 12;
 
 [[nodiscard]] constexpr std::string_view name_of(Phase phase) {
   constexpr std::array<std::string_view, phase_count> names{"access",   "stat",    "open",     "firstRead",
@@ -146,9 +148,6 @@ struct Record {
 
 static_assert(std::is_trivially_copyable_v<Record> && sizeof(Record) <= 64);
 
-/// A line's number as a duration: none is negative, and none overflows a sum.
-[[nodiscard]] constexpr float clamp_ms(double value) {
-  return value > 0 ? static_cast<float>(std::min(value, 1e9)) : 0;
-}
+using trace::clamp_ms;
 
 }  // namespace pagewarm::verdict

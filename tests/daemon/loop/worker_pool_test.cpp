@@ -1,6 +1,6 @@
 #include "daemon/loop/worker_pool.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <future>
 #include <latch>
@@ -35,6 +35,55 @@ TEST(WorkerPool, JobsThatBlockGetAThreadEach) {
     ASSERT_TRUE(pool.run([=] { all_running->arrive_and_wait(); }, [&] { ++results == 8 ? loop.stop() : void(); }));
   }
   loop.run();
+}
+
+/// One worker, on a disk that hangs until the test says otherwise.
+class Deadlines : public testing::Test {
+ protected:
+  /// Notes what becomes of the job.
+  void run(const std::string& name, Duration limit, bool cancels) {
+    const auto missed = [this, name](const Error& error) { note(name + ": " + error.message); };
+    const auto work = [back = is_back_, runs = runs_] {
+      back.wait();
+      ++*runs;
+    };
+    pool_.run(work, [this, name] { note(name + " done"); }, {limit, missed, cancels});
+  }
+
+  std::vector<std::string> next(std::size_t count) {
+    while (notes_.size() < count) uv_run(loop_.raw(), UV_RUN_ONCE);
+    return std::exchange(notes_, {});
+  }
+
+  void note(std::string text) { notes_.push_back(std::move(text)); }
+
+  Loop loop_;
+  std::promise<void> disk_;
+  std::shared_future<void> is_back_ = disk_.get_future();
+  std::shared_ptr<std::atomic<int>> runs_ = std::make_shared<std::atomic<int>>();
+  std::vector<std::string> notes_;
+  WorkerPool pool_{loop_, "test", {.threads = 1, .queue = 3}, {"the disk", "plug it in"}};
+};
+
+TEST_F(Deadlines, AMissedOneEndsTheWaitAndOnlyOneThatCancelsEndsTheJob) {
+  run("patient", 1h, true);
+  run("cancelled", 2ms, true);
+  run("late", 1ms, false);
+  EXPECT_THAT(next(2), testing::UnorderedElementsAre("late: the disk did not answer within 0.001 s: plug it in",
+                                                     "cancelled: the disk did not answer within 0.002 s: plug it in"));
+  disk_.set_value();
+  EXPECT_THAT(next(2), testing::ElementsAre("patient done", "late done"));
+  EXPECT_EQ(*runs_, 2);
+}
+
+TEST_F(Deadlines, AFullQueueAndShutdownAreToldAtOnce) {
+  run("running", 1h, true);
+  ASSERT_TRUE(support::eventually([&] { return pool_.load().running == 1; }));
+  for (const char* name : {"a", "b", "c", "d"}) run(name, 1h, true);
+  EXPECT_THAT(next(0), testing::ElementsAre("d: too many requests are waiting for the disk; try again later"));
+  pool_.give_up();
+  EXPECT_THAT(next(0), testing::AllOf(testing::SizeIs(4), testing::Each(testing::HasSubstr("is stopping"))));
+  disk_.set_value();
 }
 
 TEST(WorkerPool, ThreadsFromABurstLeaveThoughLightWorkGoesOn) {

@@ -73,7 +73,7 @@ class SavedPages : public testing::Test {
   }
 
   void run_sql(std::initializer_list<const char*> statements) {
-    Result<Database> database = Database::open(file);
+    Result<data::Database> database = data::Database::open(file);
     for (const char* statement : statements) ASSERT_TRUE(database.value().run(statement)) << statement;
   }
 

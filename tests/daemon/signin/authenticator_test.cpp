@@ -35,7 +35,9 @@ class SigningIn : public testing::Test {
   std::string start(const Authenticator::Options& options) {
     std::string error;
     server.emplace().on_loop([&](auto& parts) {
-      auto authenticator = Authenticator::start(parts.loop, parts.router, options);
+      const auto folder = std::make_shared<data::Folder>(parts.loop, data.path());
+      parts.kept.emplace_back(folder);
+      auto authenticator = Authenticator::start(parts.loop, parts.router, *folder, options);
       if (authenticator) parts.kept.emplace_back(std::move(*authenticator));
       error = authenticator ? "" : authenticator.error().message;
     });
@@ -45,7 +47,7 @@ class SigningIn : public testing::Test {
     server->add("GET", "/healthz", http::says(""), http::Access::open);
     return error;
   }
-  void start() { ASSERT_EQ(start({users_file, data.path()}), ""); }
+  void start() { ASSERT_EQ(start({users_file}), ""); }
 
   support::Reply fetch(const support::Request& request) { return support::HttpClient{server->port()}.fetch(request); }
   support::Reply who(Headers headers) { return fetch({"GET", "/who", std::move(headers)}); }

@@ -68,7 +68,7 @@ TEST(TraceSwitch, IsNoticedAndTheDaemonStaysAliveWhileTheNasHangs) {
   const Daemon daemon({.library = nas.path(), .flags = {"--probe-seconds", "1", "--storage-timeout", "1"}});
   nas.set({.hang = true});
   write_file(daemon.data() / "perf/trace.on", "");
-  EXPECT_THAT(await_event(daemon, "nas")["error"].get<std::string>(), HasSubstr("no answer"));
+  EXPECT_THAT(await_event(daemon, "nas")["error"].get<std::string>(), HasSubstr("did not answer"));
   for (const char* route : {"/healthz", "/readyz", "/api/status", "/metrics", "/api/profiler/capabilities"}) {
     EXPECT_EQ(daemon.get(route).status, 200) << route;
   }

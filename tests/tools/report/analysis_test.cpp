@@ -118,13 +118,17 @@ TEST(Distribution, ARangeShowsHowAFigureDriftedOverTime) {
 }
 
 TEST(Split, TimeThatTheClientHeldTheStreamUpIsNotARead) {
-  const ServerTimes times = phase_times(trace::Request{
-      .ms = 1000, .access = 1, .stat = 3, .open = 6, .first = 16, .read_end = 900, .disk = 40, .net_wait = 954});
+  const ServerTimes times{
+      trace::phase_times(
+          trace::Request{
+              .ms = 1000, .access = 1, .stat = 3, .open = 6, .first = 16, .read_end = 900, .disk = 40, .net_wait = 954})
+          .ms};
   EXPECT_THAT(times.values, testing::ElementsAre(1, 2, 3, 10, 30, 954, 0));
 }
 
 TEST(Split, ALoadThatTimedOutChargesThePhaseThatItNeverFinished) {
-  EXPECT_EQ(phase_times(trace::Request{.status = 504, .ms = 60'003, .access = 1, .stat = 3})[Phase::open], 60'000);
+  EXPECT_EQ(ServerTimes{trace::phase_times({.status = 504, .ms = 60'003, .access = 1, .stat = 3}).ms}[Phase::open],
+            60'000);
 }
 
 TEST(Routes, CollapseIdsAndKeepNames) {

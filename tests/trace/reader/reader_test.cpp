@@ -28,7 +28,7 @@ struct Reading {
   std::string error;
 };
 
-std::string respelled(const ParsedLine& line) {
+std::string respelled(const Line& line) {
   std::string text;
   std::visit(
       [&]<class Event>(const Event& event) {
@@ -45,7 +45,7 @@ Reading read_bytes(std::string_view bytes) {
   support::write_file(scratch / "trace", bytes);
   auto file = TraceFile::open(scratch / "trace");
   Reading reading;
-  LineParser parser([&](const ParsedLine& line) { reading.lines.push_back(respelled(line)); });
+  LineParser parser([&](const Line& line) { reading.lines.push_back(respelled(line)); });
   Chunk chunk;
   auto more = file->read(chunk);
   for (; more && *more; more = file->read(chunk)) {

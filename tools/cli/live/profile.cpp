@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/escape.h"
-#include "tools/cli/live/ask.h"
-#include "tools/cli/live/wording.h"
+#include "base/numbers.h"
+#include "tools/cli/live/samples.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::cli::live {
@@ -89,8 +89,8 @@ Result<> print_samples(const ProfileOptions& options) {
     if (all.samples.empty() && options.cursor == 0) {
       explain_emptiness();
     } else {
-      fmt::print(stderr, "{}, {} missed; go on with --cursor {}\n", terminal::counted(all.samples.size(), "sample"),
-                 all.missed, all.cursor);
+      fmt::print(stderr, "{}, {} missed; go on with --cursor {}\n", counted(all.samples.size(), "sample"), all.missed,
+                 all.cursor);
     }
     return text;
   });

@@ -1,0 +1,1 @@
+pagewarm_library(data api http PkgConfig::sqlite3)

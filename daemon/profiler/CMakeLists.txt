@@ -1,0 +1,1 @@
+pagewarm_library(profiler api data http trace spdlog::spdlog)

@@ -1,0 +1,1 @@
+pagewarm_test(profiler_test profiler support)
