@@ -27,9 +27,15 @@ warm::Warmer::Options warmer_options(const Settings& settings) {
           .fixed_width = settings.ahead_parallel};
 }
 
-/// Past a cgroup's limit the kernel kills, where the daemon would only refuse.
-library::Library::Options library_options() {
-  library::Library::Options options;
+library::Library::Options library_options(const Settings& settings) {
+  library::Library::Options options{.archive_charset = settings.archive_charset};
+  options.met_code_page = [](const storage::Path& archive) {
+    spdlog::warn(
+        "the names in {} are not UTF-8, and are read as CP437. If they look garbled, set --archive-charset "
+        "(ARCHIVE_CHARSET) to their code page, such as CP932 for Japanese or GBK for Chinese",
+        printable(archive.text()));
+  };
+  // Past a cgroup's limit the kernel kills, where the daemon would only refuse.
   if (const std::optional<std::uint64_t> limit = storage::read_memory_room().limit_bytes) {
     options.unpacked_bytes = std::min(options.unpacked_bytes, *limit / 3);
   }
@@ -47,7 +53,7 @@ Daemon::Daemon(const Settings& settings)
                 .dispose = std::bind_front(&Daemon::close_elsewhere, this),
                 .root_moved = [this] { loop_.mailbox()->post([this] { root_moved(); }); }}),
       pools_(loop_, storage_),
-      library_(storage_, library_options()),
+      library_(storage_, library_options(settings)),
       server_(std::in_place, loop_),
       monitor_(loop_, router_, *server_, data_, storage_, library_, tracer_,
                {.trace_forced = settings.trace,

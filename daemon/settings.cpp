@@ -10,6 +10,7 @@
 #include "base/version.h"
 #include "daemon/api/data_folder.h"
 #include "daemon/http/address.h"
+#include "readahead/formats/archive.h"
 #include "readahead/plan/throttle.h"
 
 namespace pagewarm::daemon {
@@ -38,6 +39,14 @@ Parse address_into(std::string& value) {
     if (!http::parse_endpoint(text)) return "HOST:PORT, such as 127.0.0.1:8484";
     value = text;
     return std::nullopt;
+  };
+}
+
+Parse charset_into(std::string& value) {
+  return [&value](std::string_view text) -> std::optional<std::string> {
+    value = text;
+    if (formats::is_known_charset(value)) return std::nullopt;
+    return "a code page that `iconv -l` lists, such as CP932, GBK, CP949 or CP866";
   };
 }
 
@@ -134,6 +143,8 @@ void declare(Table& table, Settings& s) {
             number_into(s.storage_timeout, 0.1, year));
   table.add_switch("--follow-symlinks", "FOLLOW_SYMLINKS", "Allow links that lead out of the library",
                    s.follow_symlinks);
+  table.add("--archive-charset", "NAME", "ARCHIVE_CHARSET",
+            "The code page of old archives' names, such as CP932 (CP437)", charset_into(s.archive_charset));
   table.add("--users", "FILE", "USERS_FILE", "Who may sign in, in htpasswd format", text_into(s.users));
   table.add_switch("--no-auth", "NO_AUTH", "Let in anyone who can reach the address", s.no_auth);
   table.add("--upstream", "URL", "UPSTREAM", "The service to proxy, over plain HTTP", text_into(s.upstream));

@@ -24,6 +24,7 @@ struct Settings {
   std::optional<std::uint64_t> ahead_mb, ahead_parallel;
   bool watch = true;
   bool follow_symlinks = false;
+  std::string archive_charset;
   std::string users;
   bool no_auth = false;
   std::string upstream, proxy_listen;

@@ -19,6 +19,12 @@ void fields(Listing& listing, auto field) {
   field("seriesUrl", listing.series_url);
 }
 
+void fields(BrokenChapter& chapter, auto field) {
+  field("error", chapter.error);
+  field("next", chapter.next);
+  field("nextUrl", chapter.next_url);
+}
+
 void fields(Position& position, auto field) {
   field("path", position.path);
   field("url", position.url);
@@ -26,6 +32,8 @@ void fields(Position& position, auto field) {
 }
 
 std::string to_json(const Listing& listing) { return json_of(listing); }
+
+std::string to_json(const BrokenChapter& chapter) { return json_of(chapter); }
 
 Result<Listing> parse_listing(std::string_view json) { return parse_as<Listing>(json, "a listing from pagewarmd"); }
 

@@ -27,6 +27,14 @@ struct Listing {
 [[nodiscard]] std::string to_json(const Listing& listing);
 Result<Listing> parse_listing(std::string_view json);
 
+/// What it answers for an archive that cannot be read.
+struct BrokenChapter {
+  std::string error;
+  std::optional<std::string> next, next_url;
+};
+
+[[nodiscard]] std::string to_json(const BrokenChapter& chapter);
+
 /// The body of `POST /api/ahead`: a page or chapter, by its `path` or by its `url` from a listing.
 struct Position {
   std::optional<std::string> path, url, reader;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/escape.h"
@@ -11,6 +12,8 @@ namespace pagewarm::scan {
 namespace {
 
 constexpr Duration merge_delay = 50ms;
+/// A huge folder that downloads keep arriving in is listed again for a batch of them, and not for each.
+constexpr Duration rest_for_each_entry = 250us, max_rest = 10s;
 constexpr Duration verify_pause = 2s;
 constexpr std::size_t max_wanted = 4096;
 
@@ -22,6 +25,7 @@ RootScanner::RootScanner(Context context, storage::Path root, const std::string&
       mount_(*context_.storage.mount_of(root_)),
       health_(name, context_.first_retry),
       start_timer_(context_.loop, [this] { start_wanted(); }),
+      rest_timer_(context_.loop, [this] { start_wanted(); }),
       retry_timer_(context_.loop, [this] { scan(Depth::everything, root_); }),
       verify_timer_(context_.loop, [this] {
         if (std::exchange(verify_again_, false)) verify();
@@ -73,7 +77,8 @@ void RootScanner::start_wanted() {
   for (const Depth depth : {Depth::everything, Depth::series, Depth::additions}) {
     // Until a full scan has passed, every folder is an addition.
     const bool waits = depth != Depth::everything && track(Depth::everything).runner && !is_stuck();
-    if (!waits && !track(depth).runner && !track(depth).wanted.empty()) start(depth);
+    const bool rests = depth == Depth::additions && rest_timer_.is_set();
+    if (!waits && !rests && !track(depth).runner && !track(depth).wanted.empty()) start(depth);
   }
 }
 
@@ -101,6 +106,7 @@ void RootScanner::finish(Depth depth) {
   report(depth, outcome, Clock::now() - it.began);
   const auto retry = health_.scanned(outcome, depth == Depth::everything, context_.index.has_content(root_), mount_);
   if (retry) retry_timer_.after(*retry);
+  if (depth == Depth::additions) rest_timer_.after(std::min<Duration>(rest_for_each_entry * outcome.entries, max_rest));
   start_timer_.after(merge_delay);
   for (const storage::Path& folder : std::exchange(it.starts, {})) context_.scanned(folder, outcome.changed > 0);
 }

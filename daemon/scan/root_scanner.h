@@ -71,7 +71,7 @@ class RootScanner {
   storage::Mount mount_;
   RootHealth health_;
   std::array<Track, 3> tracks_;
-  loop::Timer start_timer_, retry_timer_, verify_timer_;
+  loop::Timer start_timer_, rest_timer_, retry_timer_, verify_timer_;
   bool verify_again_ = false;
 };
 

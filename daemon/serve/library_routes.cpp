@@ -16,16 +16,31 @@ constexpr std::string_view list_route = "/api/list/";
 
 std::string url_of(const storage::Path& path, library::Listing::Type type) {
   using Type = library::Listing::Type;
-  const bool is_document = naming::is_chapter_file_name(path.name()) && !naming::is_archive_name(path.name());
-  const bool has_entries = type == Type::folder || (type == Type::chapter && !is_document);
+  const bool is_sliced = naming::is_chapter_file_name(path.name()) && !naming::is_archive_name(path.name());
+  const bool has_entries = type == Type::folder || (type == Type::chapter && !is_sliced);
   return std::string(has_entries ? list_route : files_route) + url_encoded(path.text());
 }
 
+struct JsonReply {
+  std::string body;
+  int status = 200;
+};
+
+/// A broken archive still tells what follows it, so that a client can go on.
+JsonReply broken_chapter(library::Library& library, const storage::Path& path, const Error& error) {
+  api::BrokenChapter broken{error.message};
+  if (const std::optional<storage::Path> next = library.listed_after(path)) {
+    broken.next = next->text();
+    broken.next_url = url_of(*next, library::Listing::Type::chapter);
+  }
+  return {api::to_json(broken), 422};
+}
+
 /// Blocks.
-Result<std::string> listing_json(const storage::Storage& storage, library::Library& library,
-                                 const storage::Path& path) {
+Result<JsonReply> listing_json(const storage::Storage& storage, library::Library& library, const storage::Path& path) {
   constexpr std::array type_names{"folder", "chapter", "page", "file"};
   const Result<library::Listing> found = library.list(path);
+  if (!found && found.error().fault == Fault::broken) return broken_chapter(library, path, found.error());
   if (!found) return fail(found.error());
   api::Listing listing{.path = path.text()};
   for (const auto& [name, type, size] : found->entries) {
@@ -39,18 +54,18 @@ Result<std::string> listing_json(const storage::Storage& storage, library::Libra
     listing.next = found->next->text();
     listing.next_url = url_of(*found->next, library::Listing::Type::chapter);
   }
-  return api::to_json(listing);
+  return JsonReply{api::to_json(listing)};
 }
 
 /// From the index, so that a search wakes no disk.
-Result<std::string> deeper_series_json(const library::Index& index, const storage::Path& path) {
+Result<JsonReply> deeper_series_json(const library::Index& index, const storage::Path& path) {
   api::Listing listing{.path = path.text()};
   index.for_each(path, [&](const library::Index::Folder& folder) {
     if (folder.kind != library::Index::Kind::series || folder.path.depth() <= path.depth() + 1) return;
     listing.entries.push_back(
         {std::string(folder.path.name()), url_of(folder.path, library::Listing::Type::folder), "folder"});
   });
-  return api::to_json(listing);
+  return JsonReply{api::to_json(listing)};
 }
 
 void send_listing(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
@@ -60,10 +75,10 @@ void send_listing(Services& services, const http::ExchangePtr& exchange, const s
       [&storage = services.storage, &library = services.library, path, is_search] {
         return is_search ? deeper_series_json(library.index(), path) : listing_json(storage, library, path);
       },
-      [&services, exchange, path](Result<std::string> json) {
+      [&services, exchange, path](Result<JsonReply> json) {
         if (!json) return services.refuse(*exchange, path, json.error());
         services.succeeded(path);
-        exchange->reply_json(std::move(*json));
+        exchange->reply_json(std::move(json->body), json->status);
       });
 }
 

@@ -20,68 +20,37 @@
 namespace pagewarm::formats {
 namespace {
 
+/// From a code page to UTF-8.
 class Converter {
  public:
-  explicit Converter(const char* code_page) : state_(iconv_open("UTF-8", code_page)) {}
+  explicit Converter(const std::string& charset) : state_(iconv_open("UTF-8", charset.c_str())) {}
   Converter(const Converter&) = delete;
   ~Converter() {
     if (is_open()) iconv_close(state_);
   }
 
-  /// Nothing if `name` is not valid in the code page, or the system lacks that.
+  [[nodiscard]] bool is_open() const { return reinterpret_cast<std::intptr_t>(state_) != -1; }
+
+  /// Nothing if `name` is not valid in the code page.
   std::optional<std::string> to_utf8(std::string name) {
-    std::string out(3 * name.size(), '\0');
+    constexpr auto failed = static_cast<std::size_t>(-1);
+    if (!is_open()) return std::nullopt;
+    std::string out(4 * name.size(), '\0');
     char *from = name.data(), *to = out.data();
     std::size_t from_left = name.size(), to_left = out.size();
-    if (!is_open() || iconv(state_, &from, &from_left, &to, &to_left) == static_cast<std::size_t>(-1)) return {};
+    const bool converted = iconv(state_, &from, &from_left, &to, &to_left) != failed;
+    // Some code pages hold a letter back in case an accent follows it.
+    if (iconv(state_, nullptr, nullptr, &to, &to_left) == failed || !converted) return std::nullopt;
     out.resize(out.size() - to_left);
     return out;
   }
 
  private:
-  [[nodiscard]] bool is_open() const { return reinterpret_cast<std::intptr_t>(state_) != -1; }
-
   iconv_t state_;
 };
 
-// "Pokémon" in CP437 is valid Shift-JIS too. But accents are sparse in a Western word, while at least every other byte
-// of a Japanese one is beyond ASCII.
-bool has_japanese_word(const std::string* name) {
-  std::size_t letters = 0, beyond_ascii = 0;
-  bool two_byte = false;
-  for (const unsigned char byte : *name + ' ') {
-    if (byte >= 0x80) {
-      ++beyond_ascii;
-      two_byte = two_byte || byte < 0xa0 || byte >= 0xe0;
-    } else if ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') {
-      ++letters;
-    } else {
-      if (two_byte && beyond_ascii >= letters) return true;
-      letters = beyond_ascii = 0;
-      two_byte = false;
-    }
-  }
-  return false;
-}
-
-void decode_legacy_names(std::span<std::string* const> names) {
-  Converter japanese("CP932"), western("CP437");
-  const auto is_shift_jis = [&](const std::string* name) { return japanese.to_utf8(*name).has_value(); };
-  Converter& converter =
-      std::ranges::any_of(names, has_japanese_word) && std::ranges::all_of(names, is_shift_jis) ? japanese : western;
-  for (std::string* name : names) *name = converter.to_utf8(*name).value_or(valid_utf8(*name));
-}
-
 // Percent-encoded, a longer name might not fit a request.
 constexpr std::size_t max_member_name_bytes = 2048;
-
-void decode_names(std::vector<Member>& members) {
-  std::vector<std::string*> legacy;
-  for (Member& member : members) {
-    if (valid_utf8(member.name) != member.name) legacy.push_back(&member.name);
-  }
-  if (!legacy.empty()) decode_legacy_names(legacy);
-}
 
 /// Joining or numbering can make a hidden name of ones that were not: ".. (2).jpg" of a second "...jpg".
 std::string unhidden(std::string path) {
@@ -128,10 +97,20 @@ void number_duplicates(std::vector<Member>& members) {
 
 }  // namespace
 
+bool is_known_charset(const std::string& charset) { return Converter(charset).to_utf8("1.jpg") == "1.jpg"; }
+
+bool decode_member_names(std::vector<Member>& members, const std::string& charset) {
+  const auto is_in_code_page = [](const Member& one) { return !one.is_utf8 && valid_utf8(one.name) != one.name; };
+  if (std::ranges::none_of(members, is_in_code_page)) return false;
+  Converter converter(charset);
+  for (Member& member : members) {
+    if (!member.is_utf8) member.name = converter.to_utf8(member.name).value_or(member.name);
+  }
+  return true;
+}
+
 void tidy_member_names(std::vector<Member>& members, std::size_t max_folders) {
-  // Decoding comes first: in Shift-JIS the second half of a character may be a backslash.
-  decode_names(members);
-  for (Member& member : members) member.name = as_path(std::move(member.name), max_folders);
+  for (Member& member : members) member.name = as_path(valid_utf8(member.name), max_folders);
   number_duplicates(members);
 }
 

@@ -38,6 +38,7 @@ struct Member {
   std::string name;
   std::uint64_t size = 0;  ///< Unpacked.
   storage::Extent stored;  ///< Its header and data; an estimate where the format does not tell.
+  bool is_utf8 = false;    ///< The archive says so of its name.
 };
 
 /// What reading an archive's directory gives, whatever the format.
@@ -45,7 +46,7 @@ struct Directory {
   /// Called from any thread, with the archive's file open and unchanged.
   using Extract = std::function<Result<Content>(const Archive&, std::size_t member, storage::File&)>;
 
-  std::vector<Member> members;  ///< In stored order, named as stored.
+  std::vector<Member> members;  ///< In stored order, named as stored or decoded.
   std::vector<storage::Extent> opening;
   Extract extract;
 };
@@ -74,6 +75,13 @@ class Archive {
   std::shared_ptr<const Chapter> chapter_;
   Directory::Extract extract_;
 };
+
+/// Whether iconv has a code page of that name, in which ASCII stays as it is.
+[[nodiscard]] bool is_known_charset(const std::string& charset);
+
+/// If any name that the archive does not declare as UTF-8 is not, converts all such names from `charset`, and says so.
+/// It comes before all else: half of a Shift-JIS or Big5 character may be a backslash.
+bool decode_member_names(std::vector<Member>& members, const std::string& charset);
 
 /// Turns names as an archive stores them into ones that can be listed and fetched: UTF-8, with at most `max_folders`
 /// slashes, no "." or "..", and no two alike. Folders and hidden files are left with no name.

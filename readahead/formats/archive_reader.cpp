@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "readahead/formats/signature.h"
 #include "readahead/formats/zip_extractor.h"
@@ -119,6 +120,10 @@ Result<Directory> other_contents(storage::File& file, std::string_view head, con
   const bool offsets_known = format != Format::seven_zip && format != Format::gzipped_tar;
   Directory directory{offsets_known ? members_at_headers(*headers, size) : members_in_proportion(*headers, size),
                       {{0, head.size()}}};
+  // libarchive has converted the names that RAR and 7z store as Unicode. Tar stores bytes.
+  for (Member& member : directory.members) {
+    member.is_utf8 = format != Format::tar && format != Format::gzipped_tar && valid_utf8(member.name) == member.name;
+  }
   if (format == Format::seven_zip && size > head.size()) {
     const std::uint64_t tail_bytes = std::min(size - head.size(), seven_zip_directory_bytes);
     directory.opening.push_back({size - tail_bytes, tail_bytes});

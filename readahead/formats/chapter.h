@@ -31,7 +31,8 @@ struct Chapter {
   Kind kind = Kind::folder;
   storage::Attributes attributes;  ///< Of the folder or file, when the pages were listed.
   std::vector<Page> pages;
-  /// What a program reads to open it: an archive's signature and directory, a document's two ends.
+  /// What a program reads to open it: an archive's signature and directory, a document's two ends, a film's head,
+  /// index and subtitles.
   std::vector<Range> opening;
 };
 

@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string>
 #include <string_view>
+
+#include "base/result.h"
+#include "readahead/storage/storage.h"
 
 namespace pagewarm::formats {
 
-/// Takes little-endian fields from the front of untrusted bytes. Past their end it gives zeros and nothing, and
-/// remembers that.
+/// Gives all of an extent that lies in the file, or fails.
+using ReadExtent = std::function<Result<std::string>(storage::Extent)>;
+
+/// Takes fields, little-endian unless it says otherwise, from the front of untrusted bytes. Past their end it gives
+/// zeros and nothing, and remembers that.
 class Fields {
  public:
   explicit Fields(std::string_view bytes) : rest_(bytes) {}
@@ -25,6 +33,12 @@ class Fields {
   std::uint16_t u16() { return static_cast<std::uint16_t>(number(2)); }
   std::uint32_t u32() { return static_cast<std::uint32_t>(number(4)); }
   std::uint64_t u64() { return number(8); }
+  /// Of a longer one, the last eight bytes.
+  std::uint64_t big_endian(std::uint64_t size) {
+    std::uint64_t value = 0;
+    for (const std::uint8_t byte : bytes(size)) value = value << 8 | byte;
+    return value;
+  }
   /// Seven bits a byte, the eighth saying that more follow.
   std::uint64_t varying() {
     std::uint64_t value = 0;

@@ -60,20 +60,24 @@ void apply_extra_fields(std::string_view extra, Member& member, ZipPacking& pack
     } else if (id == unicode_path && field.u8() == 1) {
       // The checksum shows that no older program has renamed the member since.
       const auto* name = reinterpret_cast<const Bytef*>(member.name.data());
-      if (field.u32() == crc32_z(0, name, member.name.size()) && !field.rest().empty()) member.name = field.rest();
+      if (field.u32() == crc32_z(0, name, member.name.size()) && !field.rest().empty()) {
+        member.name = field.rest();
+        member.is_utf8 = true;
+      }
     }
   }
 }
 
 /// False if `fields` does not start with a whole record.
 bool take_central_record(Fields& fields, ZipDirectory& directory) {
-  constexpr std::uint16_t unix_host = 3;
+  constexpr std::uint16_t unix_host = 3, utf8_flag = 0x800;
   if (fields.bytes(4) != central_signature) return false;
   Member member;
   ZipPacking packing;
   const std::uint16_t made_by = fields.u16();
   fields.skip(2);
   packing.flags = fields.u16();
+  member.is_utf8 = (packing.flags & utf8_flag) != 0;
   packing.method = fields.u16();
   fields.skip(4);
   packing.crc = fields.u32();

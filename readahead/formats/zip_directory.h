@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "readahead/formats/archive.h"
+#include "readahead/formats/fields.h"
 
 // ZIP's records, parsed from untrusted bytes. No I/O.
 namespace pagewarm::formats {
@@ -28,9 +28,6 @@ struct ZipDirectory {
   /// Other bytes come before the ZIP: a self-extractor, or an outer archive that holds this one.
   bool has_prefix = false;
 };
-
-/// Gives all of an extent that lies in the file, or fails.
-using ReadExtent = std::function<Result<std::string>(storage::Extent)>;
 
 /// The most that an end record, with its comment and its ZIP64 records, can take.
 inline constexpr std::uint64_t zip_tail_bytes = 56 + 20 + 22 + 0xffff;

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <cstdint>
+#include <atomic>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "readahead/formats/archive_reader.h"
 #include "readahead/library/library.h"
@@ -9,7 +11,7 @@
 
 namespace pagewarm::library {
 
-/// The archives that are in use, whatever their format. Any thread; calls block.
+/// The archives, documents, video and audio files that are in use. Any thread; calls block.
 class ChapterFiles {
  public:
   struct Found {
@@ -17,23 +19,39 @@ class ChapterFiles {
     std::shared_ptr<storage::File> opened;  ///< Null unless this call read the directory.
   };
 
-  ChapterFiles(storage::Storage& storage, std::uint64_t unpacked_bytes) : storage_(storage), reader_(unpacked_bytes) {}
+  ChapterFiles(storage::Storage& storage, const Library::Options& options)
+      : storage_(storage), options_(options), reader_(options.unpacked_bytes) {}
 
-  /// Makes no call on the storage if it has read the archive with these `attributes` before.
-  Result<Found> at(const storage::Path& path, const storage::Attributes& attributes);
+  /// Makes no call on the storage if it has read the archive with these `attributes` before. A sound archive
+  /// without pages is `broken`, with the code ENODATA.
+  Result<Found> archive_at(const storage::Path& path, const storage::Attributes& attributes);
   Result<Item> find(const storage::Path& path, const storage::Path& archive, const storage::Attributes& attributes);
   static Result<formats::Content> extract(const Item& item, storage::File& file);
 
-  void forget(const storage::Path& path) { cache_.forget(path); }
+  /// As `archive_at`, while the names of its `subtitles` stay the same too.
+  Result<std::shared_ptr<const formats::Chapter>> sliced_at(const storage::Path& path,
+                                                            const storage::Attributes& attributes,
+                                                            const std::vector<std::string>& subtitles);
 
+  void forget(const storage::Path& path) { archives_.forget(path); }
   void release_unused(Duration idle) { reader_.release_unused(idle); }
 
  private:
-  PathCache<formats::Archive>::Loaded load(const storage::Path& path, storage::File& file);
+  struct Sliced {
+    formats::Chapter chapter;
+    std::vector<std::string> subtitles;
+  };
+
+  PathCache<formats::Archive>::Loaded load_archive(const storage::Path& path, storage::File& file);
+  PathCache<Sliced>::Loaded load_sliced(const storage::Path& path, const storage::Attributes& attributes,
+                                        const std::vector<std::string>& subtitles);
 
   storage::Storage& storage_;
+  const Library::Options options_;
   formats::ArchiveReader reader_;
-  PathCache<formats::Archive> cache_{8 << 20};
+  PathCache<formats::Archive> archives_{8 << 20};
+  PathCache<Sliced> sliced_{8 << 20};
+  std::atomic_flag has_met_code_page_;
 };
 
 }  // namespace pagewarm::library

@@ -2,15 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
 
 #include "readahead/library/series.h"
 #include "readahead/naming/file_names.h"
+#include "readahead/naming/layout.h"
 #include "readahead/naming/reading_order.h"
 #include "trace/measure.h"
 
 namespace pagewarm::library {
 namespace {
+
+using naming::Medium;
+using Entries = std::vector<storage::Entry>;
 
 // Some mounts, such as rclone's and mergerfs's, can leave a folder's time alone when it changes.
 constexpr Duration folder_lifetime = 30s;
@@ -22,37 +30,86 @@ bool changed_just_now(const storage::Attributes& attributes) {
   return modified > now - 3s && modified < now + 3s;
 }
 
-Folder arrange(std::vector<storage::Entry> entries, std::shared_ptr<formats::Chapter> chapter) {
-  Folder folder;
+/// Whether a folder's files of one medium are what it is for. A trailer among comics is not, nor a clip among photos.
+bool are_chapters(const Entries& entries, Medium medium) {
+  std::unordered_set<std::string_view> stems;
+  std::size_t files = 0;
+  for (const auto& [name, type] : entries) {
+    if (type != storage::Type::file || naming::medium_of(name) != medium) continue;
+    ++files;
+    if (!naming::is_camera_name(name)) stems.insert(naming::stem_of(name));
+  }
+  if (files == 0) return false;
+
+  std::size_t pictures = 0, comics = 0, books = 0;
+  for (const auto& [name, type] : entries) {
+    if (type == storage::Type::folder) {
+      books += naming::is_chapter_or_volume_name(name) ? 1 : 0;
+    } else if (naming::is_page_name(name)) {
+      pictures += naming::is_media_artwork_name(name) || stems.contains(naming::stem_of(name)) ? 0 : 1;
+    } else if (naming::is_comic_archive_name(name)) {
+      ++comics;
+    } else if (naming::is_chapter_file_name(name) && naming::medium_of(name) == Medium::print) {
+      ++books;
+    }
+  }
+  // An audiobook often comes with its text, in several formats.
+  return pictures <= stems.size() && comics < files && (medium == Medium::audio || comics + books <= files);
+}
+
+bool is_chapter_file(const FolderSummary& summary, std::string_view name) {
+  const Medium medium = naming::medium_of(name);
+  if (medium == Medium::print) return naming::is_chapter_file_name(name);
+  return medium == Medium::video ? summary.has_video : summary.has_audio;
+}
+
+std::uint64_t fingerprint_of(const Entries& entries) {
+  std::uint64_t sum = 0;
+  for (const auto& [name, type] : entries)
+    sum += std::hash<std::string>{}(name) * (2 * static_cast<unsigned>(type) + 1);
+  return sum;
+}
+
+Folder arrange(Entries entries, const FolderSummary& summary, std::shared_ptr<formats::Chapter> chapter) {
+  Folder folder{.fingerprint = fingerprint_of(entries)};
+  Entries parts;
   for (storage::Entry& entry : entries) {
-    if (entry.type == storage::Type::folder || naming::is_chapter_file_name(entry.name)) {
-      folder.parts.push_back(std::move(entry));
+    if (entry.type == storage::Type::folder || is_chapter_file(summary, entry.name)) {
+      parts.push_back(std::move(entry));
     } else if (chapter && naming::is_page_name(entry.name)) {
       chapter->pages.push_back({std::move(entry.name)});
     } else {
       folder.other_files.push_back(std::move(entry.name));
     }
   }
-  naming::put_in_reading_order(folder.parts, naming::Names::chapters, &storage::Entry::name);
   naming::put_in_reading_order(folder.other_files, naming::Names::pages);
   if (chapter) naming::put_in_reading_order(chapter->pages, naming::Names::pages, &formats::Page::name);
   folder.chapter = std::move(chapter);
+
+  std::vector<std::string_view> names;
+  names.reserve(parts.size());
+  for (const storage::Entry& part : parts) names.emplace_back(part.name);
+  naming::ChapterOrder order = naming::order_chapters(names);
+  folder.parts.reserve(parts.size());
+  for (const std::size_t position : order.positions) folder.parts.push_back(std::move(parts[position]));
+  folder.links = std::move(order.links);
   return folder;
 }
 
 }  // namespace
 
-FolderSummary summarise(const std::vector<storage::Entry>& entries) {
-  FolderSummary summary;
+FolderSummary summarise(const Entries& entries) {
+  FolderSummary summary{.has_video = are_chapters(entries, Medium::video),
+                        .has_audio = are_chapters(entries, Medium::audio)};
   bool only_artwork = true;
-  for (const storage::Entry& entry : entries) {
-    if (entry.type == storage::Type::folder) summary.folders.push_back(entry.name);
-    if (entry.type != storage::Type::file) continue;
-    if (naming::is_page_name(entry.name)) {
+  for (const auto& [name, type] : entries) {
+    if (type == storage::Type::folder) summary.folders.push_back(name);
+    if (type != storage::Type::file) continue;
+    if (naming::is_page_name(name)) {
       ++summary.pages;
-      only_artwork = only_artwork && naming::is_artwork_name(entry.name);
-    } else if (naming::is_chapter_file_name(entry.name)) {
-      ++summary.chapter_files;
+      only_artwork = only_artwork && naming::is_artwork_name(name);
+    } else if (is_chapter_file(summary, name)) {
+      if (summary.chapter_files++ == 0 || name < summary.first_chapter_file) summary.first_chapter_file = name;
     }
   }
   if (only_artwork) summary.pages = 0;
@@ -67,15 +124,21 @@ Result<bool> is_chapter_folder(storage::Storage& storage, const storage::Path& f
   std::vector<storage::Path> pending;
   pending.reserve(summary.folders.size());
   for (const std::string& name : summary.folders) pending.push_back(folder.child(name));
-  for (std::size_t looks = 0; !pending.empty(); ++looks) {
+  std::uint64_t files_below = 0;
+  for (std::size_t listings = 0; !pending.empty(); ++listings) {
     const storage::Path below = std::move(pending.back());
     pending.pop_back();
-    if (looks == max_listings || storage.mount_of(below)->point != storage.mount_of(folder)->point) return false;
+    if (listings == max_listings || storage.mount_of(below)->point != storage.mount_of(folder)->point) return false;
     const auto entries = storage.list(below);
     if (!entries && is_out_of_reach(entries.error())) continue;
     if (!entries) return fail(entries.error());
     const FolderSummary found = summarise(*entries);
-    if (found.pages > 0 || found.chapter_files > 0) return false;
+    if (const std::uint64_t files = found.pages + found.chapter_files; files > 0) {
+      const std::string_view rest = folder.rest_of(below);
+      files_below += files;
+      if (!outweighs(summary.pages, files_below) || naming::is_numbered_name(rest.substr(0, rest.find('/'))))
+        return false;
+    }
     for (const std::string& name : found.folders) pending.push_back(below.child(name));
   }
   return true;
@@ -95,10 +158,12 @@ Result<std::shared_ptr<const Folder>> Folders::at(const storage::Path& path, con
   if (attributes.type != storage::Type::folder) {
     return fail(Fault::missing, fmt::format("{} is not a folder", path.is_top() ? "the library" : path.text()));
   }
-  return cache_.get(path, attributes, [&] { return load(path, attributes); });
+  return cache_.get(path, attributes,
+                    [&](std::shared_ptr<const Folder> before) { return load(path, attributes, std::move(before)); });
 }
 
-PathCache<Folder>::Loaded Folders::load(const storage::Path& path, const storage::Attributes& attributes) {
+PathCache<Folder>::Loaded Folders::load(const storage::Path& path, const storage::Attributes& attributes,
+                                        std::shared_ptr<const Folder> before) {
   const trace::Scope measured{trace::Category::scan, "list folder"};
   const bool unsettled = changed_just_now(attributes);
   auto entries = storage_.list(path);
@@ -107,17 +172,22 @@ PathCache<Folder>::Loaded Folders::load(const storage::Path& path, const storage
   const Result<bool> is_chapter = is_chapter_folder(storage_, path, summary);
   if (!is_chapter) return {fail(is_chapter.error())};
 
+  // Pages that arrive in a subfolder can turn this one into a series, and do not change its time.
+  const bool depends_on_others = *is_chapter && !summary.folders.empty();
+  const Duration lifetime = unsettled || depends_on_others ? Duration::zero() : folder_lifetime;
   std::size_t bytes = 0;
   for (const storage::Entry& entry : *entries) bytes += sizeof(formats::Page) + entry.name.size();
+
+  const bool same_names = before && before->fingerprint == fingerprint_of(*entries);
+  if (same_names && (*is_chapter ? before->chapter && before->chapter->attributes == attributes : !before->chapter)) {
+    return {std::move(before), lifetime, bytes};
+  }
   std::shared_ptr<formats::Chapter> chapter;
   if (*is_chapter) {
     chapter = std::make_shared<formats::Chapter>(
         formats::Chapter{path, series_of(storage_, path), formats::Chapter::Kind::folder, attributes});
   }
-  // Pages that arrive in a subfolder turn this one into a series, and do not change its time.
-  const bool depends_on_others = *is_chapter && !summary.folders.empty();
-  return {std::make_shared<const Folder>(arrange(std::move(*entries), std::move(chapter))),
-          unsettled || depends_on_others ? Duration::zero() : folder_lifetime, bytes};
+  return {std::make_shared<const Folder>(arrange(std::move(*entries), summary, std::move(chapter))), lifetime, bytes};
 }
 
 }  // namespace pagewarm::library

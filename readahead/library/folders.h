@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "readahead/formats/chapter.h"
 #include "readahead/library/path_cache.h"
+#include "readahead/naming/chapter_order.h"
 #include "readahead/storage/storage.h"
 
 namespace pagewarm::library {
@@ -15,13 +17,21 @@ namespace pagewarm::library {
 struct FolderSummary {
   std::uint32_t pages = 0;  ///< Images; none if all are named as artwork.
   std::uint32_t chapter_files = 0;
+  std::string first_chapter_file;  ///< By its bytes.
   std::vector<std::string> folders;
+  /// Its video and audio are chapters, and not clips among comics or photos.
+  bool has_video = false, has_audio = false;
 };
 
 [[nodiscard]] FolderSummary summarise(const std::vector<storage::Entry>& entries);
 
-/// Whether `folder` holds pages, with no chapter beside them or below. Only a folder with both images and subfolders
-/// costs any call, and then usually one.
+/// Whether a folder's images are its pages, with so many pages and chapter files in its subfolders. Otherwise they are
+/// the artwork of what is below. They also are if any of those lies in a numbered subfolder.
+[[nodiscard]] constexpr bool outweighs(std::uint64_t pages, std::uint64_t files_below) {
+  return pages > (files_below > 0 ? 1 : 0) && pages >= files_below;
+}
+
+/// Only a folder with both images and subfolders costs any call, and then usually one.
 Result<bool> is_chapter_folder(storage::Storage& storage, const storage::Path& folder, const FolderSummary& summary);
 
 /// Whether an error says that a folder is gone or closed to this user, so that the rest can go on without it.
@@ -29,14 +39,16 @@ Result<bool> is_chapter_folder(storage::Storage& storage, const storage::Path& f
 
 /// A folder's entries, each group in reading order.
 struct Folder {
-  std::vector<storage::Entry> parts;                ///< Subfolders, archives and documents.
+  std::vector<storage::Entry> parts;                ///< Subfolders, and files that are chapters.
+  std::vector<naming::Link> links;                  ///< One for each of those.
   std::shared_ptr<const formats::Chapter> chapter;  ///< Null unless the folder is one.
   std::vector<std::string> other_files;
+  std::uint64_t fingerprint = 0;  ///< Of the listing, in whatever order it came.
 
   [[nodiscard]] bool empty() const { return parts.empty() && !chapter && other_files.empty(); }
 };
 
-/// The folders that are in use. Any thread; calls block.
+/// The folders that are in use. One is put in order once for each change to its names. Any thread; calls block.
 class Folders {
  public:
   explicit Folders(storage::Storage& storage) : storage_(storage) {}
@@ -47,10 +59,11 @@ class Folders {
   Result<std::shared_ptr<const Folder>> at(const storage::Path& path, const storage::Attributes& attributes);
 
  private:
-  PathCache<Folder>::Loaded load(const storage::Path& path, const storage::Attributes& attributes);
+  PathCache<Folder>::Loaded load(const storage::Path& path, const storage::Attributes& attributes,
+                                 std::shared_ptr<const Folder> before);
 
   storage::Storage& storage_;
-  PathCache<Folder> cache_{8 << 20};
+  PathCache<Folder> cache_{16 << 20};
 };
 
 }  // namespace pagewarm::library

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "readahead/naming/reading_order.h"
+#include "readahead/naming/layout.h"
 
 namespace pagewarm::library {
 
@@ -15,7 +15,7 @@ struct Index::Node {
   std::int64_t modified_ns = 0;
   std::uint32_t pages = 0, chapter_files = 0;
   bool listed = false;
-  bool volume = false;
+  bool volume = false;  ///< Its series is further up.
 
   /// Where the child so named is, or belongs.
   [[nodiscard]] std::size_t place_of(std::string_view child) const {
@@ -30,28 +30,32 @@ struct Index::Node {
 struct Index::Tally {
   Totals totals;
   Kind kind = Kind::unknown;
+  std::uint64_t files = 0;    ///< Images and chapter files, in it and below.
   bool feeds_parent = false;  ///< It is, or holds, a chapter whose series is further up.
 
   /// `tally_child` gives the tally of one of `node`'s children.
   template <class TallyChild>
   static Tally combine(const Node& node, TallyChild tally_child) {
     Totals totals{.chapters = node.chapter_files};
-    bool own_chapters = node.chapter_files > 0;
-    bool complete = node.listed;
+    std::uint64_t files_below = 0;
+    bool own_chapters = node.chapter_files > 0, complete = node.listed, has_pages = node.pages > 0 && !own_chapters;
     for (const Node& child : node.children) {
       const Tally below = tally_child(child);
       totals.series += below.totals.series;
       totals.chapters += below.totals.chapters;
+      files_below += below.files;
       own_chapters = own_chapters || below.feeds_parent;
       complete = complete && below.kind != Kind::unknown;
+      has_pages = has_pages && outweighs(node.pages, files_below) &&
+                  (below.files == 0 || !naming::is_numbered_name(child.name));
     }
-    if (totals.chapters == 0) {
-      if (!complete) return {};
-      return node.pages > 0 ? Tally{{.chapters = 1}, Kind::chapter, true} : Tally{{}, Kind::empty};
-    }
-    if (node.volume) return {totals, Kind::volume, own_chapters};
+    const std::uint64_t files = files_below + node.pages + node.chapter_files;
+    if (!complete && (has_pages || totals.chapters == 0)) return {};
+    if (has_pages) return {{.chapters = 1}, Kind::chapter, files, true};
+    if (totals.chapters == 0) return {{}, Kind::empty};
+    if (node.volume) return {totals, Kind::volume, files, own_chapters};
     if (own_chapters) ++totals.series;
-    return {totals, own_chapters ? Kind::series : Kind::shelf};
+    return {totals, own_chapters ? Kind::series : Kind::shelf, files};
   }
 
   static Tally of(const Node& node) { return combine(node, of); }
@@ -109,7 +113,11 @@ bool Index::has_content(const storage::Path& root) const {
 bool Index::record(const storage::Path& path, std::int64_t modified_ns, FolderSummary summary) {
   std::ranges::sort(summary.folders);
   const bool branches = summary.chapter_files > 0 || !summary.folders.empty();
-  const bool volume = branches && std::ranges::count(roots_, path) == 0 && naming::is_volume_name(path.name());
+  const auto is_root = [&](const storage::Path& folder) { return std::ranges::count(roots_, folder) > 0; };
+  const storage::Path above = path.parent();
+  const bool volume =
+      branches && !is_root(path) &&
+      naming::divides_series(is_root(above) ? "" : above.name(), path.name(), summary.first_chapter_file);
 
   const std::lock_guard lock(mutex_);
   Node& node = make_node(path);

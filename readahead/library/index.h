@@ -20,7 +20,7 @@ class Index {
     unknown,  ///< Not scanned far enough to tell.
     empty,    ///< No chapter in it or below it.
     chapter,
-    volume,
+    volume,  ///< Or any other part of a series.
     series,
     shelf,  ///< Holds series, and no chapter of its own.
   };
@@ -28,7 +28,7 @@ class Index {
     storage::Path path;
     Kind kind = Kind::unknown;
     std::uint32_t pages = 0;          ///< Images directly in it: pages if it is a chapter, and otherwise artwork.
-    std::uint32_t chapter_files = 0;  ///< Archives and documents directly in it.
+    std::uint32_t chapter_files = 0;  ///< Files directly in it that are chapters.
     std::int64_t modified_ns = 0;
   };
   struct Totals {

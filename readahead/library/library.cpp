@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "base/text.h"
-#include "readahead/formats/sliced.h"
 #include "readahead/library/chapter_files.h"
 #include "readahead/library/folders.h"
 #include "readahead/library/index.h"
@@ -97,19 +96,22 @@ struct Library::Parts {
       : storage(files),
         index(files.roots()),
         folders(files),
-        archives(files, options.unpacked_bytes),
+        chapter_files(files, options),
         lister(files, index, options.listing_patience) {}
 
   Result<Listing> list(const Path& path);
   Result<Item> find(const Path& path);
   SharedChapter chapter_at(const Path& path);
   SharedChapter chapter_of(const Located& located);
+  SharedChapter sliced_chapter_of(const Located& located);
+  Result<bool> has_content(const Path& file, bool only_sound);
+  Result<std::optional<Path>> next_after(const Path& chapter, bool only_sound);
   Error explained(const Path& path, Error error);
 
   storage::Storage& storage;
   Index index;
   Folders folders;
-  ChapterFiles archives;
+  ChapterFiles chapter_files;
   Lister lister;
 };
 
@@ -121,7 +123,7 @@ Result<Listing> Library::Parts::list(const Path& path) {
   }
   Listing listing;
   if (located->is_archive()) {
-    const auto found = archives.at(path, located->attributes);
+    const auto found = chapter_files.archive_at(path, located->attributes);
     if (!found) return fail(found.error());
     for (const std::size_t page : found->archive->pages()) {
       const formats::Member& member = found->archive->members()[page];
@@ -135,7 +137,7 @@ Result<Listing> Library::Parts::list(const Path& path) {
     if (!(*folder)->chapter) return listing;
   }
   // The pages are worth having even when the rest of the series cannot be read.
-  listing.next = next_chapter(folders, index, series_of(storage, path), path).value_or(std::nullopt);
+  listing.next = next_after(path, false).value_or(std::nullopt);
   return listing;
 }
 
@@ -145,25 +147,54 @@ Result<Item> Library::Parts::find(const Path& path) {
   if (!located->is_file()) return not_a("a file", path);
   const storage::Attributes& attributes = located->attributes;
   if (located->path == path) return Item{path, path, attributes, attributes.size, {0, attributes.size}};
-  return archives.find(path, located->path, attributes);
+  return chapter_files.find(path, located->path, attributes);
 }
 
 /// Null if it is no chapter.
 SharedChapter Library::Parts::chapter_of(const Located& located) {
   const auto& [path, attributes] = located;
   if (located.is_archive()) {
-    const auto found = archives.at(path, attributes);
+    const auto found = chapter_files.archive_at(path, attributes);
     if (!found) return fail(found.error());
     return found->archive->chapter();
   }
-  if (located.is_file()) {
-    if (!naming::is_chapter_file_name(path.name()) || attributes.size == 0) return nullptr;
-    return std::make_shared<const formats::Chapter>(
-        formats::document_chapter(path, series_of(storage, path), attributes));
-  }
+  if (located.is_file()) return sliced_chapter_of(located);
   const auto folder = folders.at(path, attributes);
   if (!folder) return fail(folder.error());
   return (*folder)->chapter;
+}
+
+SharedChapter Library::Parts::sliced_chapter_of(const Located& located) {
+  constexpr std::size_t max_subtitles = 32;
+  const auto& [path, attributes] = located;
+  if (!naming::is_chapter_file_name(path.name()) || attributes.size == 0) return nullptr;
+  std::vector<std::string> subtitles;
+  if (naming::medium_of(path.name()) != naming::Medium::print) {
+    const auto folder = folders.at(path.parent());
+    if (!folder) return fail(folder.error());
+    for (const std::string& name : (*folder)->other_files) {
+      if (name == path.name()) return nullptr;
+      if (subtitles.size() < max_subtitles && naming::is_subtitle_of(path.name(), name)) subtitles.push_back(name);
+    }
+  }
+  return chapter_files.sliced_at(path, attributes, subtitles);
+}
+
+Result<bool> Library::Parts::has_content(const Path& file, bool only_sound) {
+  // Someone waits for a listing, so that opens no archive that is large enough to be a real chapter.
+  constexpr std::uint64_t max_empty_bytes = 16 << 10;
+  const auto attributes = storage.stat(file);
+  if (!attributes) return fail(attributes.error());
+  if (attributes->size == 0) return false;
+  if (!naming::is_archive_name(file.name()) || (!only_sound && attributes->size > max_empty_bytes)) return true;
+  const auto found = chapter_files.archive_at(file, *attributes);
+  if (found) return true;
+  if (found.error().fault != Fault::broken) return fail(found.error());
+  return !only_sound && found.error().code != ENODATA;
+}
+
+Result<std::optional<Path>> Library::Parts::next_after(const Path& chapter, bool only_sound) {
+  return next_chapter(storage, folders, chapter, [&](const Path& file) { return has_content(file, only_sound); });
 }
 
 SharedChapter Library::Parts::chapter_at(const Path& path) {
@@ -198,7 +229,8 @@ Error Library::Parts::explained(const Path& path, Error error) {
 
 Library::Library(storage::Storage& storage) : Library(storage, Options{}) {}
 
-Library::Library(storage::Storage& storage, Options options) : parts_(std::make_unique<Parts>(storage, options)) {}
+Library::Library(storage::Storage& storage, const Options& options)
+    : parts_(std::make_unique<Parts>(storage, options)) {}
 
 Library::~Library() = default;
 
@@ -206,6 +238,10 @@ Result<Listing> Library::list(const Path& path) {
   Result<Listing> listing = parts_->list(path);
   if (!listing) return fail(parts_->explained(path, listing.error()));
   return listing;
+}
+
+std::optional<Path> Library::listed_after(const Path& chapter) {
+  return parts_->next_after(chapter, false).value_or(std::nullopt);
 }
 
 Result<Item> Library::find(const Path& path) {
@@ -218,7 +254,7 @@ Result<Item> Library::find(const Path& path) {
 Result<std::shared_ptr<storage::File>> Library::open(const Item& item) {
   Result<std::shared_ptr<storage::File>> file = item.opened ? item.opened : parts_->storage.open(item.file);
   if (!file || (*file)->attributes() == item.attributes) return file;
-  parts_->archives.forget(item.file);
+  parts_->chapter_files.forget(item.file);
   return fail(changed_error(item.file));
 }
 
@@ -233,7 +269,7 @@ SharedChapter Library::chapter_at(const Path& path) {
 }
 
 Result<std::optional<Path>> Library::chapter_after(const formats::Chapter& chapter) {
-  return next_chapter(parts_->folders, parts_->index, chapter.series, chapter.path);
+  return parts_->next_after(chapter.path, true);
 }
 
 Result<Sample> Library::sample(std::uint64_t seed, const std::function<bool(const Path& chapter)>& allowed) {
@@ -264,6 +300,6 @@ Result<Sample> Library::sample(std::uint64_t seed, const std::function<bool(cons
 
 Index& Library::index() { return parts_->index; }
 
-void Library::release_unused(Duration idle) { parts_->archives.release_unused(idle); }
+void Library::release_unused(Duration idle) { parts_->chapter_files.release_unused(idle); }
 
 }  // namespace pagewarm::library

@@ -64,14 +64,21 @@ class Library {
     /// Unpacked pages that are waiting to be sent, all together. Past it, `content_of` is `overloaded`. What is
     /// kept of solid archives is in proportion.
     std::uint64_t unpacked_bytes = 384 << 20;
+    /// iconv's name for the code page of an archive's names, where they are not UTF-8. Empty for CP437.
+    std::string archive_charset;
+    /// Called once at most, on any thread, if such an archive is met while no charset is set.
+    std::function<void(const storage::Path& archive)> met_code_page;
   };
 
   explicit Library(storage::Storage& storage);
-  Library(storage::Storage& storage, Options options);
+  Library(storage::Storage& storage, const Options& options);
   ~Library();
 
-  /// A folder, an archive's pages, or a document, which has no entries.
+  /// A folder, an archive's pages, or a sliced chapter, which has no entries.
   Result<Listing> list(const storage::Path& path);
+  /// The `next` of a chapter's listing, which a broken archive has too. It passes over empty files, but not damaged
+  /// ones: a reader should learn that a chapter is missing.
+  [[nodiscard]] std::optional<storage::Path> listed_after(const storage::Path& chapter);
 
   /// A request's lookup phase. A folder is `missing`. Below a root that has vanished, nothing is `missing`: that is a
   /// `system` fault, here, in `list` and in `chapter_at`.
@@ -81,9 +88,11 @@ class Library {
   /// For a page in an archive, this is its first read. `file` is what `open` gave.
   Result<formats::Content> content_of(const Item& item, storage::File& file);
 
-  /// The chapter that `path` is, or is a page of. Artwork, other files and plain folders are `missing`.
+  /// The chapter that `path` is, or is a page of. Artwork, a clip among comics or photos, other files and plain
+  /// folders are `missing`.
   Result<std::shared_ptr<const formats::Chapter>> chapter_at(const storage::Path& path);
-  /// The chapter that follows in the same series, if any. It opens no archive.
+  /// The chapter that follows in the same series, if any. It reads that one's directory, which `chapter_at` then
+  /// has, and passes over a broken archive.
   Result<std::optional<storage::Path>> chapter_after(const formats::Chapter& chapter);
 
   /// A random page of an indexed chapter that `allowed` accepts; `missing` if a few tries find none. It reads no file,

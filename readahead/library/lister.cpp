@@ -6,6 +6,7 @@
 
 #include "readahead/library/folders.h"
 #include "readahead/library/series.h"
+#include "readahead/naming/layout.h"
 #include "readahead/naming/reading_order.h"
 
 namespace pagewarm::library {

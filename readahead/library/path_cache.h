@@ -28,10 +28,12 @@ class PathCache {
 
   explicit PathCache(std::size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 
-  /// `load` returns a `Loaded`, and runs on the caller's thread with no lock held.
+  /// `load` is given the outdated value or null, and returns a `Loaded`. It runs on the caller's thread with no lock
+  /// held.
   template <class Load>
   Answer get(const storage::Path& path, const storage::Attributes& attributes, Load load) {
     std::unique_lock lock(mutex_);
+    std::shared_ptr<const Value> outdated;
     if (const auto found = slots_.find(path); found != slots_.end()) {
       const std::shared_ptr<Slot> slot = *found->second;
       if (slot->attributes == attributes && Clock::now() < slot->expires) {
@@ -39,14 +41,15 @@ class PathCache {
         lock.unlock();
         return slot->answer.get();
       }
+      outdated = slot->value;
       erase(path);
     }
     std::promise<Answer> promise;
-    const auto slot = std::make_shared<Slot>(Slot{path, attributes, promise.get_future().share()});
+    const auto slot = std::make_shared<Slot>(Slot{path, attributes, promise.get_future().share(), outdated});
     slots_[path] = by_use_.insert(by_use_.begin(), slot);
     lock.unlock();
 
-    Loaded loaded = load();
+    Loaded loaded = load(std::move(outdated));
     settle(slot, loaded);
     promise.set_value(loaded.answer);
     return std::move(loaded.answer);
@@ -62,6 +65,7 @@ class PathCache {
     storage::Path path;
     storage::Attributes attributes;
     std::shared_future<Answer> answer;
+    std::shared_ptr<const Value> value;  ///< The outdated one, while it is loading.
     TimePoint expires = TimePoint::max();
     std::size_t bytes = 0;
   };
@@ -72,7 +76,8 @@ class PathCache {
     const std::lock_guard lock(mutex_);
     const auto found = slots_.find(slot->path);
     if (found == slots_.end() || *found->second != slot) return;
-    if (loaded.lifetime == Duration::zero()) return erase(slot->path);
+    if (!loaded.answer && loaded.lifetime == Duration::zero()) return erase(slot->path);
+    slot->value = loaded.answer.value_or(nullptr);
     slot->expires = Clock::now() + loaded.lifetime;
     slot->bytes = loaded.bytes + 3 * slot->path.text().size() + slot_overhead_bytes;
     bytes_ += slot->bytes;

@@ -1,105 +1,139 @@
 #include "readahead/library/series.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "readahead/library/folders.h"
-#include "readahead/naming/reading_order.h"
+#include "readahead/naming/layout.h"
 
 namespace pagewarm::library {
 namespace {
 
-using MaybeChapter = Result<std::optional<storage::Path>>;
+using naming::Link;
+using storage::Path;
+using MaybeChapter = Result<std::optional<Path>>;
 
-/// One search for a next chapter.
+/// A root's name says nothing about what is in it.
+std::string_view name_below(const Path& root, const Path& folder) { return folder == root ? "" : folder.name(); }
+
+/// Looks among what follows one chapter's branch of the folder `fork`.
 class Search {
  public:
-  Search(Folders& folders, const Index& index) : folders_(folders), index_(index) {}
+  Search(Folders& folders, const HasContent& has_content, const Path& root, const Path& chapter, const Path& fork)
+      : folders_(folders), has_content_(has_content), root_(root), chapter_(chapter), fork_(fork) {}
 
-  /// The first chapter in or among what follows `current` in its folder.
-  MaybeChapter after(const storage::Path& current) {
-    const storage::Path parent = current.parent();
-    const auto folder = folders_.at(parent);
+  MaybeChapter after(const Path& branch) {
+    const auto folder = folders_.at(fork_);
     if (!folder) return fail(folder.error());
-    std::vector<storage::Entry> parts = (*folder)->parts;
+    const auto& [parts, links] = std::tie((*folder)->parts, (*folder)->links);
+    const std::size_t own = std::ranges::find(parts, branch.name(), &storage::Entry::name) - parts.begin();
+    if (own == parts.size()) return std::nullopt;
 
-    // Whatever turns out to be no chapter is struck out, so that copies are always judged against `current`.
-    for (std::size_t names_read = 0; names_read < max_names_read; names_read += parts.size()) {
-      const std::size_t next = following(parts, current.name());
-      if (next >= parts.size()) break;
-      if (MaybeChapter found = first_at(parent, parts[next]); !found || *found) return found;
-      parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(next));
-      std::erase_if(parts, [&](const storage::Entry& part) {
-        return part.name != current.name() && is_another_series(parent.child(part.name));
-      });
-      if (listings_ > max_listings) break;
+    for (std::uint32_t place = links[own].next; place != Link::none && may_go_on(); place = links[place].next) {
+      if (MaybeChapter found = first_among_copies(fork_, **folder, place); !found || *found) return found;
+      // Another series among loose chapters is only in the way.
+      if (branch == chapter_) ended_ = false;
     }
     return std::nullopt;
   }
 
  private:
-  // A loose chapter at the top of a library has every series for a neighbour.
-  static constexpr std::size_t max_listings = 64, max_names_read = 50'000;
+  static constexpr std::size_t max_names = 512, max_lookups = 64, max_copies = 16;
 
-  static std::size_t following(const std::vector<storage::Entry>& parts, std::string_view current) {
-    std::vector<std::string_view> names;
-    names.reserve(parts.size());
-    for (const storage::Entry& part : parts) names.emplace_back(part.name);
-    const std::size_t place = std::ranges::find(names, current) - names.begin();
-    return place < names.size() ? naming::following_chapter(names, place) : place;
-  }
+  [[nodiscard]] bool may_go_on() const { return !ended_ && names_ < max_names && lookups_ < max_lookups; }
 
-  /// `part` if it is a chapter, or its first chapter if it is a volume.
-  MaybeChapter first_at(const storage::Path& parent, const storage::Entry& part) {
-    storage::Path path = parent.child(part.name);
-    if (part.type == storage::Type::file) return path;
-    if (is_another_series(path) || path.depth() > storage::max_depth || ++listings_ > max_listings) {
-      return std::nullopt;
+  MaybeChapter first_among_copies(const Path& path, const Folder& folder, std::uint32_t place) {
+    const std::string_view like = path == fork_ ? branch_name() : chapter_.name();
+    std::vector<std::pair<std::size_t, std::uint32_t>> copies;
+    for (; place != Link::none && copies.size() < max_copies; place = folder.links[place].copy) {
+      copies.emplace_back(naming::difference(like, folder.parts[place].name), place);
     }
-    const auto folder = folders_.at(path);
-    if (!folder && is_out_of_reach(folder.error())) return std::nullopt;
-    if (!folder) return fail(folder.error());
-    if ((*folder)->chapter) return path;
-    if (!naming::is_volume_name(part.name)) return std::nullopt;
-    for (const storage::Entry& inner : (*folder)->parts) {
-      if (MaybeChapter found = first_at(path, inner); !found || *found) return found;
+    std::ranges::sort(copies);
+    for (const auto& [difference, copy] : copies) {
+      if (!may_go_on()) break;
+      ++names_;
+      const storage::Entry& part = folder.parts[copy];
+      const Path inner = path.child(part.name);
+      MaybeChapter found = part.type == storage::Type::file ? file_at(inner) : first_in(inner);
+      if (found ? found->has_value() : !is_out_of_reach(found.error())) return found;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] bool is_another_series(const storage::Path& path) const {
-    const Index::Kind kind = index_.find(path).value_or(Index::Folder{}).kind;
-    return kind == Index::Kind::series || kind == Index::Kind::shelf;
+  MaybeChapter file_at(const Path& file) {
+    if (!follows(file)) return std::nullopt;
+    ++lookups_;
+    const Result<bool> has_content = has_content_(file);
+    if (!has_content) return fail(has_content.error());
+    return *has_content ? std::optional(file) : std::nullopt;
+  }
+
+  /// The folder if it is a chapter, or else its first chapter if it goes on with the series.
+  MaybeChapter first_in(const Path& path) {
+    if (path.depth() > storage::max_depth) return std::nullopt;
+    ++lookups_;
+    const auto folder = folders_.at(path);
+    if (!folder) return fail(folder.error());
+    if ((*folder)->chapter) return follows(path) ? std::optional(path) : std::nullopt;
+    if (naming::role_of(name_below(root_, path.parent()), path.name()) == naming::FolderRole::series) {
+      return std::nullopt;
+    }
+    for (std::uint32_t place = 0; place < (*folder)->parts.size() && may_go_on(); ++place) {
+      if (MaybeChapter found = first_among_copies(path, **folder, place); !found || *found) return found;
+    }
+    return std::nullopt;
+  }
+
+  bool follows(const Path& candidate) {
+    const naming::Succession succession =
+        naming::succession(name_below(root_, fork_), fork_.rest_of(chapter_), fork_.rest_of(candidate));
+    ended_ = succession == naming::Succession::ends;
+    return succession == naming::Succession::follows;
+  }
+
+  [[nodiscard]] std::string_view branch_name() const {
+    const std::string_view rest = fork_.rest_of(chapter_);
+    return rest.substr(0, rest.find('/'));
   }
 
   Folders& folders_;
-  const Index& index_;
-  std::size_t listings_ = 0;
+  const HasContent& has_content_;
+  const Path &root_, &chapter_, &fork_;
+  std::size_t names_ = 0, lookups_ = 0;
+  bool ended_ = false;
 };
 
 }  // namespace
 
-std::optional<storage::Path> root_of(const storage::Storage& storage, const storage::Path& path) {
-  for (const storage::Path& root : storage.roots()) {
+std::optional<Path> root_of(const storage::Storage& storage, const Path& path) {
+  for (const Path& root : storage.roots()) {
     if (root.contains(path)) return root;
   }
   return std::nullopt;
 }
 
-storage::Path series_of(const storage::Storage& storage, const storage::Path& chapter) {
-  const storage::Path root = root_of(storage, chapter).value_or(storage::Path());
-  if (chapter == root) return chapter;
-  storage::Path series = chapter.parent();
-  while (series != root && naming::is_volume_name(series.name())) series = series.parent();
-  return series;
+Path series_of(const storage::Storage& storage, const Path& chapter) {
+  const Path root = root_of(storage, chapter).value_or(Path());
+  for (Path child = chapter; child != root; child = child.parent()) {
+    Path folder = child.parent();
+    if (folder == root || !naming::divides_series(name_below(root, folder.parent()), folder.name(), child.name())) {
+      return folder;
+    }
+  }
+  return root;
 }
 
-Result<std::optional<storage::Path>> next_chapter(Folders& folders, const Index& index, const storage::Path& series,
-                                                  const storage::Path& chapter) {
-  Search search(folders, index);
-  for (storage::Path current = chapter; current != series && !current.is_top(); current = current.parent()) {
-    if (MaybeChapter found = search.after(current); !found || *found) return found;
+MaybeChapter next_chapter(const storage::Storage& storage, Folders& folders, const Path& chapter,
+                          const HasContent& has_content) {
+  const Path root = root_of(storage, chapter).value_or(Path());
+  for (Path branch = chapter; branch != root; branch = branch.parent()) {
+    const Path fork = branch.parent();
+    if (branch != chapter && naming::role_of(name_below(root, fork), branch.name()) == naming::FolderRole::series)
+      break;
+    MaybeChapter found = Search(folders, has_content, root, chapter, fork).after(branch);
+    if (!found || *found) return found;
   }
   return std::nullopt;
 }

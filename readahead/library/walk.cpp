@@ -76,6 +76,7 @@ Result<bool> Walk::read(const Step& step, Identities& lineage) {
   const std::lock_guard lock(mutex_);
   if (folder == root_) outcome_.root = is_empty_root ? Root::empty : Root::present;
   if (changed) ++outcome_.changed;
+  outcome_.entries += entries->size();
   return !entries->empty();
 }
 

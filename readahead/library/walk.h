@@ -25,6 +25,7 @@ class Walk {
   enum class Root { unvisited, present, empty, missing, unreadable };
   struct Outcome {
     Root root = Root::unvisited;  ///< When it is not `present`, the index keeps what it had.
+    std::uint64_t entries = 0;    ///< In all that it listed.
     std::uint64_t changed = 0;    ///< Folders.
     std::uint64_t failed = 0;     ///< Folders that could not be read, and that stay in the index as they were.
     std::uint64_t too_deep = 0;   ///< Folders past `storage::max_depth`.

@@ -1,14 +1,19 @@
 #include "readahead/naming/chapter_order.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <string>
 #include <tuple>
+#include <utility>
 
+#include "readahead/naming/label.h"
 #include "readahead/naming/sequences.h"
-#include "readahead/naming/tokenizer.h"
 
 namespace pagewarm::naming {
 namespace {
+
+using Labels = std::span<const Label* const>;
 
 /// Within a volume: its prologue, the whole volume as one file, its chapters, then its extras.
 Section stretch_in_volume(const Label& label) { return label.chapter ? Section::body : label.within; }
@@ -38,13 +43,18 @@ bool same_count(const Label& a, const Label& b) {
 }
 
 bool is_copy(const Label& of, const Label& other) {
-  if (!of.is_numbered() || !other.is_numbered()) return of.whole == other.whole;
+  if (of.is_numbered() != other.is_numbered()) return false;
+  if (!of.is_numbered()) return of.title.empty() ? of.whole == other.whole : of.title == other.title;
   const auto place = [](const Label& label) {
-    return std::tie(label.innermost(), label.subvolume, label.last, label.letter, label.within, label.part,
-                    label.subtitle_numbers);
+    return std::tie(label.innermost(), label.subvolume, label.last, label.letter, label.part);
   };
-  if (!same_count(of, other) || place(of) != place(other) || (of.copy && other.copy && of.copy != other.copy))
-    return false;
+  if (place(of) != place(other) || !same_count(of, other)) return false;
+  // An episode's number is its alone, and a name may say anything after it.
+  if (of.video && other.video) return of.says_chapter || of.subtitle_numbers == other.subtitle_numbers;
+  if (of.within != other.within || of.subtitle_numbers != other.subtitle_numbers) return false;
+  if (of.copy && other.copy && of.copy != other.copy) return false;
+  // A volume may be reprinted in any year. An issue is not.
+  if (of.chapter && of.year != 0 && other.year != 0 && of.year != other.year) return false;
   // Two groups translate one title in two ways, but one group's two titles are two chapters.
   return of.subtitle == other.subtitle || of.subtitle.empty() || of.source != other.source;
 }
@@ -58,33 +68,84 @@ bool is_inside_volume(const Label& volume, const Label& other) {
          volume.season.place == other.season.place && volume.volume.number == other.volume.number;
 }
 
-/// In "Akira v02" and "Berserk v01", though not in "Akira v02" and "Akira Club".
-bool is_other_series(const Label& current, const Label& other) {
-  if (current.chapter || !current.is_numbered() || same_sequence(current, other) || other.section != Section::body)
-    return false;
-  return !current.title.starts_with(other.title) && !other.title.starts_with(current.title);
+/// The chapters that name a volume are that volume again if they start where it does, or are several with more volumes
+/// to come. Otherwise they are what has come out since.
+void find_volumes_in_chapters(std::span<Label* const> ordered) {
+  double last_chapter = 0;
+  for (std::size_t at = 0; at < ordered.size(); ++at) {
+    Label& label = *ordered[at];
+    if (label.chapter) last_chapter = label.chapter.value;
+    if (!is_whole_volume(label) || (at > 0 && is_copy(*ordered[at - 1], label))) continue;
+    std::size_t first = at + 1;
+    while (first < ordered.size() && is_copy(label, *ordered[first])) ++first;
+    std::size_t end = first;
+    while (end < ordered.size() && is_inside_volume(label, *ordered[end])) ++end;
+    if (end == first) continue;
+    const bool starts_volume = ordered[first]->chapter.value <= std::floor(last_chapter) + 1;
+    const bool volumes_go_on = end < ordered.size() && is_whole_volume(*ordered[end]);
+    for (Label* copy : ordered.subspan(at, first - at)) {
+      copy->also_in_chapters = starts_volume || (end - first > 1 && volumes_go_on);
+    }
+  }
 }
 
-/// What lies ahead of one reader.
-class Onward {
- public:
-  Onward(std::span<const Label> ordered, const Label& current)
-      // Beside "2-1", the name "1-3" is the third part of chapter 1, and not chapters 1 to 3.
-      : current_(current), dashes_are_ranges_(std::ranges::none_of(ordered, [](const Label& label) {
-          return label.last && label.last <= label.innermost();
-        })) {}
+/// Whether `next` is more of what `current` is part of. Its series says so, or else its number.
+bool continues(const Label& current, const Label& next, bool one_series) {
+  const bool same_series = current.series == next.series;
+  const auto& [shorter, longer] = std::minmax(current.series, next.series);
+  const bool same_start = same_series || (!shorter.empty() && longer.starts_with(shorter));
+  if (!current.is_numbered() || !next.is_numbered() || current.section != next.section) {
+    if (shorter.empty() && !one_series) return false;
+    return current.section == Section::body && next.section == Section::body ? same_series : same_start;
+  }
+  if (current.sequence == next.sequence) {
+    return same_series || shorter.empty() || goes_straight_on(current, next) || (current.season.number && same_start);
+  }
+  // A magazine numbers each year's issues anew. A relaunch does so after many years.
+  return same_series && (goes_straight_on(current, next) || next.edition == current.edition + 1);
+}
 
-  /// About the first of `rest`.
-  [[nodiscard]] bool passes_over(std::span<const Label> rest) const {
-    const Label& next = rest.front();
-    if (is_copy(current_, next) || is_inside_volume(current_, next) || holds(current_, next)) return true;
-    if (next.omnibus && !current_.omnibus && !same_sequence(current_, next) && current_.is_numbered()) return true;
-    if (current_.chapter && rest.size() > 1 && is_inside_volume(next, rest[1])) return true;
-    return is_range(next) && same_count(current_, next) && next.innermost() <= end_of(current_) &&
-           std::ranges::any_of(rest.subspan(1), [&](const Label& single) { return holds(next, single); });
+/// Finds what comes next among labels in reading order.
+class Linker {
+ public:
+  Linker(Labels ordered, bool one_series)
+      : one_series_(one_series),
+        // Beside "2-1", the name "1-3" is the third part of chapter 1, and not chapters 1 to 3.
+        dashes_are_ranges_(std::ranges::none_of(
+            ordered, [](const Label* label) { return label->last && label->last <= label->innermost(); })) {}
+
+  /// Calls `link(label, next)` for each of `ordered` that has a next among them.
+  template <class Callback>
+  void link_all(Labels ordered, Callback link) const {
+    constexpr std::size_t max_passed_over = 2048;
+    for (std::size_t at = ordered.size(), next = at; at-- > 0;) {
+      const Label& current = *ordered[at];
+      // Copies share their next, which spares each a walk over the others.
+      if (at + 1 == ordered.size() || !is_copy(current, *ordered[at + 1]) || !is_copy(*ordered[at + 1], current)) {
+        next = at + 1;
+        while (next < std::min(ordered.size(), at + max_passed_over) && passes_over(current, ordered.subspan(next))) {
+          ++next;
+        }
+      }
+      if (next < ordered.size() && continues(current, *ordered[next], one_series_)) link(current, *ordered[next]);
+    }
   }
 
  private:
+  /// Whether the reader of `current` has the first of `rest` in another form.
+  [[nodiscard]] bool passes_over(const Label& current, Labels rest) const {
+    constexpr std::size_t max_looked_at = 16;
+    const Label& next = *rest.front();
+    if (is_copy(current, next) || holds(current, next)) return true;
+    if (current.also_in_chapters ? is_inside_volume(current, next) : current.chapter && next.also_in_chapters) {
+      return true;
+    }
+    if (next.omnibus && !current.omnibus && !same_sequence(current, next) && current.is_numbered()) return true;
+    return is_range(next) && same_count(current, next) && next.innermost() <= end_of(current) &&
+           std::ranges::any_of(rest.first(std::min(rest.size(), max_looked_at)).subspan(1),
+                               [&](const Label* single) { return holds(next, *single); });
+  }
+
   [[nodiscard]] bool is_range(const Label& label) const { return dashes_are_ranges_ && label.last; }
   [[nodiscard]] const Number& end_of(const Label& label) const {
     return is_range(label) ? label.last : label.innermost();
@@ -95,52 +156,52 @@ class Onward {
     return other.innermost() >= range.innermost() && end_of(other) <= range.last;
   }
 
-  const Label& current_;
-  const bool dashes_are_ranges_;
+  const bool one_series_, dashes_are_ranges_;
 };
+
+template <class KeyOf>
+std::vector<std::size_t> sorted_by(std::span<const Label> labels, std::span<const std::string_view> names, KeyOf key) {
+  std::vector<std::string> keys;
+  keys.reserve(labels.size());
+  for (const Label& label : labels) keys.push_back(std::invoke(key, label));
+  return sorted_positions(keys, names);
+}
 
 }  // namespace
 
-std::vector<Label> label_chapters(std::span<const std::string_view> names) {
-  const Tokenizer tokenizer(names);
-  BareNumbers bare_numbers;
-  for (const std::string_view name : names) {
-    const Tokens tokens = tokenizer.read(name);
-    bare_numbers.observe(tokens, find_marks(tokens));
+ChapterOrder order_chapters(std::span<const std::string_view> names) {
+  std::vector<Label> labels = read_labels(names);
+  const bool one_series = assign_sequences(labels);
+  const std::vector<std::size_t> by_number = sorted_by(labels, names, chapter_key);
+  // Different series are listed alphabetically, but each is still read by its numbers.
+  ChapterOrder order{one_series ? by_number : sorted_by(labels, names, &Label::whole), std::vector<Link>(names.size())};
+
+  std::vector<std::uint32_t> places(names.size());
+  for (std::uint32_t place = 0; place < places.size(); ++place) places[order.positions[place]] = place;
+  const auto place_of = [&](const Label& label) { return places[&label - labels.data()]; };
+  const auto link = [&](const Label& label, const Label& next) { order.links[place_of(label)].next = place_of(next); };
+
+  std::vector<Label*> ordered;
+  ordered.reserve(labels.size());
+  for (const std::size_t position : by_number) {
+    Label& label = labels[position];
+    if (!ordered.empty() && is_copy(*ordered.back(), label)) {
+      order.links[place_of(*ordered.back())].copy = place_of(label);
+    }
+    ordered.push_back(&label);
   }
-  std::vector<Label> labels;
-  labels.reserve(names.size());
-  for (const std::string_view name : names) {
-    const Tokens tokens = tokenizer.read(name);
-    labels.push_back(read_label(tokens, find_marks(tokens), bare_numbers));
+  find_volumes_in_chapters(ordered);
+
+  // First within each series, so that other names in between end none. Then whatever goes straight on comes first.
+  const Linker linker(ordered, one_series);
+  std::vector<const Label*> by_series(ordered.begin(), ordered.end());
+  std::ranges::stable_sort(by_series, {}, &Label::series);
+  for (auto first = by_series.begin(); first != by_series.end();) {
+    const auto end = std::ranges::upper_bound(first, by_series.end(), (*first)->series, {}, &Label::series);
+    linker.link_all({std::exchange(first, end), end}, link);
   }
-  drop_unlikely_levels(labels);
-  assign_sequences(labels);
-  place_levels(labels);
-  return labels;
-}
-
-std::vector<std::size_t> order_chapters(std::span<const std::string_view> names) {
-  std::vector<std::string> keys;
-  keys.reserve(names.size());
-  for (const Label& label : label_chapters(names)) keys.push_back(chapter_key(label));
-  return sorted_positions(keys, names);
-}
-
-std::vector<std::size_t> order_titles(std::span<const std::string_view> names) {
-  const Tokenizer tokenizer(names);
-  std::vector<std::string> keys;
-  keys.reserve(names.size());
-  for (const std::string_view name : names) keys.push_back(natural_key(tokenizer.read(name)));
-  return sorted_positions(keys, names);
-}
-
-std::size_t following(std::span<const Label> ordered, std::size_t current) {
-  if (current >= ordered.size()) return ordered.size();
-  const Onward onward(ordered, ordered[current]);
-  std::size_t next = current + 1;
-  while (next < ordered.size() && onward.passes_over(ordered.subspan(next))) ++next;
-  return next < ordered.size() && is_other_series(ordered[current], ordered[next]) ? ordered.size() : next;
+  linker.link_all(ordered, link);
+  return order;
 }
 
 }  // namespace pagewarm::naming

@@ -1,21 +1,32 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "readahead/naming/label.h"
-
 namespace pagewarm::naming {
 
-/// What each name says, when read beside the others.
-[[nodiscard]] std::vector<Label> label_chapters(std::span<const std::string_view> names);
+/// Where a reader goes from one of a folder's chapters or subfolders. Both are places in the reading order, and
+/// following either comes to an end.
+struct Link {
+  static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
-[[nodiscard]] std::vector<std::size_t> order_chapters(std::span<const std::string_view> names);
-[[nodiscard]] std::vector<std::size_t> order_titles(std::span<const std::string_view> names);
+  /// What is read after it. That is never a copy of it, an omnibus of chapters that are there singly, a one-shot or
+  /// another series.
+  std::uint32_t next = none;
+  /// The same chapter in another file. `next` leads to the first of a chapter's copies, and this to the others.
+  std::uint32_t copy = none;
+};
 
-/// The first of `ordered` after `current` that its reader has not just read in another form; else `ordered.size()`.
-[[nodiscard]] std::size_t following(std::span<const Label> ordered, std::size_t current);
+struct ChapterOrder {
+  std::vector<std::size_t> positions;  ///< Of the names, in reading order.
+  std::vector<Link> links;             ///< One for each of those.
+};
+
+/// The result does not depend on the order that the names are given in.
+[[nodiscard]] ChapterOrder order_chapters(std::span<const std::string_view> names);
 
 }  // namespace pagewarm::naming

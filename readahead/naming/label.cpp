@@ -1,7 +1,12 @@
 #include "readahead/naming/label.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+
+#include "readahead/naming/file_names.h"
+#include "readahead/naming/marks.h"
+#include "readahead/naming/tokenizer.h"
 
 namespace pagewarm::naming {
 namespace {
@@ -59,14 +64,31 @@ std::size_t group_length(const Tokens& tokens, const Mark& first) {
   return 0;
 }
 
+/// Where the series' name ends in a title: before the word that names its place, or else before an unnumbered
+/// chapter's own name.
+std::size_t series_length(std::span<const Token> title, Section section, bool numbered) {
+  for (std::size_t at = title.size(); at-- > 0;) {
+    const Token& token = title[at];
+    if (section != Section::body ? token.is_place() : !numbered && !token.bracketed && token.follows_dash()) return at;
+  }
+  return title.size();
+}
+
+int year_of(const Token& token) { return static_cast<int>(number_of(token).value); }
+
 /// The first `group` tokens are a group's name.
-void read_title(Label& label, std::span<const Token> tokens, std::size_t group) {
+void read_title(Label& label, std::span<const Token> tokens, std::size_t group, bool numbered) {
+  const std::size_t series_end = series_length(tokens, label.section, numbered);
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const Token& token = tokens[at];
-    std::string* key = &label.title;
-    if (token.is_year() && (at > 0 || tokens.size() > 1)) key = &label.edition;
-    if (at < group || (token.bracketed && !token.is_year())) key = &label.source;
-    append_token(*key, rank_of(tokens, at), token);
+    if (at < group || (token.bracketed && !token.is_year())) {
+      append_token(label.source, rank_of(tokens, at), token);
+    } else if (token.is_year() && (tokens.size() > 1 || token.is_date)) {
+      label.edition = year_of(token);
+    } else {
+      append_token(label.title, rank_of(tokens, at), token);
+      if (at < series_end) append_token(label.series, rank_of(tokens, at), token);
+    }
   }
 }
 
@@ -74,7 +96,7 @@ void read_title(Label& label, std::span<const Token> tokens, std::size_t group) 
 bool is_chapter_in_volume(const Tokens& tokens, const Mark& mark, std::size_t volume_end) {
   const Token& number = tokens[mark.number];
   if (mark.first != volume_end || number.is_year() || number.bracketed || number.meaning == Meaning::half) return false;
-  return mark.end == tokens.size() || tokens[mark.end].gap != " " || number.text.starts_with('0');
+  return mark.end == tokens.size() || tokens[mark.end].gap != " " || number.is_padded();
 }
 
 Number& slot_for(Label& label, const Mark& mark) {
@@ -93,6 +115,7 @@ std::size_t read_numbers(Label& label, const Tokens& tokens, std::span<const Mar
     slot_for(label, mark) = number_of(tokens[mark.number]);
     label.last = mark.last == mark.number ? Number{} : number_of(tokens[mark.last]);
     label.says_chapter = mark.counts == Meaning::chapter;
+    label.dated = mark.is_bare() && tokens[mark.number].is_year();
     taken = at + 1;
   }
   return taken;
@@ -116,25 +139,19 @@ void read_trailing_marks(Label& label, const Tokens& tokens, std::span<const Mar
       read_trailing_level(label.volume, tokens, mark);
     } else if (mark.counts == Meaning::season) {
       read_trailing_level(label.season, tokens, mark);
-    } else if (mark.is_bare() && number.bracketed) {
+    } else if (mark.is_bare() && number.bracketed && !number.is_date) {
       label.copy = number_of(number);
     }
   }
 }
 
-/// The b of "12b" or "12 (b)", and the x of "12x1".
-bool is_part_letter(const Tokens& tokens, std::size_t at) {
-  const bool alone = at + 1 == tokens.size() || !tokens[at + 1].continues_phrase();
-  return rank_of(tokens, at) == Rank::suffix ||
-         (tokens[at].kind == Token::Kind::word && tokens[at].text.size() == 1 && alone);
-}
-
 void read_subtitle(Label& label, const Tokens& tokens, std::size_t first, std::span<const Mark> marks) {
   for (std::size_t at = first; at < tokens.size(); ++at) {
+    if (tokens[at].is_year()) label.year = year_of(tokens[at]);
     const auto starts_here = [&](const Mark& mark) { return mark.first == at && mark.counts == Meaning::volume; };
     if (const auto volume = std::ranges::find_if(marks, starts_here); volume != marks.end()) {
       at = volume->end - 1;
-    } else if (at == first && is_part_letter(tokens, at)) {
+    } else if (at == first && (rank_of(tokens, at) == Rank::suffix || is_part_letter(tokens, at))) {
       label.letter = tokens[at].text;
     } else if (!tokens[at].bracketed) {
       append_token(label.subtitle, rank_of(tokens, at), tokens[at]);
@@ -145,15 +162,13 @@ void read_subtitle(Label& label, const Tokens& tokens, std::size_t first, std::s
   label.within = section_named_in(std::span(tokens).subspan(first));
 }
 
-}  // namespace
-
 Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNumbers& bare_numbers) {
-  Label label{.omnibus = std::ranges::count(tokens, Meaning::omnibus, &Token::meaning) > 0,
-              .whole = natural_key(tokens)};
+  const auto says = [&](Meaning meaning) { return std::ranges::count(tokens, meaning, &Token::meaning) > 0; };
+  Label label{.omnibus = says(Meaning::omnibus), .video = says(Meaning::release_tag), .whole = natural_key(tokens)};
   std::size_t first = bare_numbers.first_after_title(tokens, marks);
   if (first == marks.size()) {
     label.section = section_named_in(tokens);
-    read_title(label, tokens, 0);
+    read_title(label, tokens, 0, false);
     return label;
   }
 
@@ -164,13 +179,39 @@ Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNu
   const std::span title = std::span(tokens).first(marks.front().first);
   label.section = section_of_title(title, bare);
   const bool only_group = first == after_group && label.section == Section::body;
-  read_title(label, title, only_group ? title.size() : group_length(tokens, marks.front()));
+  read_title(label, title, only_group ? title.size() : group_length(tokens, marks.front()), true);
 
   const std::size_t taken = read_numbers(label, tokens, marks);
   // After a downloader's index, the rest is only a subtitle.
   if (!bare || !keyword_follows(tokens, marks)) read_trailing_marks(label, tokens, marks.subspan(taken));
   read_subtitle(label, tokens, marks[taken - 1].end, marks.subspan(taken));
   return label;
+}
+
+}  // namespace
+
+std::vector<Label> read_labels(std::span<const std::string_view> names) {
+  const Tokenizer tokenizer(names);
+  BareNumbers bare_numbers;
+  for (const std::string_view name : names) {
+    const Tokens tokens = tokenizer.read(name);
+    bare_numbers.observe(tokens, find_marks(tokens));
+  }
+  std::vector<Label> labels;
+  labels.reserve(names.size());
+  for (const std::string_view name : names) {
+    const Tokens tokens = tokenizer.read(name);
+    labels.push_back(read_label(tokens, find_marks(tokens), bare_numbers));
+    labels.back().video |= medium_of(name) == Medium::video;
+  }
+  return labels;
+}
+
+bool goes_straight_on(const Label& label, const Label& next) {
+  if (!label.is_numbered() || label.dated || bool(label.chapter) != bool(next.chapter)) return false;
+  if (label.chapter && label.season.number != next.season.number) return false;
+  const Number& end = std::max(label.innermost(), label.last);
+  return next.innermost() > end && std::floor(next.innermost().value) <= std::floor(end.value) + 1;
 }
 
 }  // namespace pagewarm::naming

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "readahead/naming/marks.h"
 #include "readahead/naming/sort_key.h"
-#include "readahead/naming/token.h"
 
 namespace pagewarm::naming {
 
@@ -30,15 +30,18 @@ struct Level {
 struct Label {
   Section section = Section::body;
   std::string title;     ///< What comes before the numbers, without tags, years or a group's name.
-  std::string edition;   ///< The year that was in it.
+  std::string series;    ///< The start of that which names the series: the "Reed" of "Reed Annual" or "Reed - Amber".
   std::string source;    ///< The tags and group's name that were in it.
   std::string sequence;  ///< Shared by the names that are numbered together.
+  int edition = 0;       ///< A year in the title.
+  int year = 0;          ///< A year in the subtitle or its tags.
 
   Level season, volume;
   Number subvolume;  ///< The 2 of "Vol.1 Part 2".
   Number chapter;
   Number last;  ///< The 10 of "Ch.1-10" or "v01-10".
   bool says_chapter = false;
+  bool dated = false;  ///< Its number is a year or a date.
 
   std::string letter;              ///< The b of "12b".
   Section within = Section::body;  ///< What "Ch.14 Extra" or "Vol.2 Prologue" is to its number.
@@ -47,6 +50,8 @@ struct Label {
   std::string subtitle_numbers;
   Number copy;  ///< The 2 of "Ch.5 (2)".
   bool omnibus = false;
+  bool video = false;
+  bool also_in_chapters = false;  ///< A whole volume, whose chapters are beside it.
 
   std::string whole;  ///< The whole name.
 
@@ -58,7 +63,10 @@ struct Label {
   }
 };
 
-/// Leaves `sequence` and the levels' `place` empty: they depend on the other names.
-[[nodiscard]] Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNumbers& bare_numbers);
+/// What each name says, when read beside the others. It leaves `sequence` and the levels' `place` empty.
+[[nodiscard]] std::vector<Label> read_labels(std::span<const std::string_view> names);
+
+/// Whether `next` has the very next number, whatever its title.
+[[nodiscard]] bool goes_straight_on(const Label& label, const Label& next);
 
 }  // namespace pagewarm::naming

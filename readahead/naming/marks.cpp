@@ -1,10 +1,10 @@
 #include "readahead/naming/marks.h"
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <optional>
 #include <string_view>
-
-#include "readahead/naming/sort_key.h"
 
 namespace pagewarm::naming {
 namespace {
@@ -19,22 +19,36 @@ class MarkReader {
     Mark mark{.first = number, .end = number + 1, .number = number, .last = number};
     if (number > free && at(number - 1).meaning == Meaning::number_sign) --mark.first;
     take_range(mark);
-    if (take_counter(mark) || (mark.first > free && take_keyword_before(mark)) || take_keyword_after(mark)) return mark;
+    if (take_counter(mark) || (mark.first > free && take_keyword_before(mark)) || take_keyword_after(mark)) {
+      return is_tag(mark, free) ? std::nullopt : std::optional(mark);
+    }
     const Token& next = at(mark.end);
-    const bool fills_bracket = at(mark.first).opens_bracket && (!next.bracketed || next.opens_bracket);
-    if (at(number).bracketed && (!fills_bracket || at(number).is_year())) return std::nullopt;
+    const bool fills_bracket =
+        at(mark.first).opens_bracket && (!next.bracketed || next.opens_bracket || next.text == "of");
+    const bool is_year = at(number).is_year() && !at(number).is_date;
+    if (at(number).bracketed && (!fills_bracket || is_year)) return std::nullopt;
     return mark;
   }
 
  private:
   [[nodiscard]] const Token& at(std::size_t index) const { return index < tokens_.size() ? tokens_[index] : nothing_; }
 
+  /// A group's "(c1ty9)" or "[x2c4]", and the "(C97)" of a convention that a name starts with.
+  [[nodiscard]] bool is_tag(const Mark& mark, std::size_t free) const {
+    const Token &keyword = at(mark.first), &number = at(mark.number), &next = at(mark.end);
+    if (mark.position != Position::initial || !keyword.bracketed) return false;
+    if (next.gap.empty() && next.text.size() > 1 && !next.is_keyword()) return true;
+    if (keyword.gap.empty() && mark.first > free) return true;
+    return mark.first == 0 && keyword.gap == "(" && keyword.text == "c" && number.whole().size() > 1 &&
+           !number.is_padded();
+  }
+
   void take_range(Mark& mark) const {
     const std::string_view gap = at(mark.end).gap;
     if (gap != "-" && gap != "~" && gap != "–" && gap != "〜" && gap != "+" && gap != "&") return;
     const bool keyword_again = at(mark.end).is_keyword() && at(mark.end).text == at(mark.first - 1).text;
     const std::size_t last = mark.end + (keyword_again ? 1 : 0);
-    if (!at(last).is_number() || at(last).is_year()) return;
+    if (!at(last).is_number() || at(last).is_year() || at(mark.number).is_date) return;
     mark.last = last;
     mark.end = last + 1;
   }
@@ -96,18 +110,19 @@ std::string start_before(const Tokens& tokens, const Mark& mark) {
   return untagged_key(std::span(tokens).first(mark.first));
 }
 
+/// As in "7 Herons".
+bool starts_title(const Tokens& tokens, const Mark& mark) {
+  constexpr std::size_t max_digits = 4;
+  const Token& number = tokens[mark.number];
+  if (mark.first > 0 || mark.end == tokens.size() || number.is_date || number.text.size() > max_digits) return false;
+  return tokens[mark.end].kind == Token::Kind::word && tokens[mark.end].gap == " ";
+}
+
 /// As in "9Teacups" or "3rd".
 bool starts_word(const Tokens& tokens, const Mark& mark) {
   if (mark.end == tokens.size()) return false;
   const Token& next = tokens[mark.end];
   return next.kind == Token::Kind::word && next.gap.empty() && next.text.size() > 1 && !next.is_keyword();
-}
-
-/// As in "0001 Chapter 1" or "1 - Chapter 1", but not "7 Seas Chapter 1" or "Team 7_Chapter 1".
-bool is_written_as_index(const Tokens& tokens, const Mark& mark) {
-  const Token& number = tokens[mark.number];
-  const bool set_apart = (mark.first == 0 || number.gap != " ") && !tokens[mark.end].continues_phrase();
-  return !number.is_year() && (number.text.starts_with('0') || set_apart);
 }
 
 }  // namespace
@@ -123,6 +138,24 @@ std::vector<Mark> find_marks(const Tokens& tokens) {
     free = mark->end;
   }
   return marks;
+}
+
+bool is_written_as_index(const Tokens& tokens, const Mark& mark) {
+  if (mark.end == tokens.size()) return false;
+  const Token& number = tokens[mark.number];
+  const bool set_apart = (mark.first == 0 || number.gap != " ") && !tokens[mark.end].continues_phrase();
+  return !number.is_year() && (number.is_padded() || set_apart);
+}
+
+bool is_part_letter(const Tokens& tokens, std::size_t at) {
+  constexpr std::size_t max_dotted_letters = 4;
+  if (at == tokens.size() || tokens[at].kind != Token::Kind::word) return false;
+  if (rank_of(tokens, at) == Rank::suffix) return true;
+  const Token& word = tokens[at];
+  // Elsewhere dots stand for spaces.
+  const bool spaced = std::ranges::any_of(tokens, [](const Token& token) { return token.gap.starts_with(' '); });
+  if (word.gap == "." && spaced && word.text.size() <= max_dotted_letters) return true;
+  return word.text.size() == 1 && (at + 1 == tokens.size() || !tokens[at + 1].continues_phrase());
 }
 
 std::string untagged_key(std::span<const Token> tokens) {
@@ -144,7 +177,12 @@ void BareNumbers::observe(const Tokens& tokens, std::span<const Mark> marks) {
   ++names_;
   for (std::size_t at = 0; at < std::min(marks.size(), max_title_numbers) && marks[at].is_bare(); ++at) {
     Column& column = columns_[start_before(tokens, marks[at])];
-    column.numbers.insert(number_of(tokens[marks[at].number]).key);
+    const Token& number = tokens[marks[at].number];
+    const bool lettered = is_part_letter(tokens, marks[at].end) && !tokens[marks[at].end].is_keyword();
+    const auto added = column.numbers.emplace(number_of(number), lettered ? tokens[marks[at].end].text : "").first;
+    const auto is_next_to = [&](auto other) { return std::abs(other->first.value - added->first.value) <= 1; };
+    column.counts |= number.is_padded() || (added != column.numbers.begin() && is_next_to(std::prev(added))) ||
+                     (std::next(added) != column.numbers.end() && is_next_to(std::next(added)));
     ++column.names;
     if (at + 1 < marks.size()) ++column.before_numbers;
     if (keyword_follows(tokens, marks.subspan(at))) ++column.before_keywords;
@@ -156,13 +194,16 @@ bool BareNumbers::counts_chapters(const Tokens& tokens, std::span<const Mark> ma
   const Column& column = columns_.at(start_before(tokens, mark));
   const bool varies = column.numbers.size() > 1;
   if (!varies && column.names > 1 && column.before_numbers * 2 >= column.names) return false;
+  if (!column.counts && starts_title(tokens, mark)) return false;
   if (marks.size() == 1) return true;
-  if (starts_word(tokens, mark)) return false;
+  if (starts_word(tokens, mark) && (mark.first == 0 || !column.counts)) return false;
 
   // A downloader's index: most names have one, and hardly two the same.
   const bool index = varies && column.names * 3 >= names_ * 2 && column.numbers.size() * 4 > column.names * 3;
   if (index && is_written_as_index(tokens, mark)) return true;
   if (tokens[mark.number].bracketed) return false;
+  // "Title 27 Vol. 3" beside "Title 28 Vol. 3".
+  if (index && column.counts && std::ranges::count(marks, Meaning::chapter, &Mark::counts) == 0) return true;
   return !keyword_follows(tokens, marks) || (varies && column.before_keywords * 2 < column.names);
 }
 

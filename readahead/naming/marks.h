@@ -5,8 +5,10 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "readahead/naming/sort_key.h"
 #include "readahead/naming/token.h"
 
 namespace pagewarm::naming {
@@ -38,7 +40,8 @@ class BareNumbers {
  private:
   /// The numbers that follow one same start of a name.
   struct Column {
-    std::set<std::string> numbers;
+    std::set<std::pair<Number, std::string>> numbers;  ///< Each with its letter.
+    bool counts = false;                               ///< One is padded, or two are neighbours.
     std::size_t names = 0;
     std::size_t before_numbers = 0, before_keywords = 0;  ///< Of those names.
   };
@@ -49,6 +52,12 @@ class BareNumbers {
   std::map<std::string, Column> columns_;
   std::size_t names_ = 0;
 };
+
+/// As in "0001 Chapter 1" or "1 - Chapter 1", but not "7 Seas Chapter 1" or "Team 7_Chapter 1".
+[[nodiscard]] bool is_written_as_index(const Tokens& tokens, const Mark& mark);
+
+/// About the token after a number: the b of "12b", "12.b" or "12 (b)", the x of "12x1", the TIE of "#20.TIE".
+[[nodiscard]] bool is_part_letter(const Tokens& tokens, std::size_t at);
 
 /// The key of the words outside brackets.
 [[nodiscard]] std::string untagged_key(std::span<const Token> tokens);

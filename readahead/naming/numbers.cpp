@@ -1,9 +1,10 @@
 #include "readahead/naming/numbers.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -144,33 +145,48 @@ bool starts_with_numeric_date(std::span<const Token> rest) {
   return rest[1].gap.size() == 1 && rest[1].gap == rest[2].gap;
 }
 
-/// Replaces the first tokens with those at `fields`, as numbers.
-void rewrite_date(std::span<Token> rest, std::initializer_list<std::size_t> fields) {
-  std::vector<std::string> numbers;
-  for (const std::size_t at : fields) {
-    numbers.push_back(is_month_name(rest[at]) ? std::to_string(rest[at].value) : rest[at].text);
-  }
-  for (std::size_t at = 0; at < numbers.size(); ++at) {
-    rest[at].text = numbers[at];
-    rest[at].kind = Token::Kind::digits;
-    rest[at].meaning = Meaning::none;
-    if (at > 0) rest[at].gap = "/";
-  }
+/// Where a date's fields are, counted from its first token.
+struct DateFields {
+  std::size_t year = 0, month = 0;
+  std::optional<std::size_t> day;
+};
+
+/// "2022-12-31", and also "2022-12" and a weekly's "2022-51".
+std::optional<DateFields> year_first_date(std::span<const Token> rest) {
+  if (rest.size() < 2 || !rest[0].is_year() || rest[1].kind != Token::Kind::digits) return std::nullopt;
+  if (rest[1].text.size() > 2 || rest[1].gap.size() != 1) return std::nullopt;
+  if (rest.size() > 2 && rest[2].gap == rest[1].gap && day_of(rest[2]) > 0) return DateFields{0, 1, 2};
+  return rest[1].gap == "-" ? std::optional(DateFields{0, 1}) : std::nullopt;
 }
 
-void rewrite_named_month(std::span<Token> rest) {
+std::optional<DateFields> date_with_month_name(std::span<const Token> rest) {
   if (rest.size() >= 3 && rest[2].is_year()) {
-    if (is_month_name(rest[0]) && day_of(rest[1]) > 0) return rewrite_date(rest, {2, 0, 1});
+    if (is_month_name(rest[0]) && day_of(rest[1]) > 0) return DateFields{2, 0, 1};
     // In "Title 05 (March 2023)" the 5 is no day.
-    if (day_of(rest[0]) > 0 && is_month_name(rest[1]) && rest[1].gap.size() <= 1) return rewrite_date(rest, {2, 1, 0});
+    if (day_of(rest[0]) > 0 && is_month_name(rest[1]) && rest[1].gap.size() <= 1) return DateFields{2, 1, 0};
   }
-  if (rest.size() < 2) return;
-  if (is_month_name(rest[0]) && rest[1].is_year() && !rest[1].opens_bracket) return rewrite_date(rest, {1, 0});
-  if (rest[0].is_year() && is_month_name(rest[1])) rewrite_date(rest, {0, 1});
+  if (rest.size() < 2) return std::nullopt;
+  if (is_month_name(rest[0]) && rest[1].is_year() && !rest[1].opens_bracket) return DateFields{1, 0};
+  if (!rest[0].is_year() || !is_month_name(rest[1])) return std::nullopt;
+  return rest.size() > 2 && rest[2].gap.size() == 1 && day_of(rest[2]) > 0 ? DateFields{0, 1, 2} : DateFields{0, 1};
+}
+
+void join_date(Tokens& tokens, std::size_t first, const DateFields& fields) {
+  const std::span rest = std::span(tokens).subspan(first);
+  const Token& month = rest[fields.month];
+  Token& date = rest.front();
+  date.fraction = fmt::format("{:0>2}{:0>2}", is_month_name(month) ? std::to_string(month.value) : month.text,
+                              fields.day ? rest[*fields.day].text : "");
+  date.text = rest[fields.year].text;
+  date.kind = Token::Kind::digits;
+  date.meaning = Meaning::none;
+  date.is_date = true;
+  tokens.erase(tokens.begin() + first + 1, tokens.begin() + first + (fields.day ? 3 : 2));
 }
 
 bool digits_follow(const Tokens& tokens, std::size_t at) {
-  return at + 1 < tokens.size() && tokens[at].is_number() && tokens[at + 1].kind == Token::Kind::digits;
+  if (at + 1 == tokens.size() || !tokens[at].is_number() || tokens[at].is_date) return false;
+  return tokens[at + 1].kind == Token::Kind::digits;
 }
 
 bool has_fraction(const Tokens& tokens, std::size_t at) {
@@ -253,13 +269,12 @@ void Dates::apply(Tokens& tokens) const {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (at > 0 && tokens[at - 1].is_keyword()) continue;  // "Title.c10.5.2022" holds no date.
     const std::span rest = std::span(tokens).subspan(at);
-    if (!starts_with_numeric_date(rest)) {
-      rewrite_named_month(rest);
-    } else if (month_first_seen_ && !day_first_seen_) {
-      rewrite_date(rest, {2, 0, 1});
-    } else {
-      rewrite_date(rest, {2, 1, 0});
+    std::optional<DateFields> fields = year_first_date(rest);
+    if (!fields) fields = date_with_month_name(rest);
+    if (starts_with_numeric_date(rest)) {
+      fields = month_first_seen_ && !day_first_seen_ ? DateFields{2, 0, 1} : DateFields{2, 1, 0};
     }
+    if (fields) join_date(tokens, at, *fields);
   }
 }
 

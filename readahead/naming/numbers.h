@@ -28,7 +28,7 @@ class RomanNumerals {
   std::map<std::string, std::set<std::string>> after_word_;
 };
 
-/// Rewrites dates as year, month, day. "02-01-2023" is in January unless another name shows that months come first.
+/// Makes one number of a date. "02-01-2023" is in January unless another name shows that months come first.
 class Dates {
  public:
   void observe(const Tokens& tokens);

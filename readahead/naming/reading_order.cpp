@@ -4,10 +4,13 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 
+#include "base/text.h"
 #include "readahead/naming/chapter_order.h"
+#include "readahead/naming/file_names.h"
 #include "readahead/naming/sort_key.h"
 #include "readahead/naming/tokenizer.h"
 
@@ -16,10 +19,57 @@ namespace {
 
 Rank page_rank(const Tokens& tokens, std::size_t at) {
   const Token& token = tokens[at];
-  const bool front_matter = at == 0 && (token.kind == Token::Kind::roman || token.gap.starts_with('!'));
-  if (front_matter || token.meaning == Meaning::cover) return Rank::front;
-  return token.meaning == Meaning::credits ? Rank::back : rank_of(tokens, at);
+  if (token.meaning == Meaning::cover) return Rank::cover;
+  if (token.meaning == Meaning::credits) return Rank::back;
+  // People pick these marks because a file manager sorts them first.
+  const bool front_matter = at == 0 && (token.kind == Token::Kind::roman || token.gap.find_first_of("!_#+@") == 0);
+  return front_matter ? Rank::front : rank_of(tokens, at);
 }
+
+std::string page_key(const Tokens& tokens) {
+  std::string key;
+  for (std::size_t at = 0; at < tokens.size(); ++at) append_token(key, page_rank(tokens, at), tokens[at]);
+  return key;
+}
+
+/// Finds double pages whose numbers are run together: "0304" between "02" and "05", but not between "0303" and "0305".
+class JoinedSpreads {
+ public:
+  void observe(const Tokens& tokens, std::size_t position) {
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      const std::string_view digits = tokens[at].text;
+      const std::size_t half = digits.size() / 2;
+      const auto value = parse_number<std::uint32_t>(digits);
+      if (tokens[at].kind != Token::Kind::digits || !value) continue;
+      seen_.emplace(digits.size(), *value);
+      if (half < 2 || digits.size() % 2 != 0) continue;
+      if (*parse_number<int>(digits.substr(0, half)) + 1 == parse_number<int>(digits.substr(half))) {
+        candidates_.push_back({position, at, digits.size(), *value});
+      }
+    }
+  }
+
+  /// Gives each the key of its first page.
+  void apply(const Tokenizer& tokenizer, std::span<const std::string_view> names, std::span<std::string> keys) const {
+    for (const auto& [position, token, width, value] : candidates_) {
+      const auto single = seen_.lower_bound({width / 2, 0});
+      if (single->first != width / 2 || seen_.contains({width, value - 1}) || seen_.contains({width, value + 1}))
+        continue;
+      Tokens tokens = tokenizer.read(names[position]);
+      tokens[token].text.resize(width / 2);
+      keys[position] = page_key(tokens);
+    }
+  }
+
+ private:
+  struct Candidate {
+    std::size_t position, token, width;
+    std::uint32_t value;
+  };
+
+  std::set<std::pair<std::size_t, std::uint32_t>> seen_;  ///< Each number's digits and value.
+  std::vector<Candidate> candidates_;
+};
 
 /// Notices one count that goes on while the words before it change, as in "scan1, img2, 3" and "Ch.1 p9, Chapter 2 p1".
 /// In "a1, a2, b1" those words matter.
@@ -53,13 +103,17 @@ class OneCount {
 
 std::vector<std::string> page_keys(std::span<const std::string_view> names) {
   const Tokenizer tokenizer(names);
+  JoinedSpreads spreads;
   OneCount count;
   std::vector<std::string> keys(names.size());
   for (std::size_t position = 0; position < names.size(); ++position) {
-    const Tokens tokens = tokenizer.read(names[position]);
-    for (std::size_t at = 0; at < tokens.size(); ++at) append_token(keys[position], page_rank(tokens, at), tokens[at]);
+    Tokens tokens = tokenizer.read(names[position]);
+    if (is_artwork_name(names[position])) tokens.front().meaning = Meaning::cover;
+    keys[position] = page_key(tokens);
+    spreads.observe(tokens, position);
     count.observe(tokens, position);
   }
+  spreads.apply(tokenizer, names, keys);
   count.apply(keys);
   return keys;
 }
@@ -112,7 +166,7 @@ void append_in_order(Pages&& pages, std::size_t depth, std::vector<std::size_t>&
   const std::vector<std::string> folder_keys = page_keys(keys.empty() ? std::span<std::string_view>() : folder_names);
   const std::vector<std::size_t> loose_order = sorted_positions(keys, loose.names);
   auto next = loose_order.begin();
-  for (const std::size_t folder : order_chapters(folder_names)) {
+  for (const std::size_t folder : order_chapters(folder_names).positions) {
     while (next != loose_order.end() && keys[*next] <= folder_keys[folder]) ordered.push_back(loose.positions[*next++]);
     append_in_order(std::move(folders.at(folder_names[folder])), depth + 1, ordered);
   }
@@ -129,23 +183,19 @@ std::vector<std::size_t> order_pages(std::span<const std::string_view> paths) {
   return ordered;
 }
 
+std::vector<std::size_t> order_titles(std::span<const std::string_view> names) {
+  const Tokenizer tokenizer(names);
+  std::vector<std::string> keys;
+  keys.reserve(names.size());
+  for (const std::string_view name : names) keys.push_back(natural_key(tokenizer.read(name)));
+  return sorted_positions(keys, names);
+}
+
 }  // namespace
 
 std::vector<std::size_t> reading_order(std::span<const std::string_view> names, Names kind) {
   if (kind == Names::titles) return order_titles(names);
-  return kind == Names::pages ? order_pages(names) : order_chapters(names);
-}
-
-bool is_volume_name(std::string_view name) {
-  const Label label = label_chapters({&name, 1}).front();
-  // "Vol. 1 (Ch. 1-9)" is a volume and "Vol. 1 Ch. 9" a chapter.
-  if (label.volume.number) return !label.chapter || label.last;
-  // "Some Title Part 4" is more often a series of its own.
-  return label.season.number && !label.chapter && label.title.empty();
-}
-
-std::size_t following_chapter(std::span<const std::string_view> ordered, std::size_t current) {
-  return following(label_chapters(ordered), current);
+  return kind == Names::pages ? order_pages(names) : order_chapters(names).positions;
 }
 
 }  // namespace pagewarm::naming

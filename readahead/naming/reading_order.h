@@ -30,11 +30,4 @@ void put_in_reading_order(std::vector<Thing>& things, Names kind, NameOf name_of
   things = std::move(ordered);
 }
 
-/// Whether a folder so named, such as "Vol. 2" or "第3巻", is part of a series and not a series itself.
-[[nodiscard]] bool is_volume_name(std::string_view name);
-
-/// Which of `ordered`, chapters in reading order, someone reads after the one at `current`: it passes over a second
-/// copy of that chapter, and an omnibus of chapters that are there singly. `ordered.size()` after the last.
-[[nodiscard]] std::size_t following_chapter(std::span<const std::string_view> ordered, std::size_t current);
-
 }  // namespace pagewarm::naming

@@ -16,6 +16,8 @@ namespace {
 
 using Which = Level Label::*;
 
+/// Forgets a season or volume after a chapter's number, unless the other names show that this is how they are written.
+/// Most often it is a revision, or part of a subtitle.
 void drop_unlikely(std::span<Label> labels, Which which) {
   std::size_t numbered = 0, held = 0;
   std::map<Number, Number> level_of;
@@ -75,6 +77,8 @@ class Spans {
   bool restarts_ = false, has_first_level_ = false;
 };
 
+/// While chapter numbers run on, one that names no volume goes between its neighbours; where they start again in each
+/// volume, it is taken for the newest. Seasons go likewise.
 void place_at(std::span<Label> labels, Which which) {
   std::map<std::tuple<Section, std::string, std::string>, std::vector<Label*>> together;
   for (Label& label : labels) together[{label.section, label.sequence, label.season.place}].push_back(&label);
@@ -90,7 +94,7 @@ void place_at(std::span<Label> labels, Which which) {
 
 /// The numbered labels that share a title.
 using Titled = std::vector<Label*>;
-using Titles = std::map<std::tuple<Section, std::string, std::string>, Titled>;
+using Titles = std::map<std::tuple<Section, std::string_view, int>, Titled>;
 
 std::string numbers_key(const Label& label) {
   std::string key;
@@ -128,7 +132,7 @@ class MainSequence {
     if (says_chapter && (label.title.empty() || first_.title.empty()) && titled.size() == 1) return true;
     if (repeated * 2 >= titled.size()) return false;
     // Volumes are reprinted in any year, but a magazine numbers each year's issues anew.
-    const bool other_year = !label.edition.empty() && !first_.edition.empty() && label.edition != first_.edition;
+    const bool other_year = label.edition != 0 && first_.edition != 0 && label.edition != first_.edition;
     if (other_year && label.chapter && titled.size() > 1)
       return std::ranges::any_of(titled, [&](const Label* one) { return is_near(*one); });
     if (says_chapter || label.title == first_.title || titled.size() > 1) return true;
@@ -167,16 +171,39 @@ bool counts_up(std::span<const Label> labels) {
 }
 
 bool is_one_series(std::span<const Label> labels) {
-  std::map<std::string_view, std::size_t> numbered_by_title;
-  for (const Label& label : labels) numbered_by_title[label.title] += label.is_numbered() ? 1 : 0;
+  std::map<std::string_view, std::size_t> names_by_series;
+  for (const Label& label : labels) {
+    names_by_series[label.series] += label.is_numbered() || label.series != label.title ? 1 : 0;
+  }
   const auto like_chapters = std::ranges::count_if(labels, [&](const Label& label) {
     const bool has_keyword = label.says_chapter || label.volume.number || label.season.number;
-    return has_keyword || numbered_by_title[label.title] > 1 || label.section != Section::body;
+    return has_keyword || names_by_series[label.series] > 1 || label.section != Section::body;
   });
   return like_chapters * 2 >= std::ssize(labels);
 }
 
-void join_main_sequence(const Titles& titles, bool all_count_up) {
+/// Where "01 (1986)" and "02 (1986)" are beside "01 (1987)" and "02 (1987)", the year is a season.
+void separate_years(const Titled& titled) {
+  std::map<std::string, int> year_of_number;
+  std::set<std::string> repeated;
+  for (const Label* label : titled) {
+    if (label->year == 0 || !label->chapter || label->season.number) return;
+    const auto [known, is_new] = year_of_number.try_emplace(numbers_key(*label), label->year);
+    if (known->second != label->year) repeated.insert(known->first);
+  }
+  if (repeated.size() < 2) return;
+  for (Label* label : titled) label->season.number = number_of({.text = std::to_string(label->year)});
+}
+
+/// A name that gives no series belongs to the main one. If that has no name either, nor do the folder's extras.
+void name_series(std::span<Label> labels, const std::string& main) {
+  for (Label& label : labels) {
+    if (label.series.empty() || (main.empty() && label.section != Section::body)) label.series = main;
+  }
+}
+
+/// Returns the main sequence's series.
+std::string join_main_sequence(const Titles& titles, bool all_count_up) {
   std::vector<const Titled*> by_size;
   for (const auto& [title, titled] : titles) by_size.push_back(&titled);
   std::ranges::sort(by_size, {}, [](const Titled* titled) {
@@ -184,44 +211,39 @@ void join_main_sequence(const Titles& titles, bool all_count_up) {
     return std::tuple(label.section != Section::body, -std::ssize(*titled), label.section,
                       std::string_view(label.sequence));
   });
-  if (by_size.empty()) return;
+  if (by_size.empty()) return {};
   MainSequence sequence(*by_size.front());
   for (const Titled* titled : std::span(by_size).subspan(1)) {
     const Label& label = *titled->front();
-    if ((all_count_up && label.section == Section::body && label.edition.empty()) || sequence.is_continued_by(*titled))
+    if ((all_count_up && label.section == Section::body && label.edition == 0) || sequence.is_continued_by(*titled))
       sequence.add(*titled);
   }
+  return by_size.front()->front()->series;
 }
 
 }  // namespace
 
-void drop_unlikely_levels(std::span<Label> labels) {
+bool assign_sequences(std::span<Label> labels) {
   drop_unlikely(labels, &Label::season);
   drop_unlikely(labels, &Label::volume);
-}
 
-void place_levels(std::span<Label> labels) {
-  place_at(labels, &Label::season);
-  place_at(labels, &Label::volume);
-}
-
-void assign_sequences(std::span<Label> labels) {
   Titles titles;
   for (Label& label : labels) {
     append_field(label.sequence, label.title);
-    label.sequence += label.edition;
+    if (label.edition != 0) label.sequence += std::to_string(label.edition);
     if (label.is_numbered()) titles[{label.section, label.title, label.edition}].push_back(&label);
   }
-  // A title's first label stands for it, so which is first must not depend on the order of the listing.
-  for (auto& [title, titled] : titles)
-    std::ranges::sort(titled, {}, [](const Label* label) { return numbers_key(*label); });
-
-  const bool all_count_up = counts_up(labels);
-  if (all_count_up || is_one_series(labels)) return join_main_sequence(titles, all_count_up);
-  for (Label& label : labels) {
-    label.sequence = label.whole;
-    label.section = Section::body;
+  for (auto& [title, titled] : titles) {
+    separate_years(titled);
+    // A title's first label stands for it, so which is first must not depend on the order of the listing.
+    std::ranges::sort(titled, {}, [](const Label* label) { return numbers_key(*label) + label->whole; });
   }
+  const bool all_count_up = counts_up(labels), one_series = all_count_up || is_one_series(labels);
+  if (one_series) name_series(labels, join_main_sequence(titles, all_count_up));
+
+  place_at(labels, &Label::season);
+  place_at(labels, &Label::volume);
+  return one_series;
 }
 
 }  // namespace pagewarm::naming

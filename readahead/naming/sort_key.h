@@ -30,6 +30,7 @@ inline constexpr std::string_view after_every_number = "\xff";
 /// Leads each token in a key, so it decides between tokens of different kinds.
 enum class Rank : char {
   end = 1,
+  cover,
   front,
   number,
   word,

@@ -46,6 +46,10 @@ enum class Meaning : std::uint8_t {
   nth,   ///< "Second".
   half,  ///< "前編", "下".
   month,
+  // Words about the file, and not about its place.
+  release_tag,  ///< "1080p", "x264".
+  promo,        ///< "Sample", "Trailer".
+  one_shot,
   // Places that have a name and need no number, in reading order.
   cover,
   prologue,
@@ -76,6 +80,7 @@ struct Token {
   std::uint8_t value = 0;  ///< Of a word for a number.
   bool bracketed = false;
   bool opens_bracket = false;
+  bool is_date = false;          ///< A year, whose fraction is the month and day.
   bool fraction_counts = false;  ///< So .10 follows .9.
 
   [[nodiscard]] bool is_number() const { return kind >= Kind::digits; }
@@ -84,6 +89,8 @@ struct Token {
   [[nodiscard]] bool is_year() const {
     return kind == Kind::digits && text.size() == 4 && (text.starts_with("19") || text.starts_with("20"));
   }
+  [[nodiscard]] bool is_padded() const { return text.starts_with('0'); }
+  [[nodiscard]] bool follows_dash() const { return gap.size() > 1 && gap.find('-') != std::string::npos; }
   /// Whether it goes on from the token before, as the words of one phrase do.
   [[nodiscard]] bool continues_phrase() const { return !is_number() && (gap.empty() || gap == " "); }
   /// The whole number, without its padding.

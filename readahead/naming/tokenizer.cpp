@@ -2,21 +2,26 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
-#include <unordered_map>
+#include <string>
 #include <utility>
 
-#include "base/text.h"
 #include "readahead/naming/file_names.h"
 #include "readahead/naming/token.h"
+#include "readahead/naming/vocabulary.h"
 
 namespace pagewarm::naming {
 namespace {
 
-std::string_view bounded_stem_of(std::string_view name) {
+/// Without the extension, the mark of an unfinished download, or a checksum such as "[9A03F1C2]".
+std::string_view bare_stem_of(std::string_view name) {
   // No file system allows a longer name, but an archive's entry may take 64 KB, and be one of a great many.
-  constexpr std::size_t max_bytes = 1024;
-  return stem_of(name).substr(0, max_bytes);
+  constexpr std::size_t max_bytes = 1024, checksum_bytes = 10;
+  const std::string_view stem = finished_stem_of(name).substr(0, max_bytes);
+  const std::string_view end = stem.substr(stem.size() - std::min(stem.size(), checksum_bytes));
+  const bool is_hex = end.find_first_not_of("0123456789ABCDEFabcdef", 1) == checksum_bytes - 1;
+  const bool is_date = end.starts_with("[20") && end.find_first_of("ABCDEFabcdef") == std::string_view::npos;
+  const bool is_checksum = end.starts_with('[') && end.ends_with(']') && is_hex && !is_date;
+  return is_checksum ? stem.substr(0, stem.size() - checksum_bytes) : stem;
 }
 
 /// The underscore and six hex digits that Mihon ends a chapter's name with, if `stem` ends so.
@@ -33,148 +38,52 @@ bool is_surely_hash(std::string_view hash) {
          hash.find_first_of("0123456789") != std::string_view::npos;
 }
 
-struct Sense {
-  Meaning meaning = Meaning::none;
-  Position position = Position::word;
-  std::uint8_t value = 0;
-};
-
-struct Synonyms {
-  Sense sense;
-  std::string_view words;  ///< Between commas. Case and accents do not matter.
-};
-
-constexpr Synonyms synonyms[] = {
-    {{Meaning::chapter},
-     "chapter,chapters,chap,chapt,chpt,chp,ch,episode,episodes,eps,ep,issue,issues,chapitre,capítulo,capitolo,capitol,"
-     "capitolul,cap,episodio,kapitel,kapittel,kapitola,kap,folge,heft,hoofdstuk,rozdział,odcinek,luku,fejezet,bölüm,"
-     "poglavlje,bab,kabanata,chương,глава,гл,выпуск,эпизод,розділ,κεφάλαιο,الفصل,فصل,الحلقة,قسمت,פרק,अध्याय,ตอนที่,"
-     "ตอน,บทที่,その,其の,其之,챕터"},
-    {{Meaning::chapter, Position::initial}, "c,e"},
-    {{Meaning::chapter, Position::counter}, "話,话,章,回,화,회,장"},
-    {{Meaning::volume},
-     "volume,volumes,vol,vols,book,books,bk,tome,tomo,tom,volumen,volumul,livre,libro,livro,band,bd,buch,deel,boek,"
-     "bind,svazek,kötet,cilt,jilid,tập,quyển,том,книга,τόμος,المجلد,مجلد,جلد,כרך,खंड,เล่มที่,เล่ม"},
-    {{Meaning::volume, Position::initial}, "v,t,т"},
-    {{Meaning::volume, Position::counter}, "巻,卷,冊,册,集,권"},
-    {{Meaning::season}, "season,saison,temporada,stagione,staffel,seizoen,sezon,сезон,الموسم,シーズン,시즌"},
-    {{Meaning::season, Position::initial}, "s"},
-    {{Meaning::season, Position::counter}, "季,期,기"},
-    {{Meaning::part}, "part,pt,partie,parte,teil,część,kısım,phần,часть,частина,arc,act"},
-    {{Meaning::part, Position::counter}, "部,부"},
-    {{Meaning::number_sign}, "no,nr,n,num,number,numéro,第,제"},
-    {{Meaning::ordinal}, "st,nd,rd,th,й,я"},
-    {{Meaning::half, {}, 1}, "前,前編,前篇,前半,上,上編,上篇,상,상편,전편"},
-    {{Meaning::half, {}, 2}, "中編,中篇,中,중,중편"},
-    {{Meaning::half, {}, 3}, "後,后,後編,後篇,后篇,後半,后半,下,下編,下篇,하,하편,후편"},
-    {{Meaning::half, {}, 4}, "完結編,完结篇"},
-    {{Meaning::cover}, "cover,front cover,frontcover,couverture,portada,copertina,capa,обложка,表紙,封面,표지"},
-    {{Meaning::prologue},
-     "prologue,prolog,prólogo,proloog,prelude,preface,foreword,introduction,intro,pilot,пролог,プロローグ,序章,序幕,"
-     "序話,楔子,프롤로그,서장,บทนำ"},
-    {{Meaning::finale},
-     "finale,final chapter,final episode,last chapter,最終話,最終回,最終章,最终话,最终章,최종화,마지막화"},
-    {{Meaning::epilogue}, "epilogue,epilog,epílogo,epiloog,эпилог,епілог,エピローグ,終章,终章,尾声,에필로그,บทส่งท้าย"},
-    {{Meaning::extra},
-     "extra,extras,omake,bonus,special,specials,especial,speciale,side story,side stories,sidestory,gaiden,annual,"
-     "afterword,artbook,hors série,экстра,бонус,спешл,番外,番外編,番外篇,特別編,特别篇,外伝,外传,外傳,おまけ,あとがき,"
-     "后记,외전,번외,특별편,후기,ตอนพิเศษ"},
-    {{Meaning::omnibus}, "omnibus,compendium,intégrale,gesamtausgabe,омнибус,合本,合集,総集編,합본"},
-    {{Meaning::credits}, "credits,credit,créditos,back cover,backcover,recruitment,裏表紙,奥付,封底"},
-};
-
-/// Words whose values go up in even steps.
-struct Row {
-  Meaning meaning;
-  std::uint8_t first, step;
-  std::string_view words;
-};
-
-constexpr Row rows[] = {
-    {Meaning::numeral, 0, 1,
-     "zero,one,two,three,four,five,six,seven,eight,nine,ten,eleven,twelve,thirteen,fourteen,fifteen,sixteen,"
-     "seventeen,eighteen,nineteen"},
-    {Meaning::numeral, 20, 10, "twenty,thirty,forty,fifty,sixty,seventy,eighty,ninety,hundred"},
-    {Meaning::numeral, 1, 1, "un,deux,trois,quatre,cinq,six,sept,huit,neuf,dix"},
-    {Meaning::numeral, 1, 1, "uno,dos,tres,cuatro,cinco,seis,siete,ocho,nueve,diez"},
-    {Meaning::numeral, 1, 1, "eins,zwei,drei,vier,fünf,sechs,sieben,acht,neun,zehn"},
-    {Meaning::nth, 1, 1, "first,second,third,fourth,fifth,sixth,seventh,eighth,ninth,tenth,eleventh,twelfth"},
-    {Meaning::month, 1, 1, "january,february,march,april,may,june,july,august,september,october,november,december"},
-    {Meaning::month, 1, 1, "jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec"},
-};
-
-struct Phrase {
-  std::optional<Sense> sense;
-  bool goes_on = false;  ///< A longer phrase starts so.
-};
-
-/// By their tokens, with a space between each two.
-using Phrases = std::unordered_map<std::string, Phrase>;
-
-void add_phrase(Phrases& phrases, std::string_view written, Sense sense) {
-  std::string key;
-  for (const Token& token : split_tokens(folded(written))) {
-    if (!key.empty()) {
-      phrases[key].goes_on = true;
-      key += ' ';
-    }
-    key += token.text;
+/// Puts in brackets what "Title.S01E02.1080p.WEB-DL.DDP5.1-Group" says after its numbers.
+void bracket_release_tags(Tokens& tokens) {
+  bool numbered = false, in_tags = false;
+  for (Token& token : tokens) {
+    const bool is_tag = token.meaning == Meaning::release_tag;
+    in_tags |= is_tag && numbered && !token.bracketed;
+    numbered |= token.is_number() && !token.bracketed;
+    token.bracketed |= is_tag || in_tags;
   }
-  phrases[key].sense = sense;
 }
 
-Phrases all_phrases() {
-  Phrases phrases;
-  for (const auto& [sense, words] : synonyms) {
-    for (const std::string_view word : split(words, ',')) add_phrase(phrases, word, sense);
-  }
-  for (const Row& row : rows) {
-    Sense sense{.meaning = row.meaning, .value = row.first};
-    for (const std::string_view word : split(row.words, ',')) {
-      add_phrase(phrases, word, sense);
-      sense.value += row.step;
-    }
-  }
-  return phrases;
+Token initial(std::string text, Meaning meaning, std::string gap = {}) {
+  return {.text = std::move(text), .gap = std::move(gap), .meaning = meaning, .position = Position::initial};
 }
 
-/// Makes `tokens[first]` the longest phrase that starts there, and says how many tokens that took.
-std::size_t take_phrase(Tokens& tokens, std::size_t first) {
-  static const Phrases phrases = all_phrases();
-  Token& head = tokens[first];
-  std::string key = head.text;
-  std::size_t taken = 1;
-  for (std::size_t end = first + 1;; ++end) {
-    const auto found = phrases.find(key);
-    if (found == phrases.end()) break;
-    if (const std::optional<Sense>& sense = found->second.sense) {
-      head.text = key;
-      head.meaning = sense->meaning;
-      head.position = sense->position;
-      head.value = sense->value;
-      taken = end - first;
-    }
-    if (!found->second.goes_on || end == tokens.size() || tokens[end].gap.size() > 1) break;
-    key += ' ' + tokens[end].text;
+/// Makes "s1e09" of "1x09". "c079x1" is an extra, and "1920x1080" a size.
+void read_cross_form(Tokens& tokens) {
+  const auto has_digits = [&](std::size_t at, std::size_t min, std::size_t max) {
+    return tokens[at].kind == Token::Kind::digits && tokens[at].text.size() >= min && tokens[at].text.size() <= max;
+  };
+  for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+    if (tokens[at + 1].text != "x" || !tokens[at + 1].gap.empty() || !tokens[at + 2].gap.empty()) continue;
+    if (!has_digits(at, 1, 2) || !has_digits(at + 2, 2, 3) || (at > 0 && tokens[at - 1].is_keyword())) continue;
+    tokens[at + 1] = initial("e", Meaning::chapter);
+    Token season = initial("s", Meaning::season, std::exchange(tokens[at].gap, {}));
+    tokens.insert(tokens.begin() + at, std::move(season));
+    return;
   }
-  return taken;
 }
 
-/// Gives known words their meaning. A phrase, such as "side story" or "番外編", becomes one token.
-void recognise_words(Tokens& tokens) {
-  std::size_t kept = 0;
-  for (std::size_t at = 0; at < tokens.size(); ++kept) {
-    const std::size_t taken = tokens[at].is_number() ? 1 : take_phrase(tokens, at);
-    if (kept != at) tokens[kept] = std::move(tokens[at]);
-    at += taken;
-  }
-  tokens.resize(kept);
+/// Makes "v2c1" of a record's "B1".
+void read_side_and_track(Tokens& tokens) {
+  if (tokens.size() < 2 || tokens[0].text.size() != 1 || !tokens[1].is_number() || !tokens[1].gap.empty()) return;
+  const char side = tokens[0].text.front();
+  if (side < 'a' || side > 'h') return;
+  tokens[0] = initial("c", Meaning::chapter);
+  tokens.insert(tokens.begin(),
+                {initial("v", Meaning::volume), {.text = std::to_string(side - 'a' + 1), .kind = Token::Kind::digits}});
 }
 
 Tokens words_of(std::string_view stem) {
   Tokens tokens = split_tokens(folded(stem));
   recognise_words(tokens);
   read_spelled_numbers(tokens);
+  read_cross_form(tokens);
+  bracket_release_tags(tokens);
   return tokens;
 }
 
@@ -182,7 +91,7 @@ Tokens words_of(std::string_view stem) {
 
 Tokenizer::Tokenizer(std::span<const std::string_view> names) {
   for (const std::string_view name : names) {
-    const std::string_view stem = bounded_stem_of(name);
+    const std::string_view stem = bare_stem_of(name);
     hashed_ |= is_surely_hash(hash_of(stem));
     const Tokens tokens = words_of(stem);
     roman_.observe(tokens);
@@ -193,9 +102,10 @@ Tokenizer::Tokenizer(std::span<const std::string_view> names) {
 }
 
 Tokens Tokenizer::read(std::string_view name) const {
-  std::string_view stem = bounded_stem_of(name);
+  std::string_view stem = bare_stem_of(name);
   if (hashed_) stem.remove_suffix(hash_of(stem).size());
   Tokens tokens = words_of(stem);
+  if (medium_of(name) == Medium::audio) read_side_and_track(tokens);
   roman_.apply(tokens);
   dates_.apply(tokens);
   fractions_.apply(tokens);

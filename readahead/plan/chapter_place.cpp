@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "readahead/naming/reading_order.h"
+#include "readahead/naming/layout.h"
 
 namespace pagewarm::plan {
 namespace {

@@ -9,6 +9,9 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "readahead/formats/archive.h"
+#include "readahead/naming/chapter_order.h"
+#include "readahead/naming/file_names.h"
+#include "readahead/naming/layout.h"
 #include "readahead/naming/reading_order.h"
 #include "tests/fuzz/targets.h"
 
@@ -33,15 +36,31 @@ NameList checked_order(const NameList& listed, naming::Names kind) {
   return ordered;
 }
 
-void check_following(const NameList& chapters, std::size_t current) {
-  const std::size_t next = naming::following_chapter(chapters, current);
-  require(next > current && next <= chapters.size(), "the following chapter lies ahead");
+void check_links(const NameList& chapters) {
+  const std::vector<naming::Link> links = naming::order_chapters(chapters).links;
+  for (const auto way : {&naming::Link::next, &naming::Link::copy}) {
+    for (std::size_t start = 0; start < links.size(); ++start) {
+      std::size_t steps = 0;
+      for (std::size_t at = start; at != naming::Link::none; at = links.at(at).*way) {
+        require(++steps <= links.size(), "reading on comes to an end");
+      }
+    }
+  }
+}
+
+void check_layout(std::string_view parent, std::string_view from, std::string_view to) {
+  std::ignore = naming::succession(parent, from, to);
+  require(!naming::is_volume_name(from) || naming::divides_series(parent, from, to), "a volume is part of a series");
+  require(naming::difference(from, to) == naming::difference(to, from), "two names differ alike from each other");
+  require(from.find(naming::finished_stem_of(from)) != std::string_view::npos, "a stem is part of its name");
+  std::ignore = naming::is_media_artwork_name(from) || naming::is_camera_name(from) || naming::is_subtitle_of(from, to);
 }
 
 void check_member_names(const NameList& stored) {
   constexpr std::ptrdiff_t max_folders = 2;
   std::vector<formats::Member> members;
   for (const std::string_view name : stored) members.push_back({std::string(name)});
+  formats::decode_member_names(members, stored.size() % 2 == 0 ? "CP932" : "CP437");
   formats::tidy_member_names(members, max_folders);
   require(members.size() == stored.size(), "members keep their places");
 
@@ -67,8 +86,8 @@ bool names(std::string_view lines) {
                              naming::Names::titles};
   const naming::Names kind = kinds.at(lines.size() % kinds.size());
   const NameList ordered = checked_order(listed, kind);
-  if (kind == naming::Names::chapters) check_following(ordered, lines.size() / kinds.size() % listed.size());
-  std::ignore = naming::is_volume_name(listed.front());
+  if (kind == naming::Names::chapters) check_links(ordered);
+  check_layout(listed[listed.size() / 2], listed.front(), listed.back());
   check_member_names(listed);
   return true;
 }

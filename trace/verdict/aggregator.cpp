@@ -31,9 +31,11 @@ bool is_id(std::string_view word) {
 
 /// By its extension: a chapter that is one file, which a service opens once and then reads page by page.
 bool names_a_whole_chapter(std::string_view path) {
-  constexpr std::array<std::string_view, 9> extensions{"cbz", "zip", "cbr", "rar", "cb7", "7z", "cbt", "pdf", "epub"};
-  const std::string_view extension = path.substr(path.rfind('.') + 1);
-  return std::ranges::any_of(extensions, [&](std::string_view known) { return equal_ignoring_case(known, extension); });
+  static const std::vector<std::string_view> extensions = split(
+      "cbz zip cbr rar cb7 7z cbt pdf epub mkv webm mp4 m4v mov 3gp avi divx ts m2ts mts mpg mpeg vob ogv ogm wmv flv "
+      "m4a m4b mp3 mp2 flac ogg oga opus aac mka wav aif aiff wma ape wv mpc dsf",
+      ' ');
+  return std::ranges::count(extensions, lower_ascii(path.substr(path.rfind('.') + 1))) > 0;
 }
 
 /// A WebSocket or an event stream: it overlaps everything, and nobody waits for its end.

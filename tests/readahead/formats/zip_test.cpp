@@ -119,9 +119,40 @@ TEST_F(Zips, EveryNameThatIsListedCanBeFetched) {
 TEST_F(Zips, OldCodePagesAreDecoded) {
   EXPECT_THAT(listed({"Pok\x82mon.jpg"}), ElementsAre("Pokémon.jpg"));
   EXPECT_THAT(listed({"cr\x8ame/caf\x82 1.jpg"}), ElementsAre("crème/café 1.jpg"));
-  EXPECT_THAT(listed({"\x95\x5c\x8e\x86.jpg"}), ElementsAre("表紙.jpg"));
-  EXPECT_THAT(listed({"\x83\x79\x81\x5b\x83\x57\\1.jpg"}), ElementsAre("ページ/1.jpg"));
   EXPECT_THAT(listed({"表紙.jpg"}), ElementsAre("表紙.jpg"));
+}
+
+TEST_F(Zips, AllUnflaggedNamesAreDecodedFromTheCharsetThatIsSetBeforeTheyAreSplit) {
+  const auto pages_in = [&](const std::string& charset, const ArchivedFiles& files) {
+    nas.put("A/1.cbz", make_zip(files));
+    const auto chapter = Library(nas, {.archive_charset = charset}).chapter_at(path_of("A/1.cbz")).value();
+    std::vector<std::string> found;
+    for (const Page& page : chapter->pages) found.push_back(page.name);
+    return found;
+  };
+  EXPECT_THAT(pages_in("CP932", {{"\x95\x5c\x8e\x86.jpg"}, {"\x83\x79\x81\x5b\x83\x57\\1.jpg"}}),
+              ElementsAre("表紙.jpg", "ページ/1.jpg"));
+  // The first happens to be valid UTF-8 too.
+  EXPECT_THAT(pages_in("GBK", {{"\xd2\xb3"
+                                "1.jpg"},
+                               {"\xb7\xe2\xc3\xe6.jpg"}}),
+              ElementsAre("封面.jpg", "页1.jpg"));
+  EXPECT_THAT(pages_in("GBK", {{"页1.jpg"}}), ElementsAre("页1.jpg"));
+  EXPECT_THAT(pages_in("CP932", {{"\x81.jpg"}}), ElementsAre("\uFFFD.jpg"));
+}
+
+TEST_F(Zips, ACodePageIsReportedOnceAndOnlyIfNoneIsSet) {
+  nas.put("A/1.cbz", make_zip({{"1.jpg"}}));
+  for (const char* path : {"A/2.cbz", "A/3.cbz"}) nas.put(path, make_zip({{"\x82.jpg"}}));
+  for (const std::string charset : {"", "CP437"}) {
+    std::vector<std::string> met;
+    Library opened(nas, {.archive_charset = charset,
+                         .met_code_page = [&](const storage::Path& archive) { met.push_back(archive.text()); }});
+    for (const char* path : {"A/1.cbz", "A/2.cbz", "A/3.cbz"}) ASSERT_TRUE(opened.chapter_at(path_of(path)));
+    EXPECT_EQ(met, charset.empty() ? std::vector<std::string>{"A/2.cbz"} : std::vector<std::string>{});
+  }
+  EXPECT_FALSE(is_known_charset("Klingon"));
+  EXPECT_FALSE(is_known_charset("UTF-16"));
 }
 
 TEST_F(Zips, AUnicodePathFieldWinsWhileItMatchesTheName) {

@@ -54,6 +54,56 @@ TEST_F(FolderChapters, ASubfolderWithoutPagesLeavesAChapterOne) {
   EXPECT_THAT(chapter_of("A/1/1.jpg"), StartsWith("missing"));
 }
 
+TEST_F(FolderChapters, ASmallSubfolderLeavesAChapterOneUnlessItIsNumbered) {
+  put_all({"A/1/1.jpg", "A/1/2.jpg", "A/1/bonus/a.jpg", "B/a.jpg", "B/b.jpg", "B/Ch 1/1.jpg"});
+  EXPECT_EQ(chapter_of("A/1/1.jpg"), "A/1");
+  EXPECT_THAT(chapter_of("B/a.jpg"), StartsWith("missing"));
+  walk_from(nas, library.index());
+  EXPECT_EQ(library.index().find(path_of("A/1"))->kind, Index::Kind::chapter);
+  EXPECT_EQ(library.index().find(path_of("B"))->kind, Index::Kind::series);
+}
+
+TEST_F(FolderChapters, AClipAmongPhotosOrComicsIsAnOrdinaryFile) {
+  put_all({"Trip/1.jpg", "Trip/2.jpg", "Trip/3.mp4", "Phone/IMG_1.heic", "Phone/IMG_1.mov", "Phone/IMG_2.mov",
+           "A/1.cbz", "A/pv.mp4", "B/Chapter 1/1.jpg", "B/Chapter 2/1.jpg", "B/pv.mp4"});
+  EXPECT_EQ(chapter_of("Trip/1.jpg"), "Trip");
+  EXPECT_EQ(chapter_of("Phone/IMG_1.heic"), "Phone");
+  for (const char* clip : {"Trip/3.mp4", "Phone/IMG_2.mov", "A/pv.mp4", "B/pv.mp4"}) {
+    EXPECT_THAT(chapter_of(clip), StartsWith("missing")) << clip;
+    EXPECT_EQ(library.list(path_of(clip).parent()).value().entries.back().type, Type::file) << clip;
+    EXPECT_EQ(fetch(clip), "page");
+  }
+}
+
+TEST_F(FolderChapters, ALibraryOfVideoAndAudioIsIndexedAndSampled) {
+  put_all({"Film/Film.mkv", "Film/Film.jpg", "Film/backdrop1.jpg", "Film/backdrop2.jpg", "Film/logo.png",
+           "Album/01.flac", "Album/Booklet 1.jpg", "Album/Booklet 2.jpg"});
+  walk_from(nas, library.index());
+  EXPECT_THAT(library.index().totals({}), FieldsAre(2, 2));
+  std::set<std::string> files;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    files.insert(library.sample(seed, [](const storage::Path&) { return true; }).value().file.text());
+  }
+  EXPECT_THAT(files, ElementsAre("Album/01.flac", "Film/Film.mkv"));
+}
+
+TEST_F(FolderChapters, AFilmOpensWithItsSubtitlesAndIsReadOnce) {
+  put_all({"A/E1.mkv", "A/E1.en.srt", "A/E1.nfo", "A/E10.srt"});
+  const auto files_to_open = [&] {
+    const auto chapter = library.chapter_at(path_of("A/E1.mkv")).value();
+    std::vector<std::string> files;
+    for (const Range& range : chapter->opening) files.push_back(range.file.text());
+    return files;
+  };
+  EXPECT_THAT(files_to_open(), ElementsAre("A/E1.mkv", "A/E1.en.srt"));
+  nas.forget_calls();
+  EXPECT_THAT(files_to_open(), SizeIs(2));
+  EXPECT_THAT(nas.calls(), testing::Each(testing::Field(&FakeStorage::Call::name, "stat")));
+  nas.put("A/E1.de.ass");
+  EXPECT_THAT(files_to_open(), ElementsAre("A/E1.mkv", "A/E1.de.ass", "A/E1.en.srt"));
+  EXPECT_THAT(names("A/E1.mkv"), IsEmpty());
+}
+
 TEST_F(FolderChapters, AFolderMayBeNamedLikeAFile) {
   put_all({"A/1.cbz/1.jpg", "A/2.jpg/1.jpg"});
   EXPECT_EQ(fetch("A/1.cbz/1.jpg"), "page");

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "readahead/library/folders.h"
 #include "readahead/library/index.h"
 #include "readahead/library/library.h"
 #include "readahead/library/walk.h"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "readahead/naming/chapter_order.h"
+#include "readahead/naming/layout.h"
 #include "tests/readahead/naming/in_order.h"
 
 namespace pagewarm::naming {
@@ -11,11 +13,12 @@ using testing::ElementsAre;
 
 /// The chapters that someone reads after `start`, to the end of the folder.
 NameList read_on_from(const std::string& start, const NameList& names) {
-  const NameList ordered = in_order(names, Names::chapters);
+  const ChapterOrder order = order_chapters(views_of(names));
+  const auto name_at = [&](std::size_t place) { return names.at(order.positions.at(place)); };
+  std::size_t at = 0;
+  while (name_at(at) != start) ++at;
   NameList read;
-  std::size_t at = std::ranges::find(ordered, start) - ordered.begin();
-  EXPECT_LT(at, ordered.size());
-  while ((at = following_chapter(views_of(ordered), at)) < ordered.size()) read.push_back(ordered[at]);
+  while ((at = order.links[at].next) != Link::none) read.push_back(name_at(at));
   return read;
 }
 
@@ -82,11 +85,23 @@ TEST(FollowingChapter, StopsBeforeTheVolumesOfAnotherSeries) {
               ElementsAre("Alder v02"));
 }
 
-TEST(FollowingChapter, GoesThroughUnnumberedChapters) {
-  EXPECT_THAT(read_on_from("Ash.cbr", {"Ash.cbr", "Ash.cbz", "Elm", "Oak"}), ElementsAre("Elm", "Oak"));
+TEST(FollowingChapter, GoesThroughUnnumberedChaptersOnlyOfOneTitle) {
+  const NameList names{"Reed - Ash.cbr", "Reed - Ash.cbz", "Reed - Elm", "Reed - Oak", "Sedge", "Teasel"};
+  EXPECT_THAT(read_on_from("Reed - Ash.cbr", names), ElementsAre("Reed - Elm", "Reed - Oak"));
+  EXPECT_THAT(read_on_from("Sedge", names), ElementsAre());
 }
 
-TEST(FollowingChapter, IsTheEndPastTheEnd) { EXPECT_EQ(following_chapter({}, 3), 0); }
+TEST(FollowingChapter, KeepsToOneTitleWhereOthersLieBetweenItsNumbers) {
+  const NameList names{"Alder 001", "Alder 002", "Birch 005", "Birch 006", "Alder 009", "Alder Annual 1"};
+  EXPECT_THAT(read_on_from("Alder 001", names), ElementsAre("Alder 002", "Alder 009", "Alder Annual 1"));
+  EXPECT_THAT(read_on_from("Birch 005", names), ElementsAre("Birch 006"));
+}
+
+TEST(FollowingChapter, IsFoundPastThousandsOfCopies) {
+  NameList names{"Ch 2"};
+  for (int copy = 5000; copy < 9999; ++copy) names.push_back("Ch 1 [group " + std::to_string(copy) + "]");
+  EXPECT_THAT(read_on_from("Ch 1 [group 5000]", names), ElementsAre("Ch 2"));
+}
 
 TEST(VolumeName, IsAVolumeOrSeasonWithoutAChapter) {
   for (const char* name :

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "readahead/naming/chapter_order.h"
 #include "tests/readahead/naming/in_order.h"
 
 namespace pagewarm::naming {
@@ -63,13 +64,18 @@ TEST(ReadingOrderProperty, AFoldersPagesStayTogether) {
   });
 }
 
-TEST(ReadingOrderProperty, TheFollowingChapterLiesAhead) {
+TEST(ReadingOrderProperty, ReadingOnComesToAnEndWhateverOrderTheNamesAreListedIn) {
   expect_always([] {
-    const NameList ordered = in_order(*rc::gen::nonEmpty(any_names()), Names::chapters);
-    const std::size_t current = *rc::gen::inRange<std::size_t>(0, ordered.size());
-    const std::size_t next = following_chapter(views_of(ordered), current);
-    RC_ASSERT(next > current);
-    RC_ASSERT(next <= ordered.size());
+    const NameList names = *any_names();
+    const std::vector<Link> links = order_chapters(views_of(names)).links;
+    const std::vector<Link> reversed = order_chapters(views_of({names.rbegin(), names.rend()})).links;
+    for (std::size_t start = 0; start < links.size(); ++start) {
+      RC_ASSERT(links[start].next == reversed[start].next);
+      for (const auto way : {&Link::next, &Link::copy}) {
+        std::size_t steps = 0;
+        for (std::size_t at = start; at != Link::none; at = links.at(at).*way) RC_ASSERT(++steps <= links.size());
+      }
+    }
   });
 }
 

@@ -8,7 +8,7 @@
 
 namespace pagewarm::cli::doctor {
 
-/// A page, an archive, a PDF or an EPUB.
+/// A page, or a chapter that is one file.
 [[nodiscard]] bool is_readable_name(std::string_view name);
 
 enum class Order {

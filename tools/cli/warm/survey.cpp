@@ -82,7 +82,7 @@ struct Walk {
       found.problems.push_back(listing.error());
       return {};
     }
-    // A PDF or EPUB whose size was not known.
+    // A document, video or audio file whose size was not known.
     if (folder.type == "chapter" && listing->entries.empty()) found.files.push_back({path, std::nullopt});
     for (const Entry& entry : listing->entries) {
       if (entry.type == "file") continue;
