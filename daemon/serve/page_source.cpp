@@ -139,9 +139,12 @@ http::Head PageSource::head() const {
   head.headers.emplace_back("Cache-Control", "private, no-cache");
   head.headers.emplace_back("Server-Timing", fmt::format("stat;dur={}.{:02}", hundredths / 100, hundredths % 100));
   // A library file must never run as a page of this origin. Browsers show a PDF in a sandbox of their own, and refuse
-  // to show one at all inside this one.
+  // to show one at all inside this one. A player fetches its file again, which it may do only from the same origin.
   head.headers.emplace_back("X-Content-Type-Options", "nosniff");
-  if (type != "application/pdf") head.headers.emplace_back("Content-Security-Policy", "sandbox");
+  const bool plays = naming::medium_of(path_.name()) != naming::Medium::print;
+  if (type != "application/pdf") {
+    head.headers.emplace_back("Content-Security-Policy", plays ? "sandbox allow-same-origin" : "sandbox");
+  }
   return head;
 }
 

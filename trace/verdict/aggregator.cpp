@@ -29,13 +29,28 @@ bool is_id(std::string_view word) {
   return std::ranges::all_of(word, is_decimal) || (word.size() >= 8 && std::ranges::any_of(word, is_decimal));
 }
 
-/// By its extension: a chapter that is one file, which a service opens once and then reads page by page.
+bool has_extension(std::string_view path, std::string_view between_spaces) {
+  return between_spaces.find(' ' + lower_ascii(path.substr(path.rfind('.') + 1)) + ' ') != std::string_view::npos;
+}
+
+bool names_video_or_audio(std::string_view path) {
+  return has_extension(path,
+                       " mkv webm mp4 m4v mov 3gp avi divx ts m2ts mts mpg mpeg vob ogv ogm wmv flv"
+                       " m4a m4b mp3 mp2 flac ogg oga opus aac mka wav aif aiff wma ape wv mpc dsf ");
+}
+
+/// A chapter that is one file, which a service opens once and then reads page by page.
 bool names_a_whole_chapter(std::string_view path) {
-  static const std::vector<std::string_view> extensions = split(
-      "cbz zip cbr rar cb7 7z cbt pdf epub mkv webm mp4 m4v mov 3gp avi divx ts m2ts mts mpg mpeg vob ogv ogm wmv flv "
-      "m4a m4b mp3 mp2 flac ogg oga opus aac mka wav aif aiff wma ape wv mpc dsf",
-      ' ');
-  return std::ranges::count(extensions, lower_ascii(path.substr(path.rfind('.') + 1))) > 0;
+  return has_extension(path, " cbz zip cbr rar cb7 7z cbt pdf epub ") || names_video_or_audio(path);
+}
+
+/// A player waits for a reply's first bytes, and takes the rest only as fast as it plays.
+trace::Request as_waited_for(trace::Request request) {
+  if (!request.first || !names_video_or_audio(request.path)) return request;
+  request.ms = *request.first;
+  request.read_end = request.first;
+  request.net_wait = 0;
+  return request;
 }
 
 /// A WebSocket or an event stream: it overlaps everything, and nobody waits for its end.
@@ -113,8 +128,9 @@ void Aggregator::observe_hit(bool hit) {
 
 void Aggregator::add_to(Total total, std::int64_t amount) { figures[total] += std::max<std::int64_t>(amount, 0); }
 
-void Aggregator::take(const trace::Request& request) {
+void Aggregator::take(const trace::Request& line) {
   if (!is_complete(number(&trace::Request::ms).has_value())) return;
+  const trace::Request request = as_waited_for(line);
   const trace::PhaseTimes phases = trace::phase_times(request);
   const Read read{.times = {phases.ms},
                   .path = hash_of_path(request.path),

@@ -37,7 +37,7 @@ class Aggregator {
   std::vector<Record> records;  ///< The owner takes them away as they pile up.
 
  private:
-  void take(const trace::Request& request);
+  void take(const trace::Request& line);
   void take_page(const trace::Request& request, const trace::PhaseTimes& phases, const Read& read);
   void take_call(const trace::Request& request, Read read);
   void take(const trace::Resource& resource);

@@ -192,5 +192,23 @@ TEST_F(Scans, FoldersThatFailedAreTriedAgain) {
   EXPECT_EQ(scanner->status()[0].chapters, 2);
 }
 
+TEST_F(Scans, ArrivalsInAHugeFolderAreTakenInBatches) {
+  constexpr int present = 4000, arriving = 10;
+  for (int book = 0; book < present; ++book) nas.put("One/" + std::to_string(book) + ".cbz");
+  start();
+  ASSERT_TRUE(reaches(0, "ready", present));
+  nas.forget_calls();
+  for (int book = 0; book < arriving; ++book) {
+    nas.put("One/New " + std::to_string(book) + ".cbz");
+    scanner->rescan(path_of("One"));
+    bool is_due = false;
+    loop::Timer next_arrival(loop, [&] { is_due = true; });
+    next_arrival.after(60ms);
+    ASSERT_TRUE(run_until([&] { return is_due; }));
+  }
+  ASSERT_TRUE(reaches(0, "ready", present + arriving));
+  EXPECT_LT(std::ranges::count(nas.calls("list"), "One", &support::FakeStorage::Call::path), arriving);
+}
+
 }  // namespace
 }  // namespace pagewarm::scan

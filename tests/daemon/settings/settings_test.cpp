@@ -41,9 +41,15 @@ TEST(Settings, VariablesAreReadAsPeopleWriteThem) {
 }
 
 TEST(Settings, AWrongValueIsRefusedByName) {
-  const Variables wrong{
-      {"READ_AHEAD", "maybe"}, {"PERF_TRACE_DAYS", "-1"},    {"SCAN_INTERVAL", "5m"}, {"STORAGE_TIMEOUT", "nan"},
-      {"LISTEN", "8484:nas"},  {"READ_AHEAD_PARALLEL", "0"}, {"LIBRARY", ""},         {"UPSTREAM", "http://komga"}};
+  const Variables wrong{{"READ_AHEAD", "maybe"},
+                        {"PERF_TRACE_DAYS", "-1"},
+                        {"SCAN_INTERVAL", "5m"},
+                        {"STORAGE_TIMEOUT", "nan"},
+                        {"LISTEN", "8484:nas"},
+                        {"READ_AHEAD_PARALLEL", "0"},
+                        {"LIBRARY", ""},
+                        {"UPSTREAM", "http://komga"},
+                        {"ARCHIVE_CHARSET", "Japanese"}};
   for (const auto& [name, value] : wrong) {
     const Result<Settings> settings = settings_from({}, {{name, value}});
     ASSERT_FALSE(settings) << name;

@@ -44,7 +44,9 @@ TEST(ServedArchives, ABrokenOneIs422UntilItIsRepairedAndSpoilsNoOther) {
   const std::string whole = make_zip(numbered_pages(3));
   write_file(library / "A/1.cbz", whole);
   write_file(library / "A/2.cbz", whole.substr(0, 2000));
+  write_file(library / "A/3.cbz", whole);
   const Daemon daemon({.library = library.path()});
+  EXPECT_EQ(Json::parse(daemon.get("/api/list/A/2.cbz").body)["nextUrl"], "/api/list/A/3.cbz");
   for (const char* target : {"/api/list/A/2.cbz", "/files/A/2.cbz/1.jpg"}) {
     const Reply reply = daemon.get(target);
     EXPECT_EQ(reply.status, 422);
@@ -63,6 +65,30 @@ TEST(ServedArchives, ALatePageDoesNotReadTheWholeFile) {
   const Daemon daemon({.library = nas.path(), .flags = {"--no-read-ahead"}});
   EXPECT_TRUE(daemon.get("/files/A/1.cbz/30.jpg").body == page_bytes("30.jpg", 200'000));
   EXPECT_LT(nas.bytes_read(), 800'000);
+}
+
+TEST(ServedArchives, NamesInACodePageNeedItsSetting) {
+  const Scratch library;
+  write_file(library / "A/1.cbz", make_zip({{"\x95\x5c\x8e\x86.jpg"}}));
+  const auto first_name = [](const Daemon& daemon) {
+    return json_of(daemon.get("/api/list/A/1.cbz"))["entries"][0]["name"];
+  };
+  const Daemon unset({.library = library.path()});
+  EXPECT_NE(first_name(unset), "表紙.jpg");
+  EXPECT_TRUE(unset.logs("set --archive-charset"));
+  EXPECT_EQ(first_name(Daemon({.library = library.path(), .flags = {"--archive-charset", "CP932"}})), "表紙.jpg");
+}
+
+TEST(ServedVideo, AnEpisodeIsServedAsBytesThatABrowserMayPlayAndNamesTheNext) {
+  const Scratch library;
+  for (const char* path : {"A/S1/E9.mp4", "A/S2/E1.mkv"}) write_file(library / path, page_bytes(path, 9000));
+  const Daemon daemon({.library = library.path()});
+  const Json listing = json_of(daemon.get("/api/list/A/S1/E9.mp4"));
+  EXPECT_TRUE(listing["entries"].empty());
+  EXPECT_EQ(listing["nextUrl"], "/files/A/S2/E1.mkv");
+  const Reply reply = daemon.get("/files/A/S1/E9.mp4", {{"Range", "bytes=0-"}});
+  EXPECT_EQ(reply.header("Content-Type"), "video/mp4");
+  EXPECT_EQ(reply.header("Content-Security-Policy"), "sandbox allow-same-origin");
 }
 
 TEST(ServedDocuments, APdfIsServedInRanges) {

@@ -35,5 +35,21 @@ TEST(VerdictFromMemory, EventsThatWereNeverInAFileGiveFiguresAndAVerdict) {
   EXPECT_THAT(verdict.summary, testing::StartsWith("10 of 40 page loads took 300 ms or more"));
 }
 
+TEST(VerdictFromMemory, AFilmThatIsPlayedIsWaitedForOnlyUntilItsFirstBytes) {
+  Aggregator aggregator(300);
+  const trace::Request played{.path = "/files/A/1.MKV",
+                              .status = 206,
+                              .ms = 600'000,
+                              .aborted = true,
+                              .access = 1,
+                              .stat = 2,
+                              .open = 3,
+                              .first = 20,
+                              .disk = 9000,
+                              .net_wait = 590'000};
+  aggregator.add({.t = 1'000'000, .event = played}, 0);
+  EXPECT_EQ(aggregator.figures[Series::server_total].percentile(1), 20);
+}
+
 }  // namespace
 }  // namespace pagewarm::verdict

@@ -78,7 +78,8 @@ void check_share(const std::string& folder, bool is_root, const Say& say) {
   const storage::Mount mount = *storage.mount_of({});
   const std::optional<storage::Path> sample = find_sample(storage);
   if (!sample && is_root && storage.mounts().size() <= 1) {
-    return say({Level::problem, "library", fmt::format("no page or archive was found in {} ({})", folder, mount.type),
+    return say({Level::problem, "library",
+                fmt::format("no page or archive, video or audio was found in {} ({})", folder, mount.type),
                 "check the path, and that the share is mounted: mount -a"});
   }
   say(mount_finding(folder, mount));
