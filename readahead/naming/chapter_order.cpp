@@ -50,7 +50,8 @@ bool is_copy(const Label& of, const Label& other) {
   };
   if (place(of) != place(other) || !same_count(of, other)) return false;
   // An episode's number is its alone, and a name may say anything after it.
-  if (of.video && other.video) return of.says_chapter || of.subtitle_numbers == other.subtitle_numbers;
+  if (of.medium == Medium::video && other.medium == Medium::video)
+    return of.says_chapter || of.subtitle_numbers == other.subtitle_numbers;
   if (of.within != other.within || of.subtitle_numbers != other.subtitle_numbers) return false;
   if (of.copy && other.copy && of.copy != other.copy) return false;
   // A volume may be reprinted in any year. An issue is not.
@@ -146,7 +147,9 @@ class Linker {
                                [&](const Label* single) { return holds(next, *single); });
   }
 
-  [[nodiscard]] bool is_range(const Label& label) const { return dashes_are_ranges_ && label.last; }
+  [[nodiscard]] bool is_range(const Label& label) const {
+    return dashes_are_ranges_ && label.last && label.medium != Medium::audio;  // A track may be "05-99 Boats".
+  }
   [[nodiscard]] const Number& end_of(const Label& label) const {
     return is_range(label) ? label.last : label.innermost();
   }

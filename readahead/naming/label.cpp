@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstddef>
 
-#include "readahead/naming/file_names.h"
 #include "readahead/naming/marks.h"
 #include "readahead/naming/tokenizer.h"
 
@@ -164,7 +163,9 @@ void read_subtitle(Label& label, const Tokens& tokens, std::size_t first, std::s
 
 Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNumbers& bare_numbers) {
   const auto says = [&](Meaning meaning) { return std::ranges::count(tokens, meaning, &Token::meaning) > 0; };
-  Label label{.omnibus = says(Meaning::omnibus), .video = says(Meaning::release_tag), .whole = natural_key(tokens)};
+  Label label{.omnibus = says(Meaning::omnibus),
+              .medium = says(Meaning::release_tag) ? Medium::video : Medium::print,
+              .whole = natural_key(tokens)};
   std::size_t first = bare_numbers.first_after_title(tokens, marks);
   if (first == marks.size()) {
     label.section = section_named_in(tokens);
@@ -202,7 +203,7 @@ std::vector<Label> read_labels(std::span<const std::string_view> names) {
   for (const std::string_view name : names) {
     const Tokens tokens = tokenizer.read(name);
     labels.push_back(read_label(tokens, find_marks(tokens), bare_numbers));
-    labels.back().video |= medium_of(name) == Medium::video;
+    if (is_chapter_file_name(name)) labels.back().medium = medium_of(name);
   }
   return labels;
 }

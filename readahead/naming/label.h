@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "readahead/naming/file_names.h"
 #include "readahead/naming/sort_key.h"
 
 namespace pagewarm::naming {
@@ -50,7 +51,7 @@ struct Label {
   std::string subtitle_numbers;
   Number copy;  ///< The 2 of "Ch.5 (2)".
   bool omnibus = false;
-  bool video = false;
+  Medium medium = Medium::print;  ///< A folder that is named as a release counts as video.
   bool also_in_chapters = false;  ///< A whole volume, whose chapters are beside it.
 
   std::string whole;  ///< The whole name.

@@ -25,7 +25,10 @@ struct LoneName {
   explicit LoneName(std::string_view name)
       : tokens(tokens_of(name)), marks(find_marks(tokens)), label(std::move(read_labels({&name, 1}).front())) {}
 
-  [[nodiscard]] bool has_keyword() const { return !std::ranges::all_of(marks, &Mark::is_bare); }
+  [[nodiscard]] bool has_keyword() const {
+    return std::ranges::any_of(
+        marks, [&](const Mark& mark) { return !mark.is_bare() || tokens[mark.first].gap.ends_with('#'); });
+  }
   /// "03 - Low Water".
   [[nodiscard]] bool is_indexed() const {
     return !marks.empty() && marks[0].first == 0 && is_written_as_index(tokens, marks[0]);
@@ -108,14 +111,20 @@ struct Recording {
   int year = 0;
 };
 
+bool same_series(std::string_view a, std::string_view b) {
+  const std::vector<Label> labels = read_labels(std::array{a, b});
+  return labels[0].series == labels[1].series;
+}
+
 bool plays_on(Segments from, Segments to, Medium medium) {
   const Recording current(from), next(to);
   if (!current.has_place || !next.has_place || (next.is_special && !current.is_special)) return false;
   if (medium == Medium::audio) return true;
   if (next.promo && !current.promo) return false;
+  if (current.is_episode && next.is_episode) return true;
   // A film goes on in its second part, and not in its sequel.
-  return (current.is_episode && next.is_episode) ||
-         (current.year == next.year && (next.has_keyword || from.size() + to.size() == 2));
+  if (current.year != next.year) return false;
+  return from.size() + to.size() == 2 ? same_series(from.back(), to.back()) : next.has_keyword;
 }
 
 bool is_one_shot(std::string_view name) {
@@ -136,11 +145,10 @@ Succession across_numbered_folders(Segments from, Segments to, bool one_is_divis
   if (is_one_book(from) && is_one_book(to)) {
     return consecutive || !folders[0].series.empty() ? Succession::follows : Succession::ends;
   }
-  if (from.size() == 1 || !consecutive) return Succession::ends;
   const LoneName entered(to.front());
-  if (entered.is_indexed() || entered.has_keyword() || medium_of(to.back()) == Medium::audio) {
-    return Succession::follows;
-  }
+  if (entered.has_keyword()) return Succession::follows;
+  if (from.size() == 1 || !consecutive) return Succession::ends;
+  if (entered.is_indexed() || medium_of(to.back()) == Medium::audio) return Succession::follows;
   const std::vector<Label> chapters = read_labels(std::array{from.back(), to.back()});
   if (chapters[0].series != chapters[1].series) return Succession::passed_over;
   return numbers_go_on(chapters[0], chapters[1]) ? Succession::follows : Succession::ends;
@@ -169,7 +177,8 @@ FolderRole role_of(std::string_view parent, std::string_view folder) {
     const bool only_date = label.subtitle.empty() || name.tokens.back().is_year();
     return belongs && only_date ? FolderRole::year : FolderRole::series;
   }
-  const bool is_range = label.last > label.chapter && label.subtitle.empty();
+  const std::vector<Number> numbers = name.numbers();
+  const bool is_range = name.tokens.size() == 2 && numbers.size() == 2 && numbers[0] < numbers[1];
   return belongs && (!untitled || name.has_keyword() || is_range) ? FolderRole::division : FolderRole::numbered;
 }
 
@@ -180,8 +189,8 @@ bool is_numbered_name(std::string_view name) { return read_labels({&name, 1}).fr
 bool is_chapter_or_volume_name(std::string_view name) {
   const LoneName read(name);
   const auto is_disc = [](const Token& token) { return token.text == "cd" || token.text.starts_with("dis"); };
-  return (read.label.says_chapter || read.label.volume.number) && !read.label.season.number && !read.label.video &&
-         std::ranges::none_of(read.tokens, is_disc);
+  return (read.label.says_chapter || read.label.volume.number) && !read.label.season.number &&
+         read.label.medium == Medium::print && std::ranges::none_of(read.tokens, is_disc);
 }
 
 bool divides_series(std::string_view parent, std::string_view folder, std::string_view child) {
@@ -205,8 +214,7 @@ Succession succession(std::string_view parent, std::string_view from_path, std::
   const auto crosses = [&](FolderRole role) { return crossed(from, role) || crossed(to, role); };
   if (crosses(FolderRole::numbered)) return across_numbered_folders(from, to, crosses(FolderRole::division));
   if (!crossed(to, FolderRole::year)) return Succession::follows;
-  const std::vector<Label> chapters = read_labels(std::array{from.back(), to.back()});
-  return chapters[0].series == chapters[1].series ? Succession::follows : Succession::passed_over;
+  return same_series(from.back(), to.back()) ? Succession::follows : Succession::passed_over;
 }
 
 std::size_t difference(std::string_view a, std::string_view b) {

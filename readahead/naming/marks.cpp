@@ -148,14 +148,14 @@ bool is_written_as_index(const Tokens& tokens, const Mark& mark) {
 }
 
 bool is_part_letter(const Tokens& tokens, std::size_t at) {
-  constexpr std::size_t max_dotted_letters = 4;
   if (at == tokens.size() || tokens[at].kind != Token::Kind::word) return false;
   if (rank_of(tokens, at) == Rank::suffix) return true;
   const Token& word = tokens[at];
   // Elsewhere dots stand for spaces.
   const bool spaced = std::ranges::any_of(tokens, [](const Token& token) { return token.gap.starts_with(' '); });
-  if (word.gap == "." && spaced && word.text.size() <= max_dotted_letters) return true;
-  return word.text.size() == 1 && (at + 1 == tokens.size() || !tokens[at + 1].continues_phrase());
+  if (word.gap == "." && spaced) return true;
+  return word.text.size() == 1 &&
+         (at + 1 == tokens.size() || !tokens[at + 1].continues_phrase() || tokens[at + 1].is_keyword());
 }
 
 std::string untagged_key(std::span<const Token> tokens) {
@@ -199,7 +199,7 @@ bool BareNumbers::counts_chapters(const Tokens& tokens, std::span<const Mark> ma
   if (starts_word(tokens, mark) && (mark.first == 0 || !column.counts)) return false;
 
   // A downloader's index: most names have one, and hardly two the same.
-  const bool index = varies && column.names * 3 >= names_ * 2 && column.numbers.size() * 4 > column.names * 3;
+  const bool index = varies && column.names * 3 >= names_ * 2 && column.numbers.size() * 4 >= column.names * 3;
   if (index && is_written_as_index(tokens, mark)) return true;
   if (tokens[mark.number].bracketed) return false;
   // "Title 27 Vol. 3" beside "Title 28 Vol. 3".

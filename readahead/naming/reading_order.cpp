@@ -42,7 +42,8 @@ class JoinedSpreads {
       const auto value = parse_number<std::uint32_t>(digits);
       if (tokens[at].kind != Token::Kind::digits || !value) continue;
       seen_.emplace(digits.size(), *value);
-      if (half < 2 || digits.size() % 2 != 0) continue;
+      // An odd length is a step to one more digit, as in "910".
+      if (digits.size() < 3 || (digits.size() % 2 != 0 && digits[half] == '0')) continue;
       if (*parse_number<int>(digits.substr(0, half)) + 1 == parse_number<int>(digits.substr(half))) {
         candidates_.push_back({position, at, digits.size(), *value});
       }

@@ -165,7 +165,7 @@ bool counts_up(std::span<const Label> labels) {
     if (!label.is_numbered() || !values.insert(label.innermost().value).second) return false;
   }
   constexpr double first_year = 1900;
-  if (values.size() < 3 || *values.rbegin() >= first_year) return false;
+  if (values.size() < 2 || *values.rbegin() >= first_year) return false;
   const auto steps = std::ranges::count_if(values, [&](double value) { return values.contains(value + 1); });
   return steps * 2 >= std::ssize(values) - 1;
 }

@@ -41,6 +41,7 @@ CodePoint plain_letter(CodePoint code) {
 void append_folded(std::vector<CodePoint>& out, CodePoint code) {
   // Decomposed, "10½" would read as 101 and 2.
   if (code == CodePoint{U'½'}) {
+    if (out.empty() || !is_decimal_digit(out.back())) out.push_back('0');
     out.push_back('.');
     return out.push_back('5');
   }
