@@ -22,9 +22,12 @@ namespace {
 constexpr Duration drain_limit = 2s, flush_limit = 1s, exit_limit = 4s;
 
 warm::Warmer::Options warmer_options(const Settings& settings) {
-  return {.on = settings.read_ahead,
-          .budget_bytes = settings.ahead_mb ? std::optional(*settings.ahead_mb << 20) : std::nullopt,
-          .fixed_width = settings.ahead_parallel};
+  return {
+      .on = settings.read_ahead,
+      .budget_bytes = settings.ahead_mb ? std::optional(*settings.ahead_mb << 20) : std::nullopt,
+      .deck_bytes = settings.deck_mb << 20,
+      .fixed_limit = settings.ahead_parallel,
+      .bytes_per_second = settings.ahead_mb_per_s ? std::optional(*settings.ahead_mb_per_s * (1 << 20)) : std::nullopt};
 }
 
 library::Library::Options library_options(const Settings& settings) {
@@ -63,13 +66,13 @@ Daemon::Daemon(const Settings& settings)
                 .storage_timeout = from_seconds(settings.storage_timeout),
                 .status = [this] { return status(); },
                 .is_near_a_reader = [this](const storage::Path& path) { return warmer_.is_near_a_reader(path); },
-                .note_io = [this](const storage::Path& path) { return pools_.note_use(path); }}),
-      warmer_(loop_, pools_, storage_, library_, tracer_, warmer_options(settings)),
+                .note_io = [this](const storage::Path& path) { return warmer_.note_io(path); }}),
+      warmer_(loop_, data_, pools_, storage_, library_, tracer_, warmer_options(settings)),
       scanner_(loop_, pools_, storage_, library_, tracer_,
                {.check_interval = from_seconds(settings.scan_interval),
                 .series_being_read = [this](Duration window) { return warmer_.series_read_within(window); },
                 .location_of = [this](const storage::Path& root) { return storage_.location_of(root); }}),
-      watcher_(loop_, pools_, storage_, library_, scanner_, warmer_, tracer_, {.on = settings.watch}),
+      watcher_(loop_, pools_, storage_, library_, scanner_, warmer_, {.on = settings.watch}),
       progress_(router_, data_, storage_, library_, pools_, warmer_,
                 {settings.library, from_seconds(settings.storage_timeout)}),
       services_{pools_, storage_, library_, scanner_, warmer_, progress_, from_seconds(settings.storage_timeout)},
@@ -77,6 +80,8 @@ Daemon::Daemon(const Settings& settings)
       systemd_(loop_, [this] { return status(); }),
       terminate_(loop_, SIGTERM, [this] { begin_stopping(); }),
       interrupt_(loop_, SIGINT, [this] { begin_stopping(); }) {
+  scanner_.after_each_scan(
+      [this](const storage::Path& folder, bool changed) { warmer_.engine().deck().folder_was_read(folder, changed); });
   serve::add_app_routes(router_);
   serve::add_library_routes(router_, services_);
 }
@@ -139,6 +144,7 @@ void Daemon::run() {
   loop_.run();
   // A thread stuck in FUSE outlives the process and keeps its descriptors, so these are closed by hand.
   server_.reset();
+  warmer_.stop(flush_limit / 2);
   if (!monitor_.flush(flush_limit)) spdlog::warn("the end of the trace could not be written in time");
   data_keeper_.reset();
 }
@@ -167,7 +173,7 @@ void Daemon::close_elsewhere(const storage::Path& path, Descriptor file) {
 }
 
 void Daemon::mounts_changed() {
-  warmer_.mounts_changed();
+  warmer_.engine().mounts_changed();
   scanner_.mounts_changed();
   watcher_.mounts_changed();
 }
@@ -177,18 +183,18 @@ void Daemon::root_moved() {
   mounts_changed();
 }
 
-api::Status Daemon::status() const {
-  return {.version = std::string(version()),
-          .uptime_s = to_seconds(Clock::now() - started_),
-          .ready = scanner_.ready() && watcher_.ready(),
-          .connections = server_->counts().connections,
-          .read_calls = storage_.read_calls(),
-          .read_bytes = storage_.read_bytes(),
-          .readers = warmer_.readers(),
-          .read_ahead = warmer_.status(),
-          .roots = located(scanner_.status(), storage_),
-          .storage = mount_statuses(storage_, pools_),
-          .watch = watcher_.status()};
+api::Status Daemon::status() {
+  api::Status status{.version = std::string(version()),
+                     .uptime_s = to_seconds(Clock::now() - started_),
+                     .ready = scanner_.ready() && watcher_.ready(),
+                     .connections = server_->counts().connections,
+                     .read_calls = storage_.read_calls(),
+                     .read_bytes = storage_.read_bytes(),
+                     .roots = located(scanner_.status(), storage_),
+                     .storage = mount_statuses(storage_, pools_),
+                     .watch = watcher_.status()};
+  warmer_.describe(status);
+  return status;
 }
 
 }  // namespace pagewarm::daemon

@@ -35,7 +35,7 @@ class Daemon {
   void mounts_changed();
   void root_moved();
   void begin_stopping();
-  [[nodiscard]] api::Status status() const;
+  [[nodiscard]] api::Status status();
 
   const Settings settings_;
   const TimePoint started_ = Clock::now();

@@ -81,6 +81,7 @@ Result<data::Lock> lock_data(const Settings& settings) {
 }  // namespace pagewarm::daemon
 
 int main(int argc, char** argv) {
+  pagewarm::storage::CacheHelper::run_if_asked({argv, argv + argc});
   // Each of malloc's arenas stays near the size of its busiest moment. With eight a core, and threads that come and go,
   // resident memory would creep up with every outage.
   mallopt(M_ARENA_MAX, 1);

@@ -22,6 +22,8 @@ struct Settings {
   double probe_seconds = 60, scan_interval = 300, storage_timeout = 60;
   bool read_ahead = true;
   std::optional<std::uint64_t> ahead_mb, ahead_parallel;
+  std::optional<double> ahead_mb_per_s;
+  std::uint64_t deck_mb = 256;
   bool watch = true;
   bool follow_symlinks = false;
   std::string archive_charset;

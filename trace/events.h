@@ -221,7 +221,7 @@ struct Ahead {
   std::int64_t files = 0, done = 0, skipped = 0, bytes = 0;
   double ms = 0;
   bool replaced = false;
-  std::optional<double> first_ms, idle_s;
+  std::optional<double> first_ms, open_ms, idle_s;
 
   static constexpr auto fields() {
     return std::tuple{
@@ -233,6 +233,7 @@ struct Ahead {
         Field{"ms", &Ahead::ms, "from the first read's start to the last one's end"},
         Field{"replaced", &Ahead::replaced, "its reader moved elsewhere first"},
         Field{"firstMs", &Ahead::first_ms, "the first read, up to its first chunk"},
+        Field{"openMs", &Ahead::open_ms, "of that, finding and opening the file"},
         Field{"idleS", &Ahead::idle_s, "seconds that the storage had been unused before that"},
     };
   }
@@ -266,14 +267,49 @@ struct Seen {
   static constexpr Text kind = "seen";
   Text path;
   bool warmed = false;
-  std::optional<double> first_ms, idle_s;
+  std::optional<double> first_ms, idle_s, ms;
 
   static constexpr auto fields() {
     return std::tuple{
-        Field{"path", &Seen::path, "the page or archive that another program began reading"},
+        Field{"path", &Seen::path, "the page or one-file chapter that another program has read from"},
         Field{"warmed", &Seen::warmed, "read-ahead got there first"},
-        Field{"firstMs", &Seen::first_ms, "cold files: from that program's open until its first read finished"},
+        Field{"firstMs", &Seen::first_ms,
+              "cold files: from that program's open until its first read finished; in an archive, its longest wait"},
         Field{"idleS", &Seen::idle_s, "cold files: seconds that the storage had been unused before the open"},
+        Field{"ms", &Seen::ms, "from its open to its last read, if it closed the file within seconds"},
+    };
+  }
+};
+
+struct PageUsed {
+  static constexpr Text kind = "page";
+  Text chapter;
+  std::int64_t page = 0;
+  bool hit = false;
+  std::optional<double> saved_ms;
+
+  static constexpr auto fields() {
+    return std::tuple{
+        Field{"chapter", &PageUsed::chapter, "the chapter's path in the library"},
+        Field{"page", &PageUsed::page, "which page a reader came to, from 1"},
+        Field{"hit", &PageUsed::hit, "read-ahead had brought it in, and it came without a wait for the storage"},
+        Field{"savedMs", &PageUsed::saved_ms, "hits: an estimate of the wait that this spared"},
+    };
+  }
+};
+
+struct Deck {
+  static constexpr Text kind = "deck";
+  Text action, chapter;
+  std::optional<std::int64_t> page;
+  std::optional<double> ms;
+
+  static constexpr auto fields() {
+    return std::tuple{
+        Field{"action", &Deck::action, "`kept`: a place went on deck. `hid`: the disks woke while nobody was waiting"},
+        Field{"chapter", &Deck::chapter, "the chapter's path in the library"},
+        Field{"page", &Deck::page, "`kept`: the page, from 1"},
+        Field{"ms", &Deck::ms, "`hid`: how long they took"},
     };
   }
 };
@@ -299,6 +335,6 @@ struct Drop {
 };
 
 using AllEvents = std::tuple<Request, Hello, Resource, View, Stall, Frames, Probe, LoopLag, Scan, Ahead, Scraper,
-                             Switched, Seen, Waste, Drop>;
+                             Switched, Seen, PageUsed, Deck, Waste, Drop>;
 
 }  // namespace pagewarm::trace

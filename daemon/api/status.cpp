@@ -18,6 +18,7 @@ void fields(ReaderStatus& status, auto field) {
   field("chapter", status.chapter);
   field("page", status.page);
   field("pages", status.pages);
+  field("exact", status.exact);
   field("leadPages", status.lead_pages);
   field("leadBytes", status.lead_bytes);
   field("idleS", status.idle_s);
@@ -36,6 +37,7 @@ void fields(ReadAheadStatus& status, auto field) {
   field("budgetBytes", status.budget_bytes);
   field("unreadBytes", status.unread_bytes);
   field("heldFiles", status.held_files);
+  field("deckBudgetBytes", status.deck_budget_bytes);
 }
 
 void fields(RootStatus& status, auto field) {
@@ -55,6 +57,9 @@ void fields(MountStatus& status, auto field) {
   field("queued", status.queued);
   field("stuck", status.stuck);
   field("refused", status.refused);
+  field("helps", status.helps);
+  field("advice", status.advice);
+  field("seesCache", status.sees_cache);
 }
 
 void fields(WatchStatus& status, auto field) {
@@ -66,6 +71,51 @@ void fields(WatchStatus& status, auto field) {
   field("lastSeen", status.last_seen);
   field("lastSeenS", status.last_seen_s);
   field("problem", status.problem);
+}
+
+void fields(PlaceStatus& place, auto field) {
+  field("series", place.series);
+  field("chapter", place.chapter);
+  field("page", place.page);
+  field("bytes", place.bytes);
+  field("held", place.held);
+  field("idleS", place.idle_s);
+  field("added", place.added);
+  field("problem", place.problem);
+}
+
+void fields(Totals& totals, auto field) {
+  field("since", totals.since);
+  field("hits", totals.hits);
+  field("misses", totals.misses);
+  field("warmedBytes", totals.warmed_bytes);
+  field("wastedBytes", totals.wasted_bytes);
+  field("savedMs", totals.saved_ms);
+  field("wakeUpsHidden", totals.wake_ups_hidden);
+}
+
+void fields(SavedState::Place& place, auto field) {
+  field("chapter", place.chapter);
+  field("location", place.location);
+  field("client", place.client);
+  field("user", place.user);
+  field("page", place.page);
+  field("paceMs", place.pace_ms);
+  field("swallowsAhead", place.swallows_ahead);
+  field("added", place.added);
+  field("readAt", place.read_at);
+}
+
+void fields(SavedState::Mount& mount, auto field) {
+  field("point", mount.point);
+  field("wakeMs", mount.wake_ms);
+}
+
+void fields(SavedState& state, auto field) {
+  field("format", state.format);
+  field("totals", state.totals);
+  field("places", state.places);
+  field("mounts", state.mounts);
 }
 
 void fields(Status& status, auto field) {
@@ -81,18 +131,30 @@ void fields(Status& status, auto field) {
   field("roots", status.roots);
   field("storage", status.storage);
   field("watch", status.watch);
+  field("deck", status.deck);
+  field("totals", status.totals);
 }
 
 Status as_seen_by(Status status, std::string_view user, bool is_first_user) {
-  if (user.empty()) return status;
-  const auto is_hidden = [&](const auto& each) { return each.user.empty() ? !is_first_user : each.user != user; };
+  const auto is_hidden = [&](const auto& each) { return !may_see(user, is_first_user, each.user); };
   std::erase_if(status.readers, is_hidden);
-  if (!is_first_user && status.watch.last_seen) status.watch.last_seen = "(not shown)";
+  std::erase_if(status.deck, is_hidden);
+  if (status.watch.last_seen && !may_see(user, is_first_user, "")) status.watch.last_seen = "(not shown)";
   return status;
 }
 
 std::string to_json(const Status& status) { return json_of(status); }
 
+std::string deck_to_json(const Status& status) {
+  return fmt::format(R"({{"deck":{},"budgetBytes":{}}})", json_of(status.deck), status.read_ahead.deck_budget_bytes);
+}
+
 Result<Status> parse_status(std::string_view json) { return parse_as<Status>(json, "pagewarmd's status"); }
+
+std::string to_json(const SavedState& state) { return json_of(state); }
+
+Result<SavedState> parse_saved_state(std::string_view json) {
+  return parse_as<SavedState>(json, "the deck and the totals");
+}
 
 }  // namespace pagewarm::api

@@ -24,8 +24,30 @@ struct ReaderStatus {
   std::string source;  ///< "request", "watch" or "api".
   std::string chapter;
   std::uint64_t page = 0, pages = 0;             ///< `page` counts from 1.
+  bool exact = true;                             ///< False where `page` is an estimate.
   std::uint64_t lead_pages = 0, lead_bytes = 0;  ///< Warm, without a gap, ahead of the reader.
   double idle_s = 0;
+};
+
+/// A place on deck.
+struct PlaceStatus {
+  std::string user;  ///< Not in the JSON.
+  std::string series, chapter;
+  std::uint64_t page = 0;
+  std::uint64_t bytes = 0, held = 0;  ///< What coming back takes, and how much of that is in memory.
+  double idle_s = 0;
+  bool added = false;                  ///< By hand.
+  std::optional<std::string> problem;  ///< Why not all is held.
+};
+
+inline constexpr std::string_view place_is_on_its_way = "it is being warmed";
+
+/// Kept across restarts.
+struct Totals {
+  std::int64_t since = 0;  ///< Milliseconds since the epoch.
+  std::uint64_t hits = 0, misses = 0, warmed_bytes = 0, wasted_bytes = 0;
+  double saved_ms = 0;
+  std::uint64_t wake_ups_hidden = 0;
 };
 
 struct ReadAheadStatus {
@@ -36,6 +58,7 @@ struct ReadAheadStatus {
   std::uint64_t warmed_bytes = 0, wasted_bytes = 0;
   std::uint64_t budget_bytes = 0, unread_bytes = 0;
   std::uint64_t held_files = 0;
+  std::uint64_t deck_budget_bytes = 0;
 };
 
 struct RootStatus {
@@ -50,6 +73,10 @@ struct MountStatus {
   std::string retention;  ///< "kept", "while-open", "until-open" or "never".
   std::string health;     ///< "ok", or "stuck" while a call has gone unanswered for ten seconds.
   std::uint64_t running = 0, queued = 0, stuck = 0, refused = 0;
+  std::string helps = "everyone";  ///< Or "own-readers" or "nobody".
+  std::optional<std::string> advice;
+  /// Whether the kernel tells the daemon what is cached. Nothing until another program has read a one-file chapter.
+  std::optional<bool> sees_cache;
 };
 
 struct WatchStatus {
@@ -73,13 +100,48 @@ struct Status {
   std::vector<RootStatus> roots;
   std::vector<MountStatus> storage;
   WatchStatus watch;
+  std::vector<PlaceStatus> deck;
+  Totals totals;
 };
 
-/// Without what others have read. The first user also sees what was read through other services.
+/// Whether a signed-in user may know what `reader` reads. That is empty for other services, which the first user sees.
+[[nodiscard]] inline bool may_see(std::string_view user, bool is_first_user, std::string_view reader) {
+  return user.empty() || (reader.empty() ? is_first_user : reader == user);
+}
+/// Without what others have read.
 [[nodiscard]] Status as_seen_by(Status status, std::string_view user, bool is_first_user);
 
 [[nodiscard]] std::string to_json(const Status& status);
+/// `{deck, budgetBytes}`.
+[[nodiscard]] std::string deck_to_json(const Status& status);
 /// Fields that the text lacks keep their defaults, so that a command can talk to an older daemon.
 Result<Status> parse_status(std::string_view json);
+
+/// What read-ahead keeps in DATA across a restart.
+struct SavedState {
+  static constexpr int current_format = 1;
+
+  struct Place {
+    std::string chapter, location, client;  ///< Percent-encoded.
+    std::string user;
+    std::uint64_t page = 0;
+    double pace_ms = 1000;
+    std::optional<std::uint64_t> swallows_ahead;
+    bool added = false;
+    std::int64_t read_at = 0;
+  };
+  struct Mount {
+    std::string point;
+    double wake_ms = 0;
+  };
+
+  int format = current_format;
+  Totals totals;
+  std::vector<Place> places;
+  std::vector<Mount> mounts;
+};
+
+[[nodiscard]] std::string to_json(const SavedState& state);
+Result<SavedState> parse_saved_state(std::string_view json);
 
 }  // namespace pagewarm::api

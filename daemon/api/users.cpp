@@ -142,25 +142,4 @@ bool mentions_user(std::string_view text, std::string_view name) {
   return std::ranges::any_of(whole_lines(text), [name](std::string_view line) { return is_line_of(line, name); });
 }
 
-Result<std::string> read_small_file(const std::string& path) {
-  constexpr off_t max_bytes = 4 << 20;
-  const std::string doing = "read " + printable(path);
-  const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-  struct stat info{};
-  if (!file || ::fstat(file.get(), &info) != 0) return fail_errno(errno, doing);
-  if (S_ISDIR(info.st_mode)) return fail(Fault::invalid, fmt::format("cannot {}: it is a folder, not a file", doing));
-  if (!S_ISREG(info.st_mode)) return fail(Fault::invalid, fmt::format("cannot {}: it is not a regular file", doing));
-  if (info.st_size > max_bytes)
-    return fail(Fault::broken, fmt::format("cannot {}: it is over the limit of 4 MiB", doing));
-  std::string text;
-  std::array<char, 16 << 10> block;
-  while (std::ssize(text) <= max_bytes) {
-    const ssize_t count = ::read(file.get(), block.data(), block.size());
-    if (count < 0) return fail_errno(errno, doing);
-    if (count == 0) break;
-    text.append(block.data(), count);
-  }
-  return text;
-}
-
 }  // namespace pagewarm::api

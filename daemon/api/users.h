@@ -37,7 +37,4 @@ struct Users {
 /// Whether a line has that name, usable or not.
 [[nodiscard]] bool mentions_user(std::string_view text, std::string_view name);
 
-/// All of a regular file of at most 4 MiB, such as the users file. It blocks.
-[[nodiscard]] Result<std::string> read_small_file(const std::string& path);
-
 }  // namespace pagewarm::api

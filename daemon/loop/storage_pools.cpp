@@ -41,11 +41,6 @@ void StoragePools::close_batches() {
   }
 }
 
-Duration StoragePools::note_use(const storage::Path& path) {
-  const TimePoint now = Clock::now();
-  return now - std::exchange(mounts_[storage_.mount_of(path)->point].last_use, now).value_or(started_);
-}
-
 std::map<std::string, WorkerPool::Load> StoragePools::loads() const {
   std::map<std::string, WorkerPool::Load> totals;
   for (const auto& [point, mount] : mounts_) {

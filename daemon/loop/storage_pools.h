@@ -37,9 +37,6 @@ class StoragePools {
   /// Closes a file of `path`'s mount soon, together with others: waking a worker costs more than a close does.
   void close(const storage::Path& path, Descriptor file);
 
-  /// Call when anyone, a neighbour too, reads from `path`'s mount. Returns how long that had been unused.
-  Duration note_use(const storage::Path& path);
-
   /// Ends every request's wait, because the daemon is stopping.
   void give_up();
 
@@ -49,14 +46,12 @@ class StoragePools {
  private:
   struct PerMount {
     std::array<std::optional<WorkerPool>, 4> lanes;
-    std::optional<TimePoint> last_use;
   };
 
   void close_batches();
 
   Loop& loop_;
   const storage::Storage& storage_;
-  const TimePoint started_ = Clock::now();
   std::map<std::string, PerMount> mounts_;
   std::map<WorkerPool*, std::vector<Descriptor>> to_close_;
   Timer close_timer_;

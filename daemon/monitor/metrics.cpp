@@ -75,8 +75,8 @@ void expose_requests(Exposition& out, const Counters& requests) {
 void expose_read_ahead(Exposition& out, const api::Status& status) {
   const api::ReadAheadStatus& ahead = status.read_ahead;
   out.gauge("pagewarm_readers", status.readers.size(), "Readers being followed.");
-  out.counter("pagewarm_hits_total", ahead.hits, "Pages that read-ahead reached before their reader.");
-  out.counter("pagewarm_misses_total", ahead.misses, "Pages that their reader reached first.");
+  out.counter("pagewarm_hits_total", ahead.hits, "Pages that read-ahead brought in, and that came without a wait.");
+  out.counter("pagewarm_misses_total", ahead.misses, "Pages that their reader had to get from the storage.");
   out.counter("pagewarm_warmed_bytes_total", ahead.warmed_bytes, "Bytes read ahead.");
   out.counter("pagewarm_wasted_bytes_total", ahead.wasted_bytes, "Bytes read ahead and never read.");
   out.gauge("pagewarm_unread_bytes", ahead.unread_bytes, "Bytes read ahead and not read yet.");
@@ -84,6 +84,19 @@ void expose_read_ahead(Exposition& out, const api::Status& status) {
   out.gauge("pagewarm_queue_depth", ahead.queue, "Pages waiting to be warmed.");
   out.gauge("pagewarm_reads_in_flight", ahead.in_flight, "Pages being warmed.");
   out.gauge("pagewarm_read_width", ahead.width, "How many may be warmed at once.");
+  std::uint64_t deck_bytes = 0, held_bytes = 0;
+  for (const api::PlaceStatus& place : status.deck) deck_bytes += place.bytes, held_bytes += place.held;
+  out.gauge("pagewarm_deck_places", status.deck.size(), "Places on deck.");
+  out.gauge("pagewarm_deck_bytes", deck_bytes, "Bytes that coming back to them takes.");
+  out.gauge("pagewarm_deck_held_bytes", held_bytes, "Of those, bytes held in memory.");
+  out.counter("pagewarm_saved_seconds_total", status.totals.saved_ms / 1000,
+              "An estimate of the waiting spared, across restarts.");
+  out.counter("pagewarm_wake_ups_hidden_total", status.totals.wake_ups_hidden,
+              "Spin-ups that nobody waited for, across restarts.");
+  out.gauge(
+      "pagewarm_mounts_not_helped",
+      std::ranges::count_if(status.storage, [](const api::MountStatus& mount) { return mount.advice.has_value(); }),
+      "Mounts where read-ahead is off, since it did not help.");
   out.counter("pagewarm_seen_total", status.watch.seen, "Pages and archives that other programs began reading.");
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/descriptor.h"
 #include "base/escape.h"
+#include "base/small_file.h"
 #include "base/text.h"
 #include "trace/measure.h"
 
@@ -131,14 +132,7 @@ api::Mode read_mode_file(const std::string& data) {
 }
 
 Result<> write_mode_file(const std::string& data, api::Mode mode) {
-  const std::string path = mode_file_in(data), draft = path + ".new";
-  const std::string text = std::string(api::name_of(mode)) + "\n";
-  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
-  if (!file || ::write(file.get(), text.data(), text.size()) != std::ssize(text) || ::fsync(file.get()) != 0 ||
-      ::rename(draft.c_str(), path.c_str()) != 0) {
-    return fail_errno(errno, "write " + path);
-  }
-  return {};
+  return replace_file(mode_file_in(data), std::string(api::name_of(mode)) + "\n");
 }
 
 }  // namespace pagewarm::profiler

@@ -139,7 +139,7 @@ void Progress::get_page(const http::ExchangePtr& exchange, const storage::Path& 
     if (!saved) return exchange->reply_json(api::to_json(nothing_saved(chapter)));
     // Asking where to resume is how a client opens a chapter.
     const http::Request& request = exchange->request();
-    if (warm::moves_its_reader(request)) resume(mover_of(request.user, warm::reader_of(request)), *saved);
+    if (const auto client = warm::client_of(request)) resume(mover_of(*client), *saved);
     answer_from(
         pools_.at(chapter, loop::Lane::foreground), exchange,
         [&library = library_, saved] { return Result<Saved>(up_to_date(library, *saved)); },
@@ -215,11 +215,11 @@ void Progress::keep_existing(const std::vector<Saved>& pages, std::function<void
   }
 }
 
-void Progress::start_reading(const std::string& user, const std::string& reader, const storage::Path& path) {
-  const MoveReader move_to = mover_of(user, reader);
+void Progress::start_reading(const plan::Client& client, const storage::Path& path) {
+  const MoveReader move_to = mover_of(client);
   if (naming::is_page_name(path.name())) return move_to(path);
 
-  auto find = [user, path](Store& store) { return store.find(user, path).value_or(std::nullopt); };
+  auto find = [user = client.user, path](Store& store) { return store.find(user, path).value_or(std::nullopt); };
   auto found = [this, move_to, path](const std::optional<Saved>& saved) {
     saved ? resume(move_to, *saved) : move_to(path);
   };
@@ -237,10 +237,8 @@ void Progress::resume(const MoveReader& move_to, const Saved& saved) {
   std::ignore = pools_.at(saved.chapter, loop::Lane::foreground).run(std::move(look_up), std::move(correct));
 }
 
-Progress::MoveReader Progress::mover_of(const std::string& user, const std::string& reader) {
-  return [this, user, reader](const storage::Path& place) {
-    warmer_.moved({.reader = reader, .user = user, .source = "api", .path = place, .reach = plan::Reach::onward});
-  };
+Progress::MoveReader Progress::mover_of(const plan::Client& client) {
+  return [this, client](const storage::Path& place) { warmer_.engine().announce(client, place); };
 }
 
 }  // namespace pagewarm::progress

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <fmt/core.h>
+
 #include "base/escape.h"
 #include "daemon/api/listing.h"
 #include "daemon/serve/transfer.h"
@@ -97,12 +99,58 @@ void announce(Services& services, http::Exchange& exchange) {
   if (!position) return exchange.reply_error(position.error());
   Result<storage::Path> path = path_in(*position);
   if (!path) return exchange.reply_error(path.error());
-  if (warm::moves_its_reader(request)) {
-    const std::string reader =
-        position->reader ? request.user + "\n\n\n" + position->reader->substr(0, 256) : warm::reader_of(request);
-    services.progress.start_reading(request.user, reader, *path);
+  if (std::optional<plan::Client> client = warm::client_of(request)) {
+    if (position->reader) client->key = request.user + "\n\n\n" + position->reader->substr(0, 256);
+    services.progress.start_reading(*client, *path);
   }
   exchange.reply_json("{}", 202);
+}
+
+/// The page that `path` is, or else the first page in it or below it. Blocks.
+Result<plan::SavedPlace> first_place_in(library::Library& library, const storage::Path& path) {
+  using Type = library::Listing::Type;
+  const auto chapter = library.chapter_at(path);
+  if (chapter) {
+    const std::vector<formats::Page>& pages = (*chapter)->pages;
+    const auto page = std::ranges::find(pages, (*chapter)->path.rest_of(path), &formats::Page::name);
+    return plan::SavedPlace{(*chapter)->path, page == pages.end() ? 0 : static_cast<std::size_t>(page - pages.begin())};
+  }
+  if (chapter.error().fault != Fault::missing) return fail(chapter.error());
+  const Result<library::Listing> listing = library.list(path);
+  if (!listing) return fail(listing.error());
+  const auto first = std::ranges::find_if(
+      listing->entries, [](const auto& each) { return each.type == Type::chapter || each.type == Type::folder; });
+  if (first == listing->entries.end()) return fail(Fault::missing, path.text() + " holds no chapter");
+  return first_place_in(library, path.child(first->name));
+}
+
+std::function<bool(const plan::Place&)> is_visible_to(const http::Request& request) {
+  return [&request](const plan::Place& place) {
+    return api::may_see(request.user, request.is_first_user, place.client.user);
+  };
+}
+
+void add_to_deck(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
+  const auto add = [&services, exchange, path](Result<plan::SavedPlace> place) {
+    if (!place) return services.refuse(*exchange, path, place.error());
+    plan::Deck& deck = services.warmer.engine().deck();
+    // For a series that is being read, that is where its reader stopped.
+    if (!place->chapter.contains(path) && deck.pin(path, is_visible_to(exchange->request())))
+      return exchange->reply({204});
+    place->client.user = exchange->request().user;
+    place->is_pinned = true;
+    if (deck.add(*place)) return exchange->reply({204});
+    exchange->reply_error(409, services.warmer.engine().scheduler().limits.has_deck
+                                   ? "the deck has no room for another place: remove one first"
+                                   : "the deck is off: start pagewarmd with read-ahead on, and without --deck-mb 0");
+  };
+  services.run(exchange, path, [&library = services.library, path] { return first_place_in(library, path); }, add);
+}
+
+void remove_from_deck(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
+  plan::Deck& deck = services.warmer.engine().deck();
+  if (deck.remove(plan::likely_chapter(path), is_visible_to(exchange->request())) > 0) return exchange->reply({204});
+  exchange->reply_error(404, fmt::format("nothing of {} is on deck", path.is_top() ? "the library" : path.text()));
 }
 
 /// A handler for a route whose rest is a path in the library.
@@ -122,6 +170,8 @@ void add_library_routes(http::Router& router, Services& services) {
   router.add_prefix("GET", std::string(files_route), with_path(services, send_file));
   router.add_prefix("GET", std::string(list_route), with_path(services, send_listing));
   router.add("GET", "/api/list", with_path(services, send_listing));
+  router.add_prefix("PUT", "/api/deck/", with_path(services, add_to_deck));
+  router.add_prefix("DELETE", "/api/deck/", with_path(services, remove_from_deck));
   router.add("POST", "/api/ahead", [&services](const http::ExchangePtr& each) { announce(services, *each); });
 }
 

@@ -49,15 +49,21 @@ Result<http::Chunk> PageSource::try_to_start() {
   Result<http::Chunk> chunk = read(residency_ == storage::Residency::warm ? Buffers::max_bytes : cold_first_bytes);
   first_ = read_end_ = elapsed();
   disk_ = first_.load() - open_.load();
+  last_timing_ = {residency_, disk_, has_more() ? std::nullopt : std::optional(first_.load())};
   return chunk;
 }
 
 Result<http::Chunk> PageSource::next(TimePoint asked) {
-  file_->request({remaining_.offset, std::min<std::uint64_t>(remaining_.length, Buffers::max_bytes)});
+  const storage::Extent wanted{remaining_.offset, std::min<std::uint64_t>(remaining_.length, Buffers::max_bytes)};
+  const storage::Residency residency = file_->residency(wanted);
+  if (residency != storage::Residency::warm) file_->request(wanted);
+  const TimePoint began = Clock::now();
   Result<http::Chunk> chunk = read(Buffers::max_bytes);
   const TimePoint now = Clock::now();
+  last_timing_ = {residency, now - began};
   read_end_ = now - request_.arrived;
   disk_ = disk_.load() + (now - asked);
+  if (!has_more()) last_timing_.took = disk_.load() + open_.load();
   return chunk;
 }
 
@@ -112,6 +118,7 @@ Result<http::Chunk> PageSource::read(std::uint64_t max_bytes) {
                                       std::string_view(*content_.unpacked).substr(remaining_.offset, remaining_.length)}
                         : copy({remaining_.offset, std::min(max_bytes, remaining_.length)});
   if (!chunk) return chunk;
+  last_extent_ = {remaining_.offset - content_.extent.offset, chunk->bytes.size()};
   remaining_ = {remaining_.offset + chunk->bytes.size(), remaining_.length - chunk->bytes.size()};
   if (has_more()) return chunk;
   if (file_->was_rewritten()) return fail(library::changed_error(path_));

@@ -2,37 +2,32 @@
 
 #include "daemon/serve/page_source.h"
 #include "daemon/serve/services.h"
-#include "daemon/warm/chapters.h"
 
 namespace pagewarm::serve {
 namespace {
-
-void move_reader(warm::Warmer& warmer, const http::Request& request, const storage::Path& path,
-                 std::optional<std::uint64_t> offset = std::nullopt) {
-  if (!warm::moves_its_reader(request)) return;
-  warmer.moved(
-      {.reader = warm::reader_of(request), .user = request.user, .source = "request", .path = path, .offset = offset});
-}
 
 /// Kept alive by whichever it waits for: a worker, or the socket. So it outlives its client, never its worker.
 class Transfer : public std::enable_shared_from_this<Transfer> {
  public:
   Transfer(Services& services, http::ExchangePtr exchange, storage::Path path)
       : services_(services),
+        engine_(services.warmer.engine()),
         exchange_(std::move(exchange)),
         source_(services.library, services.buffers, exchange_->request(), std::move(path)) {}
+
+  Transfer(const Transfer&) = delete;
+  ~Transfer() { end_demand(); }
 
   void start() {
     const storage::Path& path = source_.path();
     http::Phases& phases = exchange_->phases();
     phases.access = Clock::now() - exchange_->request().arrived;
     if (exchange_->request().method == "GET") {
-      phases.storage_idle = services_.pools.note_use(path);
-      waiting_ = services_.warmer.give_way(path);
-      if (naming::is_page_name(path.name())) move_reader(services_.warmer, exchange_->request(), path);
+      demand_ = engine_.begin_request(path, warm::client_of(exchange_->request()));
+      phases.storage_idle = (*demand_)->idle;
     }
     exchange_->on_gone([weak = weak_from_this()] {
-      if (const auto self = weak.lock()) self->wind_up();
+      if (const auto self = weak.lock()) self->give_up();
     });
     ticket_ = services_.read_queue.join(path);
     ask([earlier = ticket_.earlier](PageSource& source) { return source.start(earlier); });
@@ -44,10 +39,11 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     services_.run(
         exchange_, source_.path(), [read, &source = source_] { return read(source); },
         [self = shared_from_this()](Result<http::Chunk> chunk) { self->send(std::move(chunk)); },
-        [this] { wind_up(); });
+        [this] { give_up(); });
   }
 
   void send(Result<http::Chunk> chunk) {
+    if (chunk && demand_) engine_.request_got(*demand_, source_.last_extent(), source_.last_timing());
     if (!chunk || !source_.has_more()) wind_up();
     if (!chunk) return services_.refuse(*exchange_, source_.path(), chunk.error());
     if (!std::exchange(has_begun_, true) && !begin()) return;
@@ -66,9 +62,6 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
                              range);
       return false;
     }
-    if (exchange_->request().method == "GET" && naming::is_chapter_file_name(source_.path().name())) {
-      move_reader(services_.warmer, exchange_->request(), source_.path(), selection.offset + selection.length);
-    }
     services_.succeeded(source_.path());
     exchange_->begin(source_.head(), selection.length);
     return true;
@@ -76,21 +69,30 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 
   void taken() {
     if (!source_.has_more()) return exchange_->finish();
-    services_.pools.note_use(source_.path());
+    if (demand_) engine_.request_waits(*demand_);
     ask([asked = Clock::now()](PageSource& source) { return source.next(asked); });
   }
 
   /// There is no more to wait on the storage for.
   void wind_up() {
     source_.report(exchange_->phases());
-    waiting_.reset();
     ticket_ = {};
   }
 
+  void give_up() {
+    wind_up();
+    end_demand();
+  }
+
+  void end_demand() {
+    if (demand_) engine_.end_request(*std::exchange(demand_, std::nullopt));
+  }
+
   Services& services_;
+  plan::Engine& engine_;
   const http::ExchangePtr exchange_;
   PageSource source_;
-  std::shared_ptr<void> waiting_;
+  std::optional<plan::Engine::RequestId> demand_;
   ReadQueue::Ticket ticket_;
   bool has_begun_ = false;
 };
@@ -98,7 +100,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 }  // namespace
 
 ReadQueue::Ticket ReadQueue::join(const storage::Path& page) {
-  const storage::Path chapter = warm::likely_chapter(page);
+  const storage::Path chapter = plan::likely_chapter(page);
   if (chapter == page || !naming::is_archive_name(chapter.name())) return {};
   std::erase_if(last_in_line_, [](const auto& each) { return each.second.wait_for(0s) == std::future_status::ready; });
   Ticket ticket;

@@ -11,6 +11,7 @@
 
 #include "base/descriptor.h"
 #include "base/escape.h"
+#include "base/small_file.h"
 #include "base/text.h"
 #include "daemon/api/users.h"
 #include "daemon/signin/secrets.h"
@@ -108,7 +109,7 @@ SessionFile::SessionFile(loop::Loop& loop, data::Folder& data)
       retry_(loop, [this] { save([] {}); }) {}
 
 void SessionFile::load() {
-  const auto text = api::read_small_file(path_);
+  const auto text = read_small_file(path_);
   if (!text && text.error().code == ENOENT) return;
   auto stored = text ? Sessions::parse(*text) : fail(text.error());
   if (stored) {

@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "base/escape.h"
+#include "base/small_file.h"
 
 namespace pagewarm::signin {
 namespace {
@@ -23,11 +24,11 @@ UserTable::UserTable(loop::Loop& loop, std::string path, Listener changed)
       changed_(std::move(changed)),
       worker_(loop, "users-file", {}),
       reading_(
-          worker_, [this] { return [path = path_] { return api::read_small_file(path); }; },
+          worker_, [this] { return [path = path_] { return read_small_file(path); }; },
           [this](const FileJob::Outcome& text) { take(text); }) {}
 
 Result<> UserTable::load() {
-  const auto text = api::read_small_file(path_);
+  const auto text = read_small_file(path_);
   auto users = users_in(text, path_);
   const std::string add = fmt::format("`pagewarm user add NAME --users {}`", printable(path_));
   if (!users) {

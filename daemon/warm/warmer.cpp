@@ -1,181 +1,254 @@
 #include "daemon/warm/warmer.h"
 
-#include <algorithm>
+#include <spdlog/spdlog.h>
+
 #include <set>
 
-#include "daemon/loop/handles.h"
-#include "daemon/warm/readers.h"
-#include "daemon/warm/runner.h"
-#include "daemon/warm/waits.h"
-#include "readahead/library/index.h"
-#include "readahead/library/series.h"
-#include "readahead/storage/memory_room.h"
+#include "base/escape.h"
+#include "base/small_file.h"
 
 namespace pagewarm::warm {
-
 namespace {
 
-/// An image in such a folder is artwork, which moves no reader.
-bool holds_chapters(const library::Index& index, const storage::Path& path) {
-  using Kind = library::Index::Kind;
-  const Kind kind = index.find(path).value_or(library::Index::Folder{}).kind;
-  return kind == Kind::volume || kind == Kind::series || kind == Kind::shelf;
-}
+std::int64_t epoch_ms() { return std::chrono::system_clock::now().time_since_epoch() / 1ms; }
 
 }  // namespace
 
-class Warmer::Parts {
- public:
-  Parts(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& library_storage, library::Library& library,
-        trace::Tracer& tracer, Options chosen)
-      : options(chosen),
-        storage(library_storage),
-        index(library.index()),
-        scheduler({storage::warming_budget(storage::read_memory_room(), options.budget_bytes), options.fixed_width}),
-        mounts(library_storage),
-        chapters(pools, library_storage, library, scheduler, mounts, [this] { found_more(); }),
-        readers(scheduler, chapters, mounts),
-        waits(pools, library_storage, scheduler, chapters, mounts),
-        runner_(pools, library_storage, scheduler, chapters, tracer, [this] { run(); }),
-        soon_(loop, [this] { run(); }),
-        tick_(loop, [this] { run(); }),
-        memory_worker_(loop, "memory", {.threads = 1, .queue = 1}) {}
+std::optional<plan::Client> client_of(const http::Request& request) {
+  if (request.header("X-Read-Ahead") == "0") return std::nullopt;
+  const std::string_view agent = request.header("User-Agent").value_or("").substr(0, 256);
+  return plan::Client{fmt::format("{}\n{}\n{}", request.user, request.address, agent), request.user};
+}
 
-  /// Many requests in a millisecond share one decision.
-  void run_soon() {
-    if (!soon_.is_set()) soon_.after(1ms);
-  }
+Warmer::Warmer(loop::Loop& loop, data::Folder& data, loop::StoragePools& pools, storage::SystemStorage& storage,
+               library::Library& library, trace::Tracer& tracer, Options options)
+    : options_(std::move(options)),
+      data_(data),
+      state_file_(data.path + "/deck.json"),
+      storage_(storage),
+      workers_(loop, pools, storage, library,
+               {.run = [this] { run(); },
+                .state_changed = [this] { save_soon(); },
+                .looking_up =
+                    [this](const storage::Path& chapter) {
+                      if (on_chapter_) on_chapter_(chapter);
+                    }}),
+      engine_(workers_, tracer, options_.fixed_limit),
+      memory_worker_(loop, "memory", {.threads = 1, .queue = 1}),
+      memory_timer_(loop, [this] { review_memory(); }),
+      save_timer_(loop, [this] { save(); }) {
+  apply(storage::read_memory_room());
+  load();
+}
 
-  /// Keeps the budget in step with free memory, while anybody reads.
-  void review_budget(TimePoint now) {
-    if (now < next_review_) return;
-    next_review_ = now + 5s;
-    const auto work = [wanted = options.budget_bytes] {
-      return storage::warming_budget(storage::read_memory_room(), wanted);
-    };
-    std::ignore = memory_worker_.run(work, [this](std::uint64_t bytes) { scheduler.set_budget(bytes); });
-  }
+void Warmer::run() {
+  engine_.run();
+  if (!memory_timer_.is_set()) memory_timer_.after(2s);
+}
 
-  void remember_visit(const storage::Path& chapter, TimePoint now) {
-    if (visits.size() >= Readers::most && !visits.contains(chapter)) {
-      visits.erase(std::ranges::min_element(visits, {}, [](const auto& each) { return each.second; }));
-    }
-    visits[chapter] = now;
-  }
+void Warmer::apply(const storage::MemoryRoom& room) {
+  // Clients come before any cache.
+  const std::size_t descriptors = descriptor_limit();
+  engine_.set_limits({.budget_bytes = options_.on ? storage::warming_budget(room, options_.budget_bytes) : 0,
+                      .deck_bytes = storage::deck_budget(room, options_.deck_bytes),
+                      .has_deck = options_.on && options_.deck_bytes > 0,
+                      .open_files = std::min<std::size_t>(descriptors / 8, 512),
+                      .held_parts = std::min<std::size_t>(descriptors / 16, 4096),
+                      .bytes_per_second = options_.bytes_per_second});
+}
 
-  const Options options;
-  const storage::Storage& storage;
-  const library::Index& index;
-  plan::Scheduler scheduler;
-  Mounts mounts;
-  Chapters chapters;
-  Readers readers;
-  Waits waits;
-  std::unordered_map<storage::Path, TimePoint> visits;  ///< When each chapter was last read in.
+void Warmer::review_memory() {
+  std::ignore = memory_worker_.run([] { return storage::read_memory_room(); }, std::bind_front(&Warmer::apply, this));
+  if (!engine_.deck().all().empty()) memory_timer_.after(2s);
+}
 
- private:
-  void found_more() {
-    waits.catch_up();
-    readers.catch_up(Clock::now());
-    run();
-  }
+bool Warmer::is_near_a_reader(const storage::Path& path) {
+  return engine_.chapters().find(plan::likely_chapter(path)) != nullptr;
+}
 
-  void run() {
-    const TimePoint now = Clock::now();
-    const bool is_settling = readers.age(now);
-    runner_.run(now);
-    if (is_settling || scheduler.is_busy()) {
-      tick_.after(25ms);
-    } else if (!readers.empty()) {
-      tick_.after(1min);
-    }
-  }
-
-  Runner runner_;
-  loop::Timer soon_, tick_;
-  loop::WorkerPool memory_worker_;
-  TimePoint next_review_;
-};
-
-Warmer::Warmer(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& storage, library::Library& library,
-               trace::Tracer& tracer, Options options)
-    : parts_(std::make_unique<Parts>(loop, pools, storage, library, tracer, options)) {}
-
-Warmer::~Warmer() = default;
-
-void Warmer::moved(Sighting sighting) {
+Duration Warmer::note_io(const storage::Path& path) {
   const TimePoint now = Clock::now();
-  const storage::Path chapter = likely_chapter(sighting.path);
-  if (!parts_->visits.contains(chapter) && holds_chapters(parts_->index, chapter)) return;
-  parts_->remember_visit(chapter, now);
-  if (!parts_->options.on) return;
-  parts_->readers.saw(std::move(sighting), now);
-  parts_->review_budget(now);
-  parts_->run_soon();
+  return now - std::exchange(engine_.chapters().mount_of(path).last_io, now);
 }
 
-void Warmer::forget(const std::string& reader) {
-  parts_->readers.forget(reader);
-  parts_->run_soon();
-}
-
-std::shared_ptr<void> Warmer::give_way(const storage::Path& path) {
-  if (!parts_->options.on) return nullptr;
-  return {parts_.get(), [wait = parts_->waits.begin(path, Clock::now())](Parts* parts) {
-            parts->readers.received(wait->path, Clock::now());
-            parts->waits.end(wait);
-            parts->run_soon();
-          }};
-}
-
-bool Warmer::has_warmed(const storage::Path& path) const {
-  const std::optional<Chapters::Place> place = parts_->chapters.place_of(path);
-  return place && parts_->scheduler.ledger().page({place->entry->id, place->page.value_or(0)}).state ==
-                      plan::Ledger::Page::State::warm;
-}
-
-bool Warmer::is_near_a_reader(const storage::Path& path) const {
-  const storage::Path chapter = likely_chapter(path);
-  const auto visit = parts_->visits.find(chapter);
-  if (visit != parts_->visits.end() && Clock::now() - visit->second < Readers::forgotten_after) return true;
-  return parts_->chapters.place_of(chapter).has_value();
-}
-
-std::vector<storage::Path> Warmer::series_read_within(Duration window) const {
-  const TimePoint since = Clock::now() - window;
+std::vector<storage::Path> Warmer::series_read_within(Duration window) {
   std::set<storage::Path> series;
-  for (const auto& [chapter, at] : parts_->visits) {
-    if (at >= since) series.insert(library::series_of(parts_->storage, chapter));
+  for (const plan::Reader& reader : engine_.readers().all()) {
+    const plan::ShapePtr& shape = reader.window.chapter->shape;
+    if (shape && (reader.used > 0 || reader.is_trusted()) && Clock::now() - reader.window.moved <= window)
+      series.insert(shape->series);
   }
   return {series.begin(), series.end()};
 }
 
-void Warmer::mounts_changed() {
-  parts_->readers.forget_all();
-  parts_->chapters.distrust();
-  parts_->run_soon();
-}
-
-api::ReadAheadStatus Warmer::status() const {
-  const plan::Scheduler& scheduler = parts_->scheduler;
-  const plan::Totals& totals = scheduler.ledger().totals();
-  api::ReadAheadStatus status{.on = parts_->options.on,
-                              .queue = scheduler.queued(),
-                              .in_flight = scheduler.in_flight(),
-                              .width = scheduler.width(),
-                              .hits = totals.hits,
-                              .misses = totals.misses,
-                              .warmed_bytes = totals.warmed_bytes,
-                              .wasted_bytes = totals.wasted_bytes,
-                              .budget_bytes = scheduler.budget_bytes(),
-                              .unread_bytes = totals.unread_bytes};
-  if (const std::uint64_t visits = totals.hits + totals.misses; visits > 0) {
-    status.hit_rate = static_cast<double>(totals.hits) / static_cast<double>(visits);
+void Warmer::describe(api::Status& status) {
+  const plan::Scheduler& scheduler = engine_.scheduler();
+  const plan::Totals& now = scheduler.totals;
+  api::ReadAheadStatus& ahead =
+      status.read_ahead = {.on = options_.on,
+                           .queue = scheduler.queued(),
+                           .hits = now.hits,
+                           .misses = now.misses,
+                           .warmed_bytes = now.warmed_bytes,
+                           .wasted_bytes = now.wasted_bytes,
+                           .budget_bytes = scheduler.limits.budget_bytes,
+                           .unread_bytes = scheduler.unread_bytes(),
+                           .held_files = scheduler.open_files(),
+                           .deck_budget_bytes = scheduler.limits.has_deck ? scheduler.limits.deck_bytes : 0};
+  if (const std::uint64_t pages = now.hits + now.misses; pages > 0) {
+    ahead.hit_rate = static_cast<double>(now.hits) / static_cast<double>(pages);
   }
-  for (const auto& [id, entry] : parts_->chapters.all()) status.held_files += entry.files.size();
-  return status;
+  for (const auto& [point, mount] : engine_.chapters().mounts()) {
+    ahead.in_flight += mount.slots.in_flight();
+    ahead.width = std::max<std::uint64_t>(ahead.width, mount.slots.slots(plan::head_lane));
+  }
+  for (const storage::Mount& info : storage_.mounts()) {
+    constexpr std::array names{"everyone", "own-readers", "nobody"};
+    const plan::Mount& mount = engine_.chapters().mount_for(info);
+    const auto described = std::ranges::find(status.storage, info.point, &api::MountStatus::point);
+    if (described == status.storage.end()) continue;
+    described->helps = names[static_cast<std::size_t>(mount.helps())];
+    described->advice = mount.advice();
+    described->sees_cache = mount.shows_residency;
+  }
+  if (const plan::Engine::Seen& seen = engine_.seen(); seen.count > 0) {
+    status.watch.seen = seen.count;
+    status.watch.last_seen = seen.last.text();
+    status.watch.last_seen_s = to_seconds(Clock::now() - seen.at);
+  }
+  status.watch.sweeps = engine_.readers().sweeps();
+  status.totals = totals();
+  describe_readers(status);
+  describe_deck(status);
 }
 
-std::vector<api::ReaderStatus> Warmer::readers() const { return parts_->readers.status(Clock::now()); }
+void Warmer::describe_readers(api::Status& status) {
+  for (const plan::Reader& reader : engine_.readers().all()) {
+    if (!engine_.readers().is_present(reader)) continue;
+    const plan::Window& window = reader.window;
+    const plan::Scheduler::Extent lead = engine_.scheduler().lead_of(window);
+    status.readers.push_back({.id = reader.id,
+                              .user = reader.client.user,
+                              .source = std::string(reader.source),
+                              .chapter = window.chapter->path.text(),
+                              .page = reader.swallows_ahead ? 1 : std::min(window.page + 1, window.chapter->pages()),
+                              .pages = window.chapter->pages(),
+                              .exact = reader.is_exact,
+                              .lead_pages = lead.parts,
+                              .lead_bytes = lead.bytes,
+                              .idle_s = to_seconds(Clock::now() - window.moved)});
+  }
+}
+
+void Warmer::describe_deck(api::Status& status) {
+  for (const plan::Place& place : engine_.deck().all()) {
+    const plan::Chapter& chapter = *place.window.chapter;
+    const plan::Scheduler::Extent wanted = engine_.deck().extent_of(place);
+    status.deck.push_back({.user = place.client.user,
+                           .series = (chapter.shape ? chapter.shape->series : chapter.path.parent()).text(),
+                           .chapter = chapter.path.text(),
+                           .page = place.window.page + 1,
+                           .bytes = wanted.bytes,
+                           .held = wanted.held_bytes,
+                           .idle_s = to_seconds(Clock::now() - place.last_read),
+                           .added = place.is_pinned,
+                           .problem = engine_.deck().problem_of(place, api::place_is_on_its_way)});
+  }
+}
+
+api::Totals Warmer::totals() {
+  const plan::Totals& now = engine_.scheduler().totals;
+  const api::Totals& before = loaded_.totals;
+  return {.since = before.since,
+          .hits = before.hits + now.hits,
+          .misses = before.misses + now.misses,
+          .warmed_bytes = before.warmed_bytes + now.warmed_bytes,
+          .wasted_bytes = before.wasted_bytes + now.wasted_bytes,
+          .saved_ms = std::round(before.saved_ms + to_ms(now.saved)),
+          .wake_ups_hidden = before.wake_ups_hidden + now.wake_ups_hidden};
+}
+
+void Warmer::load() {
+  loaded_.totals.since = epoch_ms();
+  const Result<std::string> text = read_small_file(state_file_);
+  if (!text && text.error().code == ENOENT) return;
+  Result<api::SavedState> state = text ? api::parse_saved_state(*text) : fail(text.error());
+  if (state && state->format > api::SavedState::current_format)
+    state = fail(Fault::invalid, "a newer pagewarm wrote it");
+  if (!state) {
+    const std::string aside = state_file_ + ".unreadable";
+    may_save_ = std::rename(state_file_.c_str(), aside.c_str()) == 0;
+    return spdlog::warn("cannot use {}: {}. The deck and the totals start afresh{}", printable(state_file_),
+                        printable(state.error().message), may_save_ ? ", and it is kept as " + printable(aside) : "");
+  }
+  loaded_ = std::move(*state);
+
+  for (const auto& [point, wake_ms] : loaded_.mounts) {
+    engine_.chapters().mount_for({.point = point}).wake_time = from_seconds(std::clamp(wake_ms / 1000, 1.0, 120.0));
+  }
+  if (!engine_.scheduler().limits.has_deck) return;
+  for (const api::SavedState::Place& place : std::exchange(loaded_.places, {})) {
+    // The location outlasts another --library, and the path a move of the library.
+    std::optional<storage::Path> chapter = storage_.path_given_as(url_decoded(place.location).value_or(""));
+    if (!chapter) chapter = storage::Path::parse(url_decoded(place.chapter).value_or("")).value_or(storage::Path());
+    const std::int64_t idle_ms =
+        std::clamp<std::int64_t>(epoch_ms() - std::max<std::int64_t>(place.read_at, 0), 0, 29 * 24h / 1ms);
+    engine_.deck().add({*chapter,
+                        static_cast<std::size_t>(place.page),
+                        {url_decoded(place.client).value_or(""), place.user},
+                        from_seconds(std::clamp(place.pace_ms / 1000, 0.02, 3600.0)),
+                        place.swallows_ahead,
+                        place.added,
+                        std::chrono::milliseconds(idle_ms)});
+  }
+  unsaved_since_.reset();
+  save_timer_.cancel();
+}
+
+// Once a reader has paused, and now and then for one who never does.
+void Warmer::save_soon() {
+  const TimePoint now = Clock::now();
+  if (!unsaved_since_) unsaved_since_ = now;
+  save_timer_.after(std::min<Duration>(1500ms, *unsaved_since_ + 8s - now));
+}
+
+void Warmer::save() {
+  if (!unsaved_since_ || !may_save_) return;
+  if (saving_.valid() && saving_.wait_for(0s) != std::future_status::ready) return save_timer_.after(1s);
+  // With the deck off, its places wait in the file until it is on again.
+  api::SavedState state{.totals = totals(), .places = loaded_.places};
+  for (const plan::SavedPlace& place : engine_.deck().saved()) {
+    state.places.push_back({url_encoded(place.chapter.text()),
+                            url_encoded(storage_.given_location_of(place.chapter).value_or("")),
+                            url_encoded(place.client.key), place.client.user, place.page, to_ms(place.pace),
+                            place.swallows_ahead, place.is_pinned, epoch_ms() - place.idle / 1ms});
+  }
+  for (const auto& [point, mount] : engine_.chapters().mounts())
+    state.mounts.push_back({point, to_ms(mount.wake_time)});
+
+  std::promise<void> saved;
+  std::future<void> saving = saved.get_future();
+  auto write = [file = state_file_, text = api::to_json(state), saved = std::move(saved)] {
+    return replace_file(file, text);
+  };
+  const auto done = [this](const Result<>& written) {
+    if (!written && !has_failed_to_save_) {
+      spdlog::warn("{}; a restart undoes recent changes to the deck", printable(written.error().message));
+    }
+    has_failed_to_save_ = !written;
+    if (!written && !unsaved_since_) unsaved_since_ = Clock::now();
+  };
+  if (!data_.worker.run(std::move(write), done)) return save_timer_.after(5s);
+  saving_ = std::move(saving);
+  unsaved_since_.reset();
+}
+
+void Warmer::stop(Duration limit) {
+  const TimePoint deadline = Clock::now() + limit;
+  if (saving_.valid()) saving_.wait_until(deadline);
+  save();
+  workers_.stop();
+  if (saving_.valid()) saving_.wait_until(deadline);
+}
 
 }  // namespace pagewarm::warm

@@ -1,60 +1,81 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <functional>
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "daemon/api/status.h"
-#include "daemon/loop/storage_pools.h"
-#include "daemon/warm/sighting.h"
-#include "readahead/library/library.h"
-
-namespace pagewarm::trace {
-class Tracer;
-}
+#include "daemon/data/folder.h"
+#include "daemon/http/exchange.h"
+#include "daemon/warm/workers.h"
+#include "readahead/plan/engine.h"
+#include "readahead/storage/memory_room.h"
 
 namespace pagewarm::warm {
 
-/// Carries out read-ahead. Loop thread only; no call blocks.
+/// Who sent a request: clients are told apart by user, address and User-Agent. Nothing with `X-Read-Ahead: 0`.
+[[nodiscard]] std::optional<plan::Client> client_of(const http::Request& request);
+
+/// Runs the engine in the daemon: keeps its limits in step with free memory, stores the deck and the totals in DATA,
+/// and says how it is doing. Loop thread only.
 class Warmer {
  public:
   struct Options {
-    bool on = true;  ///< While off, readers are still followed, for `series_read_within`.
+    bool on = true;  ///< While off, readers are still followed.
     std::optional<std::uint64_t> budget_bytes;
-    std::optional<std::size_t> fixed_width;
+    std::uint64_t deck_bytes = 0;
+    std::optional<std::size_t> fixed_limit;
+    std::optional<double> bytes_per_second;
   };
 
-  Warmer(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& storage, library::Library& library,
-         trace::Tracer& tracer, Options options);
-  ~Warmer();
+  /// Reads DATA, so make it before the loop runs.
+  Warmer(loop::Loop& loop, data::Folder& data, loop::StoragePools& pools, storage::SystemStorage& storage,
+         library::Library& library, trace::Tracer& tracer, Options options);
 
-  /// Moves a reader, and counts a hit or a miss.
-  void moved(Sighting sighting);
-  /// Drops a reader and its queue: it was a sweep after all.
-  void forget(const std::string& reader);
+  [[nodiscard]] plan::Engine& engine() { return engine_; }
+  /// `listener` hears of each chapter that a reader is in, or may soon be.
+  void on_chapter(std::function<void(const storage::Path&)> listener) { on_chapter_ = std::move(listener); }
 
-  /// Someone is reading `path` from the storage until the result is dropped. Read-ahead gives way to them, and leaves
-  /// that page alone. Drop it on the loop's thread.
-  [[nodiscard]] std::shared_ptr<void> give_way(const storage::Path& path);
-
-  /// Whether read-ahead has brought in this page, or the start of this one-file chapter.
-  [[nodiscard]] bool has_warmed(const storage::Path& path) const;
   /// Whether `path` is in a chapter that a reader is in, or that is warmed for one.
-  [[nodiscard]] bool is_near_a_reader(const storage::Path& path) const;
+  [[nodiscard]] bool is_near_a_reader(const storage::Path& path);
+  /// For a read of the storage that the engine has no part in. Gives how long that mount had been unused.
+  Duration note_io(const storage::Path& path);
   /// The series that readers have been in within the last `window`.
-  [[nodiscard]] std::vector<storage::Path> series_read_within(Duration window) const;
+  [[nodiscard]] std::vector<storage::Path> series_read_within(Duration window);
+  /// Fills in the readers, read-ahead, the deck, the totals, and what it knows of each mount.
+  void describe(api::Status& status);
 
-  /// What was known of the old mounts no longer holds.
-  void mounts_changed();
-
-  [[nodiscard]] api::ReadAheadStatus status() const;
-  [[nodiscard]] std::vector<api::ReaderStatus> readers() const;
+  /// Ends the helper processes and stores the deck. Blocks, for `limit` at most.
+  void stop(Duration limit);
 
  private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  void run();
+  void apply(const storage::MemoryRoom& room);
+  void review_memory();
+  void describe_readers(api::Status& status);
+  void describe_deck(api::Status& status);
+  [[nodiscard]] api::Totals totals();
+
+  void load();
+  void save_soon();
+  void save();
+
+  const Options options_;
+  data::Folder& data_;
+  const std::string state_file_;
+  storage::SystemStorage& storage_;
+  std::function<void(const storage::Path&)> on_chapter_;
+  Workers workers_;
+  plan::Engine engine_;
+  loop::WorkerPool memory_worker_;
+  loop::Timer memory_timer_, save_timer_;
+  api::SavedState loaded_;
+  std::optional<TimePoint> unsaved_since_;
+  std::future<void> saving_;
+  bool may_save_ = true, has_failed_to_save_ = false;
 };
 
 }  // namespace pagewarm::warm

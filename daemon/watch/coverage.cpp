@@ -27,8 +27,7 @@ bool every_watch(const WatchTable::Watches::value_type&) { return true; }
 
 Coverage::Coverage(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage,
                    library::Library& library, scan::Scanner& scanner, std::shared_ptr<const storage::Inotify> inotify)
-    : pools_(pools),
-      storage_(storage),
+    : storage_(storage),
       library_(library),
       scanner_(scanner),
       table_(pools, storage, std::move(inotify),
@@ -69,17 +68,6 @@ void Coverage::want(const storage::Path& folder) {
   if (watch == nullptr) make_room();
   if (watch == nullptr || now - watch->added >= between_renewals) return table_.add_now(folder, now);
   watch->used = now;
-}
-
-void Coverage::want_next_chapter(const storage::Path& page) {
-  const auto find_next = [&library = library_, page]() -> std::optional<storage::Path> {
-    const auto chapter = library.chapter_at(page);
-    return chapter ? library.chapter_after(**chapter).value_or(std::nullopt) : std::nullopt;
-  };
-  const auto watch_it = [this](const std::optional<storage::Path>& next) {
-    if (next) want(naming::is_chapter_file_name(next->name()) ? next->parent() : *next);
-  };
-  std::ignore = pools_.at(page, loop::Lane::background).run(find_next, watch_it);
 }
 
 void Coverage::appeared(const storage::Path& path, bool is_folder) {

@@ -30,9 +30,6 @@ class Coverage {
 
   /// Someone has listed `folder`, or is about to read there.
   void want(const storage::Path& folder);
-  /// Makes sure of a watch for the chapter after the one that holds `page`.
-  void want_next_chapter(const storage::Path& page);
-
   void appeared(const storage::Path& path, bool is_folder);
   void vanished(const storage::Path& path, bool is_folder);
   void watch_ended(int watch);
@@ -65,7 +62,6 @@ class Coverage {
   void make_room();
   [[nodiscard]] std::size_t budget() const { return std::min(limit_.share(), left_by_others_); }
 
-  loop::StoragePools& pools_;
   storage::SystemStorage& storage_;
   library::Library& library_;
   scan::Scanner& scanner_;

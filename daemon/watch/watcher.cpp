@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "daemon/watch/coverage.h"
-#include "daemon/watch/follower.h"
 #include "readahead/naming/file_names.h"
 #include "trace/measure.h"
 
@@ -15,27 +14,24 @@ namespace pagewarm::watch {
 class Watcher::Events {
  public:
   Events(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage, library::Library& library,
-         scan::Scanner& scanner, warm::Warmer& warmer, trace::Tracer& tracer, storage::Inotify inotify)
+         scan::Scanner& scanner, warm::Warmer& warmer, storage::Inotify inotify)
       : inotify_(std::make_shared<const storage::Inotify>(std::move(inotify))),
         storage_(storage),
         scanner_(scanner),
         coverage_(loop, pools, storage, library, scanner, inotify_),
-        follower_(loop, pools, warmer, tracer,
-                  [this](const storage::Path& page) { coverage_.want_next_chapter(page); }),
+        engine_(warmer.engine()),
         poll_(loop, inotify_->descriptor(), [this](int) { drain(); }),
         rest_(loop, [this] { drain(); }) {
     poll_.wait_for(UV_READABLE);
+    warmer.on_chapter([this](const storage::Path& chapter) {
+      coverage_.want(naming::is_chapter_file_name(chapter.name()) ? chapter.parent() : chapter);
+    });
   }
 
   [[nodiscard]] Coverage& coverage() { return coverage_; }
 
   [[nodiscard]] api::WatchStatus status() const {
-    api::WatchStatus status = follower_.status();
-    status.on = true;
-    status.watches = coverage_.watches();
-    status.overflows = overflows_;
-    status.problem = coverage_.problem();
-    return status;
+    return {.on = true, .watches = coverage_.watches(), .overflows = overflows_, .problem = coverage_.problem()};
   }
 
  private:
@@ -70,17 +66,18 @@ class Watcher::Events {
     if (folder == nullptr) return;
 
     const storage::Path path = folder->child(event.name);
+    if (event.kind == Kind::appeared || event.kind == Kind::vanished || event.kind == Kind::written)
+      engine_.changed(path);
     if (event.kind == Kind::appeared) return coverage_.appeared(path, event.is_folder);
     if (event.kind == Kind::vanished) return coverage_.vanished(path, event.is_folder);
-    if (event.kind == Kind::closed) return follower_.closed(path);
+    if (event.kind == Kind::closed || event.kind == Kind::written) return engine_.closed(path);
     // Every waiting event was raised since the queue was last empty.
     const Call call = event.kind == Kind::opened ? Call::open : Call::read;
     if (storage_.own_calls().made(storage_.location_of(path).value_or(""), call, last_empty_)) return;
     scanner_.in_use(path);
-    if (event.kind == Kind::opened) return follower_.opened(path, now);
-    if (!event.is_folder) return follower_.read(path, now);
-    follower_.listed(path, now);
-    if (!follower_.is_sweeping()) coverage_.want(path);
+    if (event.kind == Kind::opened) return engine_.opened(path);
+    if (!event.is_folder) return engine_.was_read(path);
+    if (!engine_.listed(path)) coverage_.want(path);
   }
 
   void overflowed() {
@@ -97,7 +94,7 @@ class Watcher::Events {
   storage::SystemStorage& storage_;
   scan::Scanner& scanner_;
   Coverage coverage_;
-  Follower follower_;
+  plan::Engine& engine_;
   loop::Poll poll_;
   loop::Timer rest_;
   TimePoint last_empty_ = Clock::now();
@@ -105,11 +102,10 @@ class Watcher::Events {
 };
 
 Watcher::Watcher(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage,
-                 library::Library& library, scan::Scanner& scanner, warm::Warmer& warmer, trace::Tracer& tracer,
-                 Options options) {
+                 library::Library& library, scan::Scanner& scanner, warm::Warmer& warmer, Options options) {
   if (!options.on) return;
   if (Result<storage::Inotify> inotify = storage::Inotify::create()) {
-    events_ = std::make_unique<Events>(loop, pools, storage, library, scanner, warmer, tracer, std::move(*inotify));
+    events_ = std::make_unique<Events>(loop, pools, storage, library, scanner, warmer, std::move(*inotify));
   } else {
     refusal_ = "other programs' reads are not followed: " + inotify.error().message;
     spdlog::warn("{}", *refusal_);

@@ -10,7 +10,6 @@
 #include "daemon/warm/warmer.h"
 #include "readahead/library/library.h"
 #include "readahead/storage/system_storage.h"
-#include "trace/tracer.h"
 
 namespace pagewarm::watch {
 
@@ -24,7 +23,7 @@ class Watcher {
 
   /// If the kernel refuses inotify it stays off, and `status` says why.
   Watcher(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage, library::Library& library,
-          scan::Scanner& scanner, warm::Warmer& warmer, trace::Tracer& tracer, Options options);
+          scan::Scanner& scanner, warm::Warmer& warmer, Options options);
   ~Watcher();
 
   /// Call when `storage.refresh_mounts()` has found a change.

@@ -1,1 +1,1 @@
-pagewarm_library(plan base naming)
+pagewarm_library(plan formats naming storage trace)

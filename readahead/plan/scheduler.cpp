@@ -1,220 +1,597 @@
 #include "readahead/plan/scheduler.h"
 
 #include <algorithm>
-#include <set>
+
+#include "trace/measure.h"
 
 namespace pagewarm::plan {
 namespace {
 
-using PageState = Ledger::Page::State;
+using Credit = Window::Credit;
+using Found = ReadResult::Found;
+using Holding = Part::Holding;
+using State = Part::State;
 
-/// Pages due this soon are touched at once, however far behind the fills are, so that a file which stalls has the time
-/// to. Later ones wait until a fill can follow, since on a real disk a gap between the two costs a second seek.
-constexpr Duration touch_horizon = 4s;
-/// A chapter outlasts its last reader by this, as clients step back and forth at a chapter's end.
-constexpr Duration chapter_lingers = 3s;
-/// A batch stays open this long after its last read, in case its reader's reach is about to grow.
-constexpr Duration batch_lingers = 600ms;
-constexpr Duration counts_as_active = 1min;
-constexpr Duration retry_failed_after = 3s;
+/// The next few pages are near at any pace.
+constexpr std::size_t near_pages = 3;
+/// Pages that a service may read again on coming back. The rest of `Window::behind` comes after all else.
+constexpr std::size_t near_behind = 8;
+/// Files due this soon are opened however far behind the chunks are, so that one which stalls has the time to. Later
+/// ones wait until a chunk can follow, since on a real disk a gap between the two costs a second seek.
+constexpr Duration stall_horizon = 4s;
+/// What a window has left is kept this long, as people step back and forth.
+constexpr Duration grace = 10s;
+constexpr std::uint64_t max_window_bytes = 256 << 20, max_bytes_for_each_page = 3 << 20, max_rush_bytes = 4 << 20;
+
+bool is_loan(Credit credit) { return credit == Credit::first_loan || credit == Credit::loan; }
+
+Lane lane_of(const Chapter& chapter, std::size_t part) {
+  return chapter.has_own_file(part) && chapter.parts[part].state != State::warming ? head_lane : chunk_lane;
+}
+
+bool has_more_to_request(const Part& part) { return part.state == State::warming && part.requested < part.bytes; }
 
 }  // namespace
 
-void Scheduler::moved(ReaderId reader, Position position, TimePoint now) {
-  Ledger::Chapter& chapter = ledger_.chapters().at(position.page.chapter);
-  const auto [route, is_new] = routes_.try_emplace(reader, position, now);
-  const bool enters = is_new || route->second.position().page.chapter != position.page.chapter;
-  route->second.move(position, now);
-  chapter.last_wanted = now;
+struct Scheduler::Read {
+  ChapterPtr chapter;
+  std::uint64_t version = 0;
+  std::size_t part = 0;
+  std::uint64_t offset = 0, length = 0;  ///< Within the part.
+  Mount* mount = nullptr;
+  ReadSlots::FlightId flight;
+  Duration idle{};
+  const Window* window = nullptr;
+  std::uint64_t entry_id = 0;
+  bool is_on_loan = false, is_new = false, is_for_deck = false;
+};
 
-  if (position.kind == Position::Kind::reading) {
-    ledger_.count_visit(position.page);
-    ledger_.take(position.page, now);
-  } else if (position.kind == Position::Kind::roughly) {
-    if (enters) ledger_.count_visit(position.page);
-    chapter.is_read_unseen = true;
-  }
-}
-
-void Scheduler::aim(ReaderId reader, Reach reach, std::optional<ChapterId> next) {
-  if (const auto route = routes_.find(reader); route != routes_.end()) route->second.aim(reach, next);
-}
-
-Scheduler::Wait Scheduler::wait_began(MountId mount, std::optional<PageId> page, TimePoint now) {
-  throttle(mount).wait_began(++last_id_, !page || !is_foreseen(*page), now);
-  if (page) ledger_.add_waiters(*page, 1);
-  return {last_id_, mount, page};
-}
-
-// A page that merely comes next is a preload, even if read-ahead has yet to get a read in. Taken for blank screens, the
-// preloads of several readers would keep it out for good.
-bool Scheduler::is_foreseen(PageId page) const {
-  if (ledger_.chapter(page.chapter).batch || ledger_.page(page).state != PageState::cold) return true;
-  return std::ranges::any_of(routes_, [&](const auto& each) { return each.second.comes_next(page); });
-}
-
-void Scheduler::wait_ended(const Wait& wait) {
-  throttle(wait.mount).wait_ended(wait.id);
-  if (wait.page) ledger_.add_waiters(*wait.page, -1);
-}
-
-std::vector<Read> Scheduler::next(TimePoint now) {
-  std::vector<Candidate> queue = candidates(now);
-  std::ranges::sort(queue, {}, [](const Candidate& each) { return std::pair(each.due, each.read.page); });
-
-  std::vector<Read> reads;
-  std::set<std::pair<MountId, Step>> full;
-  for (auto& [read, due] : queue) {
-    const Ledger::Chapter& chapter = ledger_.chapter(read.page.chapter);
-    const bool is_early = read.step == Step::touch && due > touch_horizon && full.contains({chapter.mount, Step::fill});
-    // Many reads at once in one file make the disk seek between them.
-    const bool is_crowded = chapter.is_one_file && chapter.reads >= 2;
-    if (is_early || is_crowded || ledger_.page(read.page).is_busy) continue;
-    // Its reader is due sooner than the file took to start, and a neighbour who finds it unfinished waits that again.
-    const bool is_rushed = read.step == Step::fill && due < 0s && throttle(chapter.mount).admits_a_rush();
-    if ((!is_rushed && full.contains({chapter.mount, read.step})) || !has_room_for(read, now)) continue;
-    if (is_rushed) {
-      read.length = rush_bytes;
-    } else if (!throttle(chapter.mount).admits(read.step, now)) {
-      full.emplace(chapter.mount, read.step);
-      continue;
-    }
-    read.id = ++last_id_;
-    throttle(chapter.mount).started(read.id, read.step, now);
-    ledger_.started(read, now);
-    reads.push_back(read);
-  }
-  in_flight_ += reads.size();
-  queued_ = queue.size() - reads.size();
-  is_busy_ = in_flight_ > 0 || !full.empty();
-  tidy(now);
-  return reads;
-}
-
-std::vector<Scheduler::Candidate> Scheduler::candidates(TimePoint now) {
-  const auto active =
-      std::ranges::count_if(routes_, [&](const auto& each) { return now - each.second.moved_at() < counts_as_active; });
+std::uint64_t Scheduler::max_bytes_of(const Window& window) const {
+  if (window.credit == Credit::deck) return window.max_bytes;
   // A quarter is left for whoever comes next.
-  const std::uint64_t share = budget_.bytes() * 3 / 4 / std::max<std::uint64_t>(active, 1);
+  const std::uint64_t share = limits.budget_bytes / 4 * 3 / std::max<std::size_t>(earners_, 1);
+  return std::min({share, max_window_bytes, is_loan(window.credit) ? window.ahead * max_bytes_for_each_page : share});
+}
 
-  std::vector<Candidate> found;
-  std::set<PageId> unfinished;
-  for (auto& [reader, route] : routes_) {
-    const bool refilling = route.is_refilling(ledger_, share);
-    for (const Want& want : route.wants(ledger_, share, now)) {
-      const std::optional<Read> read = step_for(want, route, refilling);
-      const Ledger::Page& page = ledger_.page(want.page);
-      if (page.state == PageState::partial || (read && brings_bytes(read->step))) unfinished.insert(want.page);
-      if (read && !page.is_busy && page.waiters == 0) found.push_back({*read, want.due - page.touch_took});
+/// Calls `visit` for each part that the window wants, the most useful first, until that returns false.
+template <class Visit>
+void Scheduler::walk(const Window& window, bool may_look, Visit visit) const {
+  if (window.ahead == 0 || !window.chapter || !window.chapter->shape) return;
+  const bool is_deck = window.credit == Credit::deck;
+  const std::uint64_t max_bytes = max_bytes_of(window);
+  // Nobody is waiting for the deck.
+  Duration delay = is_deck ? window.chapter->mount->horizon() : Duration{};
+  std::uint64_t bytes = 0;
+  bool goes_on = true;
+  const auto offer = [&](const ChapterPtr& chapter, std::size_t part, std::size_t distance) {
+    if (!goes_on) return;
+    bytes += chapter->bytes_of(part);
+    const Duration lead = delay + window.pace * static_cast<std::int64_t>(distance);
+    goes_on = (bytes <= max_bytes || (distance <= 1 && !is_deck)) && visit(Want{chapter, part, distance, lead, bytes});
+  };
+  const auto offer_opening = [&](const ChapterPtr& chapter, std::size_t distance) {
+    for (std::size_t part = chapter->pages(); part < chapter->first_header_part(); ++part)
+      offer(chapter, part, distance);
+  };
+
+  const std::size_t page = std::min(window.page, window.chapter->pages() - 1), behind = std::min(window.behind, page);
+  if (!is_loan(window.credit)) offer_opening(window.chapter, 0);
+  for (std::size_t back = 1; back <= std::min(behind, near_behind); ++back) offer(window.chapter, page - back, 0);
+
+  ChapterPtr chapter = window.chapter;
+  for (std::size_t from = page, left = window.ahead + 1, distance = 0, crossed = 0; goes_on; from = 0) {
+    for (; from < chapter->pages() && left > 0 && goes_on; --left) offer(chapter, from++, distance++);
+    if (is_deck && crossed == 0 && chapter->is_all_but_finished_at(page)) left = window.ahead;
+    if (!goes_on || left == 0 || crossed++ == window.chapters) break;
+    ChapterPtr next = chapters_.next_after(chapter, may_look);
+    if (!next) break;
+    offer_opening(chapter = std::move(next), distance);
+  }
+
+  delay += 10min;
+  for (const ChapterPtr& each : {window.chapter, chapter == window.chapter ? nullptr : chapter}) {
+    if (!each || !window.wants_headers) break;
+    for (std::size_t part = each->first_header_part(); part < each->parts.size(); ++part) offer(each, part, 0);
+  }
+  for (std::size_t back = near_behind + 1; back <= behind; ++back) offer(window.chapter, page - back, 0);
+}
+
+void Scheduler::update(Window& window) {
+  const auto [entry, is_new] = entries_.try_emplace(&window);
+  if (is_new) entry->second = {&window, ++last_id_};
+  needs_sweep_ = true;
+  plan(entry->second);
+}
+
+void Scheduler::remove(Window& window) {
+  const auto entry = entries_.find(&window);
+  if (entry == entries_.end()) return;
+  dequeue(entry->second);
+  entries_.erase(entry);
+  needs_sweep_ = true;
+}
+
+void Scheduler::update_all_near(const Chapter& chapter) {
+  for (auto& [window, entry] : entries_) {
+    const Chapter* at = window->chapter.get();
+    const bool is_near =
+        at == &chapter || (at != nullptr && (at->next == chapter.path || at->next == chapter.previous));
+    if (is_near) plan(entry);
+  }
+}
+
+void Scheduler::dequeue(Entry& entry) {
+  for (Next& next : entry.next) {
+    if (next.queue == nullptr) continue;
+    next.queue->erase(next.place);
+    --in_queues_;
+    next = {};
+  }
+}
+
+void Scheduler::plan(Entry& entry) {
+  dequeue(entry);
+  Window& window = *entry.window;
+  if (!is_active(window) || !window.chapter) return;
+  const bool is_deck = window.credit == Credit::deck;
+  bool is_full = true;
+  walk(window, !is_loan(window.credit) || has_allowance(window, *window.chapter->mount), [&](const Want& want) {
+    Chapter& chapter = *want.chapter;
+    Part& part = chapter.parts[want.part];
+    if (is_deck) part.wanted_held = env_.now();
+    if (!needs_a_read(window, want)) return true;
+    is_full = false;
+    // Many reads at once in one file make the disk seek between them.
+    if (!chapter.has_own_file(want.part) && chapter.reads >= (is_deck ? 1 : 2)) return false;
+    if (!has_room(window, chapter, want.part)) return part.state != State::warming;
+
+    const Lane lane = lane_of(chapter, want.part);
+    if (lane == head_lane && want.lead > stall_horizon && entry.next[chunk_lane].chapter) return false;
+    if (Next& next = entry.next[lane]; !next.chapter) {
+      // A file that was slow to start is likely to be slow again, so it moves up by as much.
+      Queue& queue = queues_[chapter.mount][lane];
+      const bool is_urgent =
+          window.credit == Credit::earned && (want.distance <= near_pages || want.lead <= stall_horizon);
+      ++in_queues_;
+      next = {want.chapter,
+              chapter.version,
+              want.part,
+              part.changes,
+              is_urgent,
+              &queue,
+              queue.emplace(want.lead - part.head_time, &entry)};
+    }
+    return !entry.next[chunk_lane].chapter || (!entry.next[head_lane].chapter && !chapter.is_one_file());
+  });
+  if (is_full) window.is_refilling = false;
+  if (entry.next[head_lane].chapter || entry.next[chunk_lane].chapter) env_.run_by(env_.now());
+}
+
+bool Scheduler::needs_a_read(Window& window, const Want& want) const {
+  const Chapter& chapter = *want.chapter;
+  const Part& part = chapter.parts[want.part];
+  if (part.state == State::warming) return has_more_to_request(part);
+  if (part.waiters > 0 || part.reads > 0) return false;
+  // Ages count up to the window's last move, so that nothing is read again for a reader who has gone.
+  const Duration age = window.moved - part.checked;
+  if (part.state == State::failed) return age >= 3s;
+  if (window.credit == Credit::deck) return part.holding == Holding::no;
+
+  const bool is_near = want.distance <= near_pages || want.lead <= chapter.mount->horizon();
+  if (part.state == State::cold || (part.checked < window.stale_before && part.holding != Holding::yes)) {
+    window.is_refilling |= is_near || (2 * want.distance <= window.ahead && 2 * want.bytes <= max_bytes_of(window));
+    return window.is_refilling;
+  }
+  if (want.distance == 0) return false;
+  // A share's lookups lapse within seconds, and each costs its reader a round trip.
+  if (want.distance <= near_pages && chapter.has_own_file(want.part)) return age >= 100ms;
+  // The kernel may have dropped it. So a page gets another look whenever it has gone unchecked for as long as it has
+  // left, which is a few times on its way to the reader.
+  return is_near && part.holding != Holding::yes && age >= std::max<Duration>(want.lead, 1s);
+}
+
+bool Scheduler::has_allowance(const Window& window, const Mount& mount) {
+  return mount.allowance > (window.credit == Credit::first_loan ? Mount::max_allowance / 2 : 0);
+}
+
+bool Scheduler::has_room(const Window& window, const Chapter& chapter, std::size_t index) const {
+  const Part& part = chapter.parts[index];
+  if (window.credit == Credit::deck) return part.state == State::warming || may_hold_more();
+  if (part.unread > 0 && part.was_cached) return true;
+  if (is_loan(window.credit) && part.state == State::cold && !has_allowance(window, *chapter.mount)) return false;
+  const std::uint64_t bytes = chapter.bytes_of(index) - (part.state == State::warming ? part.requested : 0);
+  return unread_bytes_ + bytes_in_flight_ + std::min(bytes, chunk_bytes) <= limits.budget_bytes;
+}
+
+void Scheduler::dispatch() {
+  for (auto& [mount, queues] : queues_) {
+    for (const Lane lane : {head_lane, chunk_lane}) {
+      while (!queues[lane].empty() && env_.now() >= next_start_ && start_one(*mount, lane, queues[lane])) {
+      }
+      // A read or a wait that stalls frees its slot without any event.
+      if (!queues[lane].empty()) env_.run_by(std::max(next_start_, env_.now() + 25ms));
     }
   }
-  unfinished_.clear();
-  for (const PageId& page : unfinished) ++unfinished_[page.chapter];
-  return found;
 }
 
-std::optional<Read> Scheduler::step_for(const Want& want, const Route& route, bool refilling) const {
-  const Ledger::Page& page = ledger_.page(want.page);
-  // Measured up to the reader's last move, so that nothing is retried or checked for a reader who has gone.
-  const Duration age = route.moved_at() - page.since;
-  const bool is_one_file = ledger_.chapter(want.page.chapter).is_one_file;
-  const bool is_soon = want.distance <= 4 || (want.due <= touch_horizon && page.state == PageState::warm);
-  switch (page.state) {
-    case PageState::partial:
-      return Read{.page = want.page, .step = Step::fill, .offset = page.done, .length = slice_bytes};
-    case PageState::warm:
-    case PageState::taken:
-      // Not the very next page: a neighbour may be opening it, and some mounts drop a file's cache at each open.
-      if (want.distance >= 2 && is_soon && age >= std::max<Duration>(1s, 3 * route.pace())) {
-        return Read{.page = want.page, .step = Step::check};
+/// False if there is no slot.
+bool Scheduler::start_one(Mount& mount, Lane lane, const Queue& queue) {
+  constexpr int max_tried = 16;
+  const TimePoint now = env_.now();
+  int tried = 0;
+  for (const auto& [lead, entry] : queue) {
+    const Next next = entry->next[lane];
+    const Chapter& chapter = *next.chapter;
+    const Window& window = *entry->window;
+    // Another window, or the reader, may have got there since.
+    const bool stands = chapter.version == next.version && lane_of(chapter, next.part) == lane &&
+                        chapter.parts[next.part].changes == next.changes && has_room(window, chapter, next.part);
+    if (stands) {
+      // Its reader is due sooner than the file stalled for, and a neighbour who finds it unfinished stalls again.
+      const bool is_rushed = lane == chunk_lane && lead < 0s && mount.slots.admits_a_rush() &&
+                             chapter.parts[next.part].head_time > mount.slots.limit(head_lane).stall_after();
+      if (!is_rushed && !mount.slots.admits(lane, next.is_urgent, now)) {
+        if (next.is_urgent || ++tried == max_tried) return false;
+        continue;
       }
-      if (page.state == PageState::taken || is_one_file || want.distance > Route::glance_pages) return std::nullopt;
-      if (page.looked_up >= route.moved_at()) return std::nullopt;
-      return Read{.page = want.page, .step = Step::look};
-    case PageState::failed:
-      if (age < retry_failed_after) return std::nullopt;
-      [[fallthrough]];
-    case PageState::cold:
-      if (!refilling) return std::nullopt;
-      if (is_one_file) return Read{.page = want.page, .step = Step::fill, .length = slice_bytes};
-      return Read{.page = want.page, .step = Step::touch, .length = touch_bytes};
+      start(entry, next.chapter, next.part, is_rushed);
+    }
+    plan(*entry);
+    return true;
   }
-  return std::nullopt;
-}
-
-bool Scheduler::has_room_for(const Read& read, TimePoint now) {
-  const Totals& totals = ledger_.totals();
-  const Ledger::Chapter& chapter = ledger_.chapter(read.page.chapter);
-  const bool opens_a_file = !chapter.is_one_file && !chapter.kept.contains(read.page.page);
-  const std::uint64_t cost = ledger_.cost(read);
-  // A touch is only worth it if the fills can follow.
-  const std::uint64_t needed = read.step == Step::touch ? std::max(cost, ledger_.expected_bytes(read.page)) : cost;
-  if (needed > budget_.bytes()) return false;
-  const bool fits = needed == 0 || totals.unread_bytes + needed <= budget_.bytes();
-  if (fits && (!opens_a_file || totals.kept_files < most_kept_files)) return true;
-  drop_idlest_reader(now);
   return false;
 }
 
-// One at a time: what it held comes free only when its chapters retire.
-void Scheduler::drop_idlest_reader(TimePoint now) {
-  const auto is_lingering = [&](const auto& chapter) {
-    return std::ranges::none_of(routes_, [&](const auto& each) { return each.second.includes(chapter.first); });
+// A neighbour waits for our read, which has the page's first bytes locked, and only then starts its own. Each open file
+// may pay a seek or a stall, so it would wait twice, unless the rest is asked for behind ours.
+void Scheduler::hurry(const ChapterPtr& chapter, std::size_t page) {
+  const Part& part = chapter->parts[page];
+  const bool is_unfinished = part.state == State::warming && (!part.bytes || part.requested < *part.bytes);
+  if (is_unfinished && !part.was_cached && chapter->has_own_file(page) && chapter->mount->slots.admits_a_rush()) {
+    start(nullptr, chapter, page, true);
+  }
+}
+
+void Scheduler::start(const Entry* entry, const ChapterPtr& chapter, std::size_t index, bool is_rushed) {
+  const TimePoint now = env_.now();
+  Part& part = chapter->parts[index];
+  Mount& mount = *chapter->mount;
+  const Lane lane = lane_of(*chapter, index);
+  Read read{.chapter = chapter, .version = chapter->version, .part = index, .mount = &mount};
+  if (entry != nullptr) std::tie(read.window, read.entry_id) = std::pair(entry->window, entry->id);
+  read.is_for_deck = entry != nullptr && entry->window->credit == Credit::deck;
+  if (part.state != State::warming) {
+    read.is_new = part.state != State::warm;
+    read.is_on_loan = read.is_new && is_loan(entry->window->credit) && index < chapter->pages();
+    mount.allowance -= read.is_on_loan ? 1 : 0;
+    part.state = State::warming;
+    part.requested = 0;
+    part.wanted = now;
+  }
+
+  ReadJob job{.path = chapter->path_of(index), .extents = chapter->extents_of(index), .is_head = lane == head_lane};
+  read.offset = part.requested;
+  read.length = chapter->bytes_of(index);
+  if (index < chapter->first_header_part()) {
+    storage::Extent& extent = job.extents.front();
+    // A file that is opened afresh may have any length by now.
+    const std::uint64_t left = (job.is_head || !part.bytes ? max_window_bytes : *part.bytes) - read.offset;
+    read.length = std::min(left, job.is_head ? head_bytes : is_rushed ? max_rush_bytes : chunk_bytes);
+    extent = {extent.offset + read.offset, read.length};
+    job.rest = {extent.offset, left};
+  }
+  // Going by its name again renews the lookup. The storage shares a file that is still open.
+  if (!job.is_head) job.file = chapter->has_own_file(index) ? part.file : chapter->file;
+
+  part.requested += read.length;
+  ++part.reads;
+  ++part.changes;
+  ++chapter->reads;
+  bytes_in_flight_ += read.length;
+  if (limits.bytes_per_second) next_start_ = std::max(next_start_, now) + time_to_transfer(read.length);
+  read.idle = mount.idle_for(now);
+  read.flight = mount.slots.start(lane, now);
+  if (read.is_new && !chapter->batch) chapter->batch = {.began = now, .ended = now, .idle = read.idle};
+  if (read.is_new && index < chapter->pages()) ++chapter->batch->pages;
+  env_.read(std::move(job), [this, read](ReadResult result) { finish(read, std::move(result)); });
+}
+
+Duration Scheduler::time_to_transfer(std::uint64_t bytes) const {
+  return from_seconds(static_cast<double>(bytes) / *limits.bytes_per_second);
+}
+
+void Scheduler::finish(const Read& read, ReadResult result) {
+  const TimePoint now = env_.now();
+  Chapter& chapter = *read.chapter;
+  const bool is_current = chapter.version == read.version;
+  const bool is_head = read.flight->lane == head_lane;
+  std::uint64_t bytes = read.length;
+  if (is_current && result.file && read.part < chapter.pages() && !chapter.is_one_file()) {
+    const std::uint64_t size = std::min(result.file->attributes().size, max_window_bytes);
+    chapter.parts[read.part].bytes = chapter.typical_bytes = size;
+    bytes = std::min(bytes, size - std::min(size, read.offset));
+  }
+
+  // Only like reads compare: a short last chunk would pass for quick storage, and one beside a reader's own read of
+  // that page would time that one.
+  const bool was_fetched = result.found == Found::fetched;
+  const bool is_full_chunk = is_current && bytes == chunk_bytes && read.part < chapter.first_header_part();
+  const bool is_telling = was_fetched && (is_head || (is_full_chunk && chapter.parts[read.part].waiters == 0));
+  if (was_fetched && is_head) read.mount->note_first_read(result.read_time);
+  const Duration took = result.open_time + result.read_time;
+  read.mount->slots.finish(read.flight, is_telling ? std::optional(took) : std::nullopt, now);
+  --chapter.reads;
+  bytes_in_flight_ -= read.length;
+  if (limits.bytes_per_second) next_start_ -= time_to_transfer(read.length - (was_fetched ? bytes : 0));
+  if (read.is_on_loan && !was_fetched) read.mount->refund();
+  if (was_fetched) totals.warmed_bytes += bytes;
+  if (was_fetched && !read.is_for_deck) read.mount->last_demand = now;
+  if (was_fetched && read.mount->note_io(read.idle, took, now)) woke_disks(read, took);
+
+  if (is_current) record(read, std::move(result), bytes);
+  const auto entry = entries_.find(read.window);
+  if (entry != entries_.end() && entry->second.id == read.entry_id) plan(entry->second);
+  needs_sweep_ = true;
+  env_.run_by(now);
+}
+
+// Several reads wait out one spin-up, and the first to end speaks for them.
+void Scheduler::woke_disks(const Read& read, Duration took) {
+  const TimePoint now = env_.now();
+  if (std::exchange(read.mount->last_wake, now) > now - took) return;
+  env_.state_changed();
+  const auto entry = entries_.find(read.window);
+  const bool had_a_reader = entry != entries_.end() && read.window->credit == Credit::earned;
+  if (!had_a_reader || read.mount->last_miss > now - took || read.mount->slots.has_demand_since(now - 1s)) return;
+  ++totals.wake_ups_hidden;
+  totals.saved += took;
+  tracer_.write(trace::Deck{.action = "hid", .chapter = read.chapter->path.text(), .ms = to_ms(took)});
+}
+
+void Scheduler::record(const Read& read, ReadResult result, std::uint64_t bytes) {
+  Chapter& chapter = *read.chapter;
+  Part& part = chapter.parts[read.part];
+  --part.reads;
+  ++part.changes;
+  if (result.found != Found::cached) touch(read.chapter, read.part);
+  if (chapter.batch) chapter.batch->ended = env_.now();
+  if (result.found == Found::failed) {
+    if (part.state == State::warming) part.state = State::failed;
+    part.checked = env_.now();
+    part.file = nullptr;
+    if (!chapter.has_own_file(read.part)) chapter.file = nullptr;
+    return;
+  }
+
+  if (result.found == Found::cached) part.requested = *part.bytes;
+  if (result.found == Found::fetched) note_fetched(read, result, bytes);
+  FilePtr& kept = chapter.has_own_file(read.part) ? part.file : chapter.file;
+  if (kept || open_files_ < limits.open_files) {
+    open_files_ += kept ? 0 : 1;
+    kept = result.file;
+  }
+  if (part.state == State::warming && part.reads == 0 && part.requested >= *part.bytes) {
+    complete(read.chapter, read.part, std::move(result.file));
+  }
+}
+
+void Scheduler::note_fetched(const Read& read, const ReadResult& result, std::uint64_t bytes) {
+  Chapter& chapter = *read.chapter;
+  Part& part = chapter.parts[read.part];
+  const Duration took = result.open_time + result.read_time;
+  if (!chapter.batch) chapter.batch = {.began = env_.now() - took, .ended = env_.now(), .idle = read.idle};
+  Chapter::Batch& batch = *chapter.batch;
+  batch.bytes += static_cast<std::int64_t>(bytes);
+  if (!batch.first_read) std::tie(batch.first_read, batch.open_time) = std::pair(took, result.open_time);
+  if (part.state != State::warming) return;
+
+  part.was_cached = false;
+  if (read.offset == 0 && chapter.has_own_file(read.part)) part.head_time = took;
+  if (read.part >= chapter.pages() || part.is_used) return;
+  const std::uint64_t more = std::min(bytes, *part.bytes - std::min(*part.bytes, part.unread));
+  part.unread += more;
+  unread_bytes_ += more;
+}
+
+void Scheduler::complete(const ChapterPtr& chapter, std::size_t index, FilePtr file) {
+  Part& part = chapter->parts[index];
+  const bool was_cached = std::exchange(part.was_cached, true);
+  if (!was_cached && chapter->batch && index < chapter->pages()) {
+    ++(part.unread > 0 ? chapter->batch->done : chapter->batch->skipped);
+  }
+  part.state = State::warm;
+  part.checked = env_.now();
+  part.head_time = {};
+  part.sentinel.is_resident = true;
+  // SMB's default mode drops a file's cache at its last close, and FUSE may at its next open, so there it stays open
+  // until it is read. On NFS an idle descriptor would turn a deleted file into a .nfsXXXX one.
+  if (!chapter->mount->needs_open_files() || part.is_used) part.file = nullptr;
+  if (part.holding == Holding::no && part.wanted_held >= last_sweep_) hold(chapter, index, std::move(file));
+}
+
+void Scheduler::hold(const ChapterPtr& chapter, std::size_t index, FilePtr file) {
+  chapter->parts[index].holding = Holding::asked;
+  ++held_parts_;
+  touch(chapter, index);
+  const auto done = [this, chapter, index, version = chapter->version](Result<HoldPtr> held) {
+    if (chapter->version != version) return;
+    Part& part = chapter->parts[index];
+    touch(chapter, index);
+    if (part.holding != Holding::asked) return;
+    part.holding = held ? Holding::yes : Holding::refused;
+    part.hold = held.value_or(nullptr);
+    chapter->mount->refusal_to_hold = held ? std::nullopt : std::optional(held.error().message);
+    needs_sweep_ = true;
   };
-  const auto idlest = std::ranges::min_element(routes_, {}, [](const auto& each) { return each.second.moved_at(); });
-  if (routes_.size() < 2 || now - idlest->second.moved_at() < counts_as_active) return;
-  if (std::ranges::none_of(ledger_.chapters(), is_lingering)) routes_.erase(idlest);
+  env_.hold(chapter->path_of(index), std::move(file), chapter->extents_of(index), done);
 }
 
-void Scheduler::tidy(TimePoint now) {
-  std::vector<ChapterId> retiring;
-  for (auto& [id, chapter] : ledger_.chapters()) {
-    std::vector<const Route*> routes;
-    for (const auto& [reader, route] : routes_) {
-      if (route.includes(id)) routes.push_back(&route);
-    }
-    if (chapter.batch) {
-      Batch& batch = *chapter.batch;
-      batch.pages = std::max(batch.pages, batch.done + batch.skipped + batch.failed + unfinished_[id]);
-      const bool is_over = routes.empty() || now - batch.ended >= (unfinished_[id] == 0 ? batch_lingers : 5s);
-      if (is_over && chapter.reads == 0) ledger_.close_batch(id, routes.empty());
-    }
-    is_busy_ = is_busy_ || chapter.batch || routes.empty();
-    if (routes.empty()) {
-      if (chapter.reads == 0 && now - chapter.last_wanted >= chapter_lingers) retiring.push_back(id);
-      continue;
-    }
-    chapter.last_wanted = now;
-    for (auto kept = chapter.kept.begin(); kept != chapter.kept.end();) {
-      const PageId page{id, *kept++};
-      const auto is_near = [&](const Route* route) { return route->is_near(ledger_, page); };
-      if (!ledger_.page(page).is_busy && std::ranges::none_of(routes, is_near)) ledger_.release(page);
-    }
+void Scheduler::touch(const ChapterPtr& chapter, std::size_t part) {
+  chapter->touch(part);
+  if (chapter->sentinels) touched_(chapter);
+}
+
+bool Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing) {
+  const TimePoint now = env_.now();
+  Part& part = chapter.parts[page];
+  Mount& mount = *chapter.mount;
+  const bool is_slow = mount.is_slow(timing), was_warmed = part.unread > 0;
+  const bool is_hit = was_warmed && part.was_cached && !is_slow;
+  const bool is_miss = !is_hit && (is_slow || was_warmed || timing.residency == storage::Residency::cold);
+  if (was_warmed && part.was_cached && (timing.wait || timing.residency == storage::Residency::warm)) {
+    judge(mount, audience, is_slow);
   }
-  for (const ChapterId id : retiring) ledger_.retire(id);
+  if (is_hit || (was_warmed && !part.was_cached)) mount.refund();
+  if (!std::exchange(part.is_used, true) && (is_hit || is_miss)) count(chapter, page, is_hit);
+  if (is_slow) mount.last_miss = now;
+  if (part.state == State::warming && !part.was_cached && chapter.batch) ++chapter.batch->skipped;
+
+  unread_bytes_ -= std::min(unread_bytes_, std::exchange(part.unread, 0));
+  part.state = State::warm;
+  part.was_cached = true;
+  part.checked = part.wanted = now;
+  part.file = nullptr;
+  ++part.changes;
+  needs_sweep_ = true;
+  return is_hit;
 }
 
-void Scheduler::finished(const Read& read, const Outcome& outcome, TimePoint now) {
-  // Only like reads compare: a short last slice, or a read answered from memory, would pass for quick storage, and a
-  // fill beside a reader's own read would time that one.
-  const bool is_slice = read.length == slice_bytes && outcome.page_bytes >= read.offset + read.length;
-  const bool is_telling = outcome.found == Outcome::Found::read && (read.step == Step::touch || is_slice) &&
-                          outcome.took >= 1ms && (read.step == Step::touch || ledger_.page(read.page).waiters == 0);
-  throttle(ledger_.chapter(read.page.chapter).mount)
-      .finished(read.id, is_telling ? std::optional(outcome.took) : std::nullopt, now);
+void Scheduler::count(const Chapter& chapter, std::size_t page, bool is_hit) {
+  const Duration saved = chapter.mount->time_for_a_cold_page(chapter.bytes_of(page), !chapter.is_sliced());
+  ++(is_hit ? totals.hits : totals.misses);
+  if (is_hit) totals.saved += saved;
+  env_.state_changed();
+  tracer_.write(trace::PageUsed{.chapter = chapter.path.text(),
+                                .page = static_cast<std::int64_t>(page + 1),
+                                .hit = is_hit,
+                                .saved_ms = is_hit ? std::optional(to_ms(saved)) : std::nullopt});
+}
 
-  if (!brings_bytes(read.step) && ledger_.page(read.page).state == PageState::warm) {
-    if (outcome.found == Outcome::Found::evicted) budget_.found_evicted();
-    if (outcome.found == Outcome::Found::cached) budget_.found_cached();
+void Scheduler::judge(Mount& mount, Audience audience, bool was_slow) {
+  const Helps before = mount.helps();
+  mount.note_warmed_page(audience, was_slow, env_.now());
+  if (mount.helps() != before && mount.advice()) env_.advise(*mount.advice());
+}
+
+// As a failure, so that it is left alone until a reader has moved or the deck has looked at it again.
+void Scheduler::discard(Chapter& chapter, std::size_t index) {
+  Part& part = chapter.parts[index];
+  if (part.state == State::cold && part.holding == Holding::no) return;
+  part = {.state = State::failed,
+          .reads = part.reads,
+          .waiters = part.waiters,
+          .changes = part.changes + 1,
+          .bytes = part.bytes,
+          .checked = env_.now() - 3s,
+          .wanted = env_.now()};
+  needs_sweep_ = true;
+}
+
+void Scheduler::sweep() {
+  const TimePoint now = last_sweep_ = env_.now();
+  const bool is_short_of_room = unread_bytes_ > limits.budget_bytes / 4 * 3;
+  needs_sweep_ = false;
+  earners_ = std::ranges::count_if(entries_, [&](const auto& each) {
+    return each.first->credit == Credit::earned && each.first->ahead > 0 && is_active(*each.first);
+  });
+  for (const auto& [window, entry] : entries_) {
+    const bool is_deck = window->credit == Credit::deck, active = is_active(*window);
+    needs_sweep_ = needs_sweep_ || active;
+    if (!active && !is_deck && is_short_of_room) continue;
+    walk(*window, false, [&](const Want& want) {
+      Part& part = want.chapter->parts[want.part];
+      part.wanted = want.chapter->wanted = now;
+      if (is_deck) part.wanted_held = now;
+      if (active) want.chapter->kept_open = now;
+      return true;
+    });
   }
-  ledger_.finished(read, outcome, now);
-  --in_flight_;
+  unread_bytes_ = open_files_ = held_parts_ = 0;
+  for (const auto& [path, chapter] : chapters_.all()) sweep(*chapter, now);
+  for (auto& [window, entry] : entries_) plan(entry);
 }
 
-std::size_t Scheduler::width() const {
-  std::size_t widest = 0;
-  for (const auto& [mount, each] : throttles_) widest = std::max(widest, each.width(Step::touch));
-  return widest;
+void Scheduler::sweep(Chapter& chapter, TimePoint now) {
+  const bool stays_open = now - chapter.kept_open < 3s;
+  if (!stays_open) chapter.file = nullptr;
+  if (chapter.file) ++open_files_;
+  std::uint64_t wasted = 0;
+  for (Part& part : chapter.parts) {
+    if (part.wanted_held < now) {
+      part.holding = Holding::no;
+      part.hold = nullptr;
+    }
+    if (!stays_open || open_files_ >= limits.open_files) part.file = nullptr;
+    if (part.state != State::cold && part.reads == 0 && now - part.wanted >= grace) {
+      wasted += std::exchange(part.unread, 0);
+      part.state = State::cold;
+      part.is_used = false;
+      part.file = nullptr;
+      ++part.changes;
+    }
+    needs_sweep_ = needs_sweep_ || part.file || (part.state != State::cold && part.wanted < now);
+    open_files_ += part.file ? 1 : 0;
+    held_parts_ += part.holding == Holding::no ? 0 : 1;
+    unread_bytes_ += part.hold ? 0 : part.unread;
+  }
+  if (wasted > 0) {
+    totals.wasted_bytes += wasted;
+    trace::count(trace::Category::warm, "wasted", 1, wasted);
+    tracer_.write(trace::Waste{static_cast<std::int64_t>(wasted)});
+  }
+  if (chapter.batch && chapter.reads == 0 && now - chapter.batch->ended >= 500ms) end_batch(chapter, now);
+  needs_sweep_ = needs_sweep_ || chapter.file || chapter.batch;
+}
+
+void Scheduler::end_batch(Chapter& chapter, TimePoint now) {
+  const Chapter::Batch batch = *std::exchange(chapter.batch, std::nullopt);
+  const auto ms = [](std::optional<Duration> time) { return time ? std::optional(to_ms(*time)) : std::nullopt; };
+  tracer_.write_at(tracer_.ago(now - batch.ended),
+                   trace::Ahead{.tag = chapter.path.text(),
+                                .files = std::max(batch.pages, batch.done + batch.skipped),
+                                .done = batch.done,
+                                .skipped = batch.skipped,
+                                .bytes = batch.bytes,
+                                .ms = to_ms(batch.ended - batch.began),
+                                .replaced = chapter.wanted < now,
+                                .first_ms = ms(batch.first_read),
+                                .open_ms = ms(batch.open_time),
+                                .idle_s = to_seconds(batch.idle)});
+}
+
+Scheduler::Extent Scheduler::lead_of(const Window& window) const {
+  Extent lead;
+  walk(window, false, [&](const Want& want) {
+    if (want.distance == 0 || want.part >= want.chapter->pages()) return true;
+    const Part& part = want.chapter->parts[want.part];
+    if (!part.was_cached || part.state == State::cold) return false;
+    lead = {lead.parts + 1, lead.bytes + want.chapter->bytes_of(want.part)};
+    return true;
+  });
+  return lead;
+}
+
+Scheduler::Extent Scheduler::extent_of(const Window& window) const {
+  Extent all;
+  walk(window, false, [&](const Want& want) {
+    const bool is_held = want.chapter->parts[want.part].hold != nullptr;
+    all = {all.parts + 1, want.bytes, all.held_bytes + (is_held ? want.bytes - all.bytes : 0)};
+    return true;
+  });
+  return all;
+}
+
+std::size_t Scheduler::queued() const {
+  std::size_t count = 0;
+  for (const auto& [window, entry] : entries_) {
+    if (!entry.next[head_lane].chapter && !entry.next[chunk_lane].chapter) continue;
+    walk(*window, false, [&](const Want& want) {
+      const Part& part = want.chapter->parts[want.part];
+      count += part.state == State::cold || has_more_to_request(part) ? 1 : 0;
+      return true;
+    });
+  }
+  return count;
 }
 
 }  // namespace pagewarm::plan

@@ -1,96 +1,177 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
-#include <vector>
+#include <unordered_map>
 
-#include "base/time.h"
-#include "readahead/plan/budget.h"
-#include "readahead/plan/ledger.h"
-#include "readahead/plan/route.h"
-#include "readahead/plan/throttle.h"
+#include "readahead/plan/chapter.h"
+#include "trace/tracer.h"
 
 namespace pagewarm::plan {
 
-using ReaderId = std::uint64_t;
+/// The pages that are wanted around one position: a reader's, or a place's on deck.
+struct Window {
+  /// What pays for its reads.
+  enum class Credit {
+    first_loan,  ///< The upper half of the mount's allowance, so that a grid of covers leaves the rest to readers.
+    loan,        ///< The allowance.
+    earned,      ///< A share of the budget.
+    deck,        ///< The deck, which also holds the pages.
+  };
+  static constexpr std::size_t unbounded = std::numeric_limits<std::uint32_t>::max();
 
-/// Chooses which pages to warm next, for all readers, in the order that they will be needed. Does no I/O and reads no
-/// clock. One thread only.
+  ChapterPtr chapter;
+  std::size_t page = 0;
+  std::size_t ahead = 0;             ///< Pages. Zero wants nothing at all.
+  std::size_t chapters = unbounded;  ///< How many more chapters those may reach into.
+  std::size_t behind = 0;
+  std::uint64_t max_bytes = std::numeric_limits<std::uint64_t>::max();
+  Duration pace = 300ms;  ///< For each page.
+  Credit credit = Credit::first_loan;
+  bool wants_headers = false;
+  /// While it is, the window is filled. A full one rests until half has been read, so that the disks can too.
+  bool is_refilling = true;
+  TimePoint moved;         ///< Nothing is read for a window that has not moved for `Scheduler::linger`.
+  TimePoint stale_before;  ///< What was last seen cached before this may be gone.
+};
+
+struct Totals {
+  std::uint64_t hits = 0, misses = 0;
+  std::uint64_t warmed_bytes = 0, wasted_bytes = 0;
+  Duration saved{};
+  std::uint64_t wake_ups_hidden = 0;
+};
+
+/// Warms what the windows want, soonest needed first, and keeps the account of what came of that. Each window has only
+/// its next read in its mount's queue, so an event costs one walk of one window however many there are.
 class Scheduler {
  public:
-  static constexpr std::uint64_t touch_bytes = 32 << 10, slice_bytes = 256 << 10, rush_bytes = 4 << 20;
-  /// Each may hold a descriptor.
-  static constexpr std::size_t most_kept_files = 512;
+  /// After this long without a move, files are closed and nothing more is read.
+  static constexpr Duration linger = 50s;
+  static constexpr std::uint64_t head_bytes = 32 << 10, chunk_bytes = 256 << 10;
 
-  struct Options {
-    std::uint64_t budget_bytes = 256 << 20;
-    std::optional<std::size_t> fixed_width;
+  struct Limits {
+    std::uint64_t budget_bytes = 256 << 20;  ///< Warmed and not yet read, beside the deck.
+    std::uint64_t deck_bytes = 0;
+    bool has_deck = false;
+    std::size_t open_files = 512, held_parts = 4096;
+    std::optional<double> bytes_per_second;
   };
-  struct Wait {
-    Throttle::Id id = 0;
-    MountId mount = 0;
-    std::optional<PageId> page;
+  struct Extent {
+    std::size_t parts = 0;
+    std::uint64_t bytes = 0, held_bytes = 0;
   };
 
-  explicit Scheduler(Options options) : fixed_width_(options.fixed_width), budget_(options.budget_bytes) {}
+  /// `touched` is called when we have read from a chapter that has sentinels.
+  Scheduler(Env& env, Chapters& chapters, trace::Tracer& tracer, Chapters::Listener touched)
+      : env_(env), chapters_(chapters), tracer_(tracer), touched_(std::move(touched)) {}
 
-  /// The chapter, which has pages, is retired once it has been on nobody's route for a few seconds.
-  [[nodiscard]] ChapterId add_chapter(const ChapterShape& shape, TimePoint now) { return ledger_.add(shape, now); }
+  /// Call after any change to a window, which must stay where it is until `remove`. Reads in flight finish.
+  void update(Window& window);
+  void remove(Window& window);
+  /// After a lookup of the chapter, or of what follows it.
+  void update_all_near(const Chapter& chapter);
 
-  /// Drops the reader's waiting pages in favour of those from here on. Reads in flight finish.
-  void moved(ReaderId reader, Position position, TimePoint now);
-  /// How far to warm for a reader, and which chapter follows its own. Moving to another chapter forgets `next`.
-  void aim(ReaderId reader, Reach reach, std::optional<ChapterId> next);
-  void left(ReaderId reader) { routes_.erase(reader); }
+  /// Someone has begun to wait for this page.
+  void hurry(const ChapterPtr& chapter, std::size_t page);
+  /// A reader has got this page. This is the one place where a hit is told from a miss. True for a hit.
+  bool use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing);
+  /// For a reader who waited somewhere near this page.
+  void count_miss(const Chapter& chapter, std::size_t page) { count(chapter, page, false); }
+  /// Passes on to the mount what came of a warmed page.
+  void judge(Mount& mount, Audience audience, bool was_slow);
 
-  /// Somebody is waiting on the mount: read-ahead stands back, and starts nothing on that page.
-  [[nodiscard]] Wait wait_began(MountId mount, std::optional<PageId> page, TimePoint now);
-  /// The page of a wait that began without one.
-  void wait_placed(Wait& wait, PageId page) { ledger_.add_waiters(wait.page.emplace(page), 1); }
-  void wait_ended(const Wait& wait);
+  /// Its file has changed.
+  void discard(Chapter& chapter, std::size_t index);
 
-  /// The reads to start now, most urgent first. Call it after any other change, and often while `is_busy`.
-  [[nodiscard]] std::vector<Read> next(TimePoint now);
-  void finished(const Read& read, const Outcome& outcome, TimePoint now);
-  /// Whether the mere passing of time may change anything.
-  [[nodiscard]] bool is_busy() const { return is_busy_; }
+  /// Starts the reads that may start now.
+  void dispatch();
+  /// Lets go of what no window wants, and retries windows that were out of room.
+  void sweep();
+  [[nodiscard]] bool is_at_rest() const { return !needs_sweep_; }
+  [[nodiscard]] bool is_idle() const { return in_queues_ == 0; }
 
-  void set_budget(std::uint64_t bytes) { budget_.set_limit(bytes); }
-  [[nodiscard]] Notices take_notices() { return ledger_.take_notices(); }
+  /// What is warm ahead of the window's page, without a gap.
+  [[nodiscard]] Extent lead_of(const Window& window) const;
+  /// All that it wants.
+  [[nodiscard]] Extent extent_of(const Window& window) const;
+  [[nodiscard]] std::size_t queued() const;
+  [[nodiscard]] std::uint64_t unread_bytes() const { return unread_bytes_; }
+  [[nodiscard]] bool may_hold_more() const { return held_parts_ < limits.held_parts; }
+  [[nodiscard]] std::size_t open_files() const { return open_files_; }
+  [[nodiscard]] std::size_t share_of_open_files() const {
+    return std::max<std::size_t>(limits.open_files / (earners_ + 1), 4);
+  }
 
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
-  [[nodiscard]] const std::map<ReaderId, Route>& routes() const { return routes_; }
-  [[nodiscard]] std::uint64_t budget_bytes() const { return budget_.bytes(); }
-  [[nodiscard]] std::size_t queued() const { return queued_; }
-  [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
-  /// How many pages are opened at once, on the mount that takes most.
-  [[nodiscard]] std::size_t width() const;
+  Limits limits;
+  Totals totals;
 
  private:
-  struct Candidate {
-    Read read;
-    Duration due;
+  struct Want {
+    const ChapterPtr& chapter;
+    std::size_t part, distance;
+    Duration lead;        ///< How long until the reader needs it.
+    std::uint64_t bytes;  ///< Of the window, up to and with it.
   };
+  struct Entry;
+  using Queue = std::multimap<Duration, Entry*>;
+  struct Next {
+    ChapterPtr chapter;
+    std::uint64_t version = 0;
+    std::size_t part = 0;
+    std::uint32_t changes = 0;
+    bool is_urgent = false;
+    Queue* queue = nullptr;
+    Queue::iterator place;
+  };
+  struct Entry {
+    Window* window = nullptr;
+    std::uint64_t id = 0;
+    std::array<Next, lane_count> next;
+  };
+  struct Read;
 
-  [[nodiscard]] bool is_foreseen(PageId page) const;
-  [[nodiscard]] std::vector<Candidate> candidates(TimePoint now);
-  [[nodiscard]] std::optional<Read> step_for(const Want& want, const Route& route, bool refilling) const;
-  [[nodiscard]] bool has_room_for(const Read& read, TimePoint now);
-  void drop_idlest_reader(TimePoint now);
-  void tidy(TimePoint now);
-  [[nodiscard]] Throttle& throttle(MountId mount) { return throttles_.try_emplace(mount, fixed_width_).first->second; }
+  [[nodiscard]] bool is_active(const Window& window) const { return env_.now() - window.moved < linger; }
+  [[nodiscard]] std::uint64_t max_bytes_of(const Window& window) const;
+  template <class Visit>
+  void walk(const Window& window, bool may_look, Visit visit) const;
 
-  std::optional<std::size_t> fixed_width_;
-  Budget budget_;
-  Ledger ledger_;
-  std::map<ReaderId, Route> routes_;
-  std::map<MountId, Throttle> throttles_;
-  std::map<ChapterId, std::size_t> unfinished_;  ///< Wanted pages that are not yet warm, as of the last `next`.
-  Throttle::Id last_id_ = 0;
-  std::size_t queued_ = 0, in_flight_ = 0;
-  bool is_busy_ = false;
+  void plan(Entry& entry);
+  void dequeue(Entry& entry);
+  [[nodiscard]] bool needs_a_read(Window& window, const Want& want) const;
+  [[nodiscard]] static bool has_allowance(const Window& window, const Mount& mount);
+  [[nodiscard]] bool has_room(const Window& window, const Chapter& chapter, std::size_t index) const;
+
+  [[nodiscard]] bool start_one(Mount& mount, Lane lane, const Queue& queue);
+  void start(const Entry* entry, const ChapterPtr& chapter, std::size_t index, bool is_rushed);
+  [[nodiscard]] Duration time_to_transfer(std::uint64_t bytes) const;
+  void finish(const Read& read, ReadResult result);
+  void woke_disks(const Read& read, Duration took);
+  void record(const Read& read, ReadResult result, std::uint64_t bytes);
+  void note_fetched(const Read& read, const ReadResult& result, std::uint64_t bytes);
+  void complete(const ChapterPtr& chapter, std::size_t index, FilePtr file);
+  void hold(const ChapterPtr& chapter, std::size_t index, FilePtr file);
+  void touch(const ChapterPtr& chapter, std::size_t part);
+  void count(const Chapter& chapter, std::size_t page, bool is_hit);
+  void sweep(Chapter& chapter, TimePoint now);
+  void end_batch(Chapter& chapter, TimePoint now);
+
+  Env& env_;
+  Chapters& chapters_;
+  trace::Tracer& tracer_;
+  const Chapters::Listener touched_;
+  std::unordered_map<const Window*, Entry> entries_;
+  std::map<Mount*, std::array<Queue, lane_count>> queues_;
+  std::uint64_t last_id_ = 0;
+  std::uint64_t unread_bytes_ = 0, bytes_in_flight_ = 0;
+  std::size_t in_queues_ = 0, earners_ = 0, open_files_ = 0, held_parts_ = 0;
+  TimePoint next_start_;  ///< Under `bytes_per_second`.
+  TimePoint last_sweep_;
+  bool needs_sweep_ = false;
 };
 
 }  // namespace pagewarm::plan

@@ -20,10 +20,11 @@ namespace {
 using EventKind = Inotify::Kind;
 
 constexpr std::uint32_t arrivals = IN_CREATE | IN_MOVED_TO, departures = IN_DELETE | IN_MOVED_FROM;
-constexpr std::array<std::pair<std::uint32_t, EventKind>, 7> event_kinds{{
+constexpr std::array<std::pair<std::uint32_t, EventKind>, 8> event_kinds{{
     {IN_ACCESS, EventKind::read},
     {IN_OPEN, EventKind::opened},
-    {IN_CLOSE, EventKind::closed},
+    {IN_CLOSE_NOWRITE, EventKind::closed},
+    {IN_CLOSE_WRITE, EventKind::written},
     {arrivals, EventKind::appeared},
     {departures, EventKind::vanished},
     {IN_IGNORED, EventKind::watch_ended},
@@ -101,6 +102,28 @@ bool loses_watches(const Mount& mount) { return mount.type == "cifs" || mount.ty
 
 Descriptor pin_folder(const std::string& location) {
   return Descriptor(::open(location.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+std::shared_ptr<void> InodePins::pin(int fd, const Mount& mount) {
+  const std::string handle = fmt::format("/proc/self/fd/{}", fd);
+  if (loses_watches(mount)) return std::make_shared<Descriptor>(::open(handle.c_str(), O_PATH | O_CLOEXEC));
+  if (!mount.is_fuse()) return nullptr;
+  // A watch keeps the inode, and unlike any descriptor it stands in the way of no unmount.
+  std::unique_lock lock(mutex_);
+  if (!inotify_) inotify_.reset(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+  std::array<char, 4096> ignored;
+  std::ignore = ::read(inotify_.get(), ignored.data(), ignored.size());
+  lock.unlock();
+  const int watch = inotify_add_watch(inotify_.get(), handle.c_str(), IN_MOVE_SELF);
+  if (watch < 0) return nullptr;
+  lock.lock();
+  ++uses_[watch];
+  return {this, [watch](InodePins* pins) {
+            const std::lock_guard guard(pins->mutex_);
+            if (--pins->uses_[watch] > 0) return;
+            pins->uses_.erase(watch);
+            inotify_rm_watch(pins->inotify_.get(), watch);
+          }};
 }
 
 std::size_t WatchLimit::share() const {

@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,6 +22,7 @@ class Inotify {
     opened,
     read,  ///< Raised when a read has finished. For a folder, a listing.
     closed,
+    written,  ///< Closed, by a program that had it open for writing.
     appeared,
     vanished,
     watch_ended,  ///< The folder was deleted, or the watch removed.
@@ -57,6 +61,19 @@ class Inotify {
 [[nodiscard]] bool loses_watches(const Mount& mount);
 /// Keeps a folder in that cache, and opens nothing on the server. Empty if that fails. Blocks, and so may its close.
 [[nodiscard]] Descriptor pin_folder(const std::string& location);
+
+/// FUSE and SMB forget a file, cached pages and all, as soon as the kernel drops its name. This keeps files known
+/// without opening them on the server. Any thread; calls block, and so may dropping a pin.
+class InodePins {
+ public:
+  /// Null where none is needed, or none can be had.
+  [[nodiscard]] std::shared_ptr<void> pin(int fd, const Mount& mount);
+
+ private:
+  std::mutex mutex_;
+  Descriptor inotify_;
+  std::map<int, int> uses_;  ///< By watch.
+};
 
 /// How many watches one user may have, over all of their programs.
 struct WatchLimit {

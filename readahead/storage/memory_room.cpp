@@ -57,4 +57,9 @@ std::uint64_t warming_budget(const MemoryRoom& room, std::optional<std::uint64_t
   return std::min(budget, (*room.limit_bytes - std::min(*room.limit_bytes, room.anonymous_bytes)) / 3);
 }
 
+std::uint64_t deck_budget(const MemoryRoom& room, std::uint64_t wanted) {
+  const std::uint64_t limit = room.limit_bytes.value_or(UINT64_MAX);
+  return std::min({wanted, room.available_bytes / 4, (limit - std::min(limit, room.anonymous_bytes)) / 4});
+}
+
 }  // namespace pagewarm::storage

@@ -19,4 +19,8 @@ struct MemoryRoom {
 /// How many bytes to keep warmed and unread: `wanted` or a share of free memory, and always well below the limit.
 [[nodiscard]] std::uint64_t warming_budget(const MemoryRoom& room, std::optional<std::uint64_t> wanted);
 
+/// How many bytes may be held on deck. The kernel counts those as available though it cannot take them, so this falls
+/// well before memory runs out.
+[[nodiscard]] std::uint64_t deck_budget(const MemoryRoom& room, std::uint64_t wanted);
+
 }  // namespace pagewarm::storage

@@ -56,6 +56,15 @@ bool Mount::has_option(std::string_view option) const {
   return std::ranges::find(all, option) != all.end();
 }
 
+std::string_view Mount::way_to_keep_cache() const {
+  if (!is_fuse())
+    return has_option("nolease") ? "mount it with cache=loose, and without nolease" : "mount it with cache=loose";
+  if (type == "fuse.rclone") return "mount it with --vfs-cache-mode full";
+  if (type == "fuse.mergerfs") return "mount it with cache.files=auto-full";
+  if (type == "fuse.shfs") return "give both containers the disk's or pool's own path in place of /mnt/user";
+  return "mount it with -o kernel_cache, and without direct_io";
+}
+
 Retention Mount::retention() const {
   // Whether a FUSE mount keeps its cache is its program's choice at each open, and does not show in the options.
   if (is_fuse()) return Retention::until_open;

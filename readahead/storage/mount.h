@@ -26,6 +26,8 @@ struct Mount {
   [[nodiscard]] bool is_remote() const;
   [[nodiscard]] bool is_fuse() const;
   [[nodiscard]] bool has_option(std::string_view option) const;
+  /// As an instruction: "mount it with cache=loose".
+  [[nodiscard]] std::string_view way_to_keep_cache() const;
   bool operator==(const Mount&) const = default;
 };
 

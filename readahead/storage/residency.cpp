@@ -9,45 +9,61 @@
 namespace pagewarm::storage {
 namespace {
 
-Residency by_cachestat(int fd, Extent aligned, std::size_t memory_pages) {
+std::uint64_t memory_page() { return static_cast<std::uint64_t>(getpagesize()); }
+
+std::uint64_t memory_pages_in(Extent extent) {
+  return (extent.offset % memory_page() + extent.length + memory_page() - 1) / memory_page();
+}
+
+Residency by_cachestat(int fd, Extent extent) {
   constexpr long cachestat = 451;  // Linux 6.5, and newer than Debian 12's headers.
-  const std::uint64_t range[] = {aligned.offset, aligned.length};
+  const std::uint64_t range[] = {extent.offset, extent.length};
   struct {
     std::uint64_t cached, dirty, writeback, evicted, recently_evicted;
   } counts{};
   if (syscall(cachestat, fd, range, &counts, 0) != 0) return Residency::unknown;
-  return counts.cached >= memory_pages ? Residency::warm : Residency::cold;
-}
-
-Residency by_mincore(int fd, Extent aligned, std::size_t memory_pages) {
-  void* mapping = mmap(nullptr, aligned.length, PROT_NONE, MAP_SHARED, fd, static_cast<off_t>(aligned.offset));
-  if (mapping == MAP_FAILED) return Residency::unknown;
-  std::vector<unsigned char> flags(memory_pages);
-  const bool answered = mincore(mapping, aligned.length, flags.data()) == 0;
-  munmap(mapping, aligned.length);
-  if (!answered) return Residency::unknown;
-  return std::ranges::all_of(flags, [](unsigned char flag) { return (flag & 1) != 0; }) ? Residency::warm
-                                                                                        : Residency::cold;
+  return counts.cached >= memory_pages_in(extent) ? Residency::warm : Residency::cold;
 }
 
 }  // namespace
 
-Residency residency_of(int fd, Extent extent, const Mount& mount, uid_t owner) {
+Mapping::Mapping(int fd, Extent extent) : first_(extent.offset / memory_page() * memory_page()) {
+  constexpr off_t beyond_any_file = off_t{1} << 42;
+  if (void* cold = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, fd, beyond_any_file); cold != MAP_FAILED) {
+    unsigned char flag = 1;
+    tells_residency_ = mincore(cold, 1, &flag) == 0 && (flag & 1) == 0;
+    munmap(cold, 1);
+  }
+  length_ = static_cast<std::size_t>(std::min<std::uint64_t>(extent.end() - first_, SIZE_MAX));
+  void* address = mmap(nullptr, length_, PROT_READ, MAP_SHARED, fd, static_cast<off_t>(first_));
+  if (address == MAP_FAILED) return;
+  address_ = static_cast<char*>(address);
+  madvise(address_, length_, MADV_RANDOM);  // Or touching one cold page would read its surroundings.
+}
+
+Mapping::~Mapping() {
+  if (address_ != nullptr) munmap(address_, length_);
+}
+
+char* Mapping::page_at(std::uint64_t offset) const {
+  return address_ + std::min<std::uint64_t>(offset - first_, length_ - 1) / memory_page() * memory_page();
+}
+
+bool Mapping::is_cached(Extent extent) const {
+  std::vector<unsigned char> flags(memory_pages_in(extent));
+  return mincore(page_at(extent.offset), flags.size() * memory_page(), flags.data()) == 0 &&
+         std::ranges::all_of(flags, [](unsigned char flag) { return (flag & 1) != 0; });
+}
+
+Residency residency_of(int fd, Extent extent, const Mount& mount) {
   // ZFS caches outside the page cache.
   if (mount.type == "zfs") return Residency::unknown;
-  const auto unit = static_cast<std::uint64_t>(getpagesize());
-  const Extent aligned{extent.offset / unit * unit, extent.length + extent.offset % unit};
-  const std::size_t memory_pages = (aligned.length + unit - 1) / unit;
-
   // An overlay's own files are always empty of pages: only a mapping reaches the layer below.
-  const Residency counted = mount.type == "overlay" ? Residency::unknown : by_cachestat(fd, aligned, memory_pages);
-  if (counted != Residency::unknown) return counted;
-
-  // mincore tells everyone but the owner "all cached". And mapping a remote file can stop the whole process: see
-  // QuietReads.
-  const bool truthful = geteuid() == 0 || geteuid() == owner;
-  const bool safe = mount.is_fuse() || !mount.is_remote();
-  return truthful && safe ? by_mincore(fd, aligned, memory_pages) : Residency::unknown;
+  const Residency counted = mount.type == "overlay" ? Residency::unknown : by_cachestat(fd, extent);
+  if (counted != Residency::unknown || (mount.is_remote() && !mount.is_fuse())) return counted;
+  const Mapping mapping(fd, extent);
+  if (!mapping || !mapping.tells_residency()) return Residency::unknown;
+  return mapping.is_cached(extent) ? Residency::warm : Residency::cold;
 }
 
 }  // namespace pagewarm::storage

@@ -55,6 +55,9 @@ class File {
   /// As they were at the open. Never blocks.
   [[nodiscard]] virtual const Attributes& attributes() const = 0;
 
+  /// For `CacheHelper`. Negative if there is none.
+  [[nodiscard]] virtual int descriptor() const { return -1; }
+
   /// Whether it has been written to since the open, as far as the kernel knows without asking a server. One that was
   /// only deleted, or had another renamed over it, still reads as it was.
   [[nodiscard]] virtual bool was_rewritten() const { return false; }

@@ -36,7 +36,6 @@ SystemFile::SystemFile(FileServices& services, Path path, Opened opened, const s
       location_(std::move(opened.location)),
       fd_(std::move(opened.fd)),
       attributes_(attributes_of(status)),
-      owner_(status.st_uid),
       links_(status.st_nlink),
       mount_(std::move(mount)) {}
 
@@ -67,7 +66,7 @@ Result<> SystemFile::warm(Extent extent) {
 
 Residency SystemFile::residency(Extent extent) {
   extent = within_file(extent);
-  return extent.length == 0 ? Residency::warm : residency_of(fd_.get(), extent, *mount_, owner_);
+  return extent.length == 0 ? Residency::warm : residency_of(fd_.get(), extent, *mount_);
 }
 
 void SystemFile::evict(Extent extent) {
@@ -86,6 +85,8 @@ Extent SystemFile::within_file(Extent extent) const {
 }
 
 void SystemFile::request(Extent extent) {
+  // From now on it is told what to fetch, and is to guess at nothing more.
+  if (!was_requested_.exchange(true)) posix_fadvise(fd_.get(), 0, 0, POSIX_FADV_RANDOM);
   extent = within_file(extent);
   for (std::uint64_t at = extent.offset; at < extent.end(); at += request_bytes) {
     const auto length = static_cast<off_t>(std::min(request_bytes, extent.end() - at));

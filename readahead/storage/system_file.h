@@ -37,6 +37,7 @@ class SystemFile final : public File {
   ~SystemFile() override;
 
   [[nodiscard]] const Attributes& attributes() const override { return attributes_; }
+  [[nodiscard]] int descriptor() const override { return fd_.get(); }
   [[nodiscard]] bool was_rewritten() const override;
   Result<std::size_t> read(std::uint64_t offset, std::span<char> out) override;
   void request(Extent extent) override;
@@ -52,9 +53,9 @@ class SystemFile final : public File {
   const std::string location_;
   Descriptor fd_;
   const Attributes attributes_;
-  const uid_t owner_;
   const nlink_t links_;
   const std::shared_ptr<const Mount> mount_;
+  std::atomic<bool> was_requested_ = false;
 };
 
 }  // namespace pagewarm::storage

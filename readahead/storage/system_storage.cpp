@@ -189,6 +189,10 @@ tl::unexpected<Error> SystemStorage::refusal(int code, const Path& path) const {
 
 std::optional<std::string> SystemStorage::location_of(const Path& path) const { return roots_.real_location(path); }
 
+std::optional<Path> SystemStorage::path_given_as(std::string_view location) const {
+  return Roots(options_.folders).path_at(location);
+}
+
 std::shared_ptr<const Mount> SystemStorage::mount_of(const Path& path) const {
   const auto table = mount_table();
   const Mount* mount = mount_holding(*table, location_of(path).value_or(""));

@@ -42,6 +42,11 @@ class SystemStorage final : public Storage {
 
   /// Where `path` is on this machine; nothing for the top of several roots, or an unknown root. Never blocks.
   [[nodiscard]] std::optional<std::string> location_of(const Path& path) const;
+  /// The same and its reverse, below the root as the user named it.
+  [[nodiscard]] std::optional<std::string> given_location_of(const Path& path) const {
+    return roots_.given_location(path);
+  }
+  [[nodiscard]] std::optional<Path> path_given_as(std::string_view location) const;
 
   /// The mounts that hold a root or lie below one. Never blocks.
   [[nodiscard]] std::vector<Mount> mounts() const;

@@ -1,6 +1,7 @@
 #include "tools/cli/program.h"
 
 #include "tools/cli/commands.h"
+#include "tools/cli/deck.h"
 #include "tools/cli/demo.h"
 #include "tools/cli/doctor.h"
 #include "tools/cli/health.h"
@@ -26,6 +27,7 @@ pagewarm COMMAND --help          more about one command)");
   add_doctor(commands);
   add_trace(commands);
   add_warm(commands);
+  add_deck(commands);
   add_profiling(commands);
   add_user(commands);
   add_demo(commands);

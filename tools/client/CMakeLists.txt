@@ -1,2 +1,2 @@
-pagewarm_library(client api base)
+pagewarm_library(client api base storage)
 target_link_libraries(client PRIVATE nlohmann_json::nlohmann_json PkgConfig::libcurl)

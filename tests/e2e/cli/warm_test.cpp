@@ -59,16 +59,15 @@ TEST(Warm, TellsApartRootsOfOneName) {
   EXPECT_EQ(warm(daemon, scratch / "old/comics/A")["files"], 10);
 }
 
-TEST(Warm, WarnsOnlyOfAMountThatItUsedAndThatDroppedTheFiles) {
+TEST(Warm, WarnsOnlyOfAMountThatItUsedAndThatMayDropTheFiles) {
   NEEDS_FUSE();
   const Scratch scratch;
-  const SlowNas keeps({.seek = 1s}, scratch / "library/keeps");
-  const SlowNas drops({.seek = 200ms, .keep_cache = false}, scratch / "library/drops");
-  make_library(keeps.source());
-  make_library(drops.source());
+  const SlowNas fuse({}, scratch / "library/fuse");
+  make_library(fuse.source());
+  make_library(scratch / "library/local");
   const Daemon daemon({.library = scratch / "library"});
-  EXPECT_EQ(daemon.command({"warm", "keeps/A/1", "--parallel", "5"}).err, "");
-  EXPECT_THAT(daemon.command({"warm", "drops/A/1", "--parallel", "5"}).err, HasSubstr("library/drops may not keep"));
+  EXPECT_EQ(daemon.command({"warm", "local/A/1"}).err, "");
+  EXPECT_THAT(daemon.command({"warm", "fuse/A/1"}).err, HasSubstr("library/fuse may not keep"));
 }
 
 TEST(Warm, ReadsAnArchiveAsOneFile) {

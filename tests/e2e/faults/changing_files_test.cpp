@@ -85,10 +85,14 @@ TEST_P(ChangingFile, WhileItIsWarmedStopsNoReadAhead) {
 
   const Reply afterwards = change(nas.source(), old_bytes);
   nas.set({});
-  EXPECT_TRUE(eventually([&] { return status().read_ahead.queue + status().read_ahead.in_flight == 0; }));
+  EXPECT_TRUE(eventually([&] {
+    const api::ReadAheadStatus ahead = status().read_ahead;
+    return ahead.queue + ahead.in_flight == 0;
+  }));
   daemon_->post("/api/ahead", R"({"path": "C/2"})");
   EXPECT_TRUE(eventually([&] { return nas.fully_read("C/2"); }));
-  // FUSE knows files by path here, so the old file and the new share one cache, for every program on the machine.
+  // FUSE knows files by path here, so the old file and the new share one cache. The daemon drops what it has read of
+  // the old one, but the kernel spares a page that the new one's reader has in hand just then.
   if (change_ == Change::replaced) {
     posix_fadvise(Descriptor(open((nas.path() / file_).c_str(), O_RDONLY)).get(), 0, 0, POSIX_FADV_DONTNEED);
   }

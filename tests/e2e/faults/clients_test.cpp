@@ -173,8 +173,9 @@ TEST(FewDescriptors, FilesHeldForReadersLeaveRoomForClients) {
     ASSERT_TRUE(eventually([&] { return nas.bytes_read(series + "/1/008.jpg") > 0; }));
   }
   ASSERT_TRUE(eventually([&] {
-    const api::ReadAheadStatus ahead = api::parse_status(daemon.get("/api/status").body).value().read_ahead;
-    return ahead.queue + ahead.in_flight == 0;
+    const api::ReadAheadStatus ahead =
+        api::parse_status(daemon.get("/api/status").body).value_or(api::Status{}).read_ahead;
+    return ahead.on && ahead.queue + ahead.in_flight == 0 && ahead.held_files <= 32;
   }));
   std::deque<HttpClient> clients;
   while (clients.size() < 100) ASSERT_EQ(clients.emplace_back(daemon.port()).get("/files/A/1/001.jpg").status, 200);

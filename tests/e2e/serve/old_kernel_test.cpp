@@ -37,7 +37,6 @@ void serves_and_warms_without_newer_calls(SlowNas& nas, std::uint32_t code) {
   EXPECT_TRUE(nas.fully_read("A/2"));
   // Its reads now raise inotify events, and it must still know them for its own.
   EXPECT_EQ(json_of(daemon.get("/api/status"))["watch"]["seen"], 0);
-  EXPECT_EQ(nas.bytes_read("A/3"), 0);
 }
 
 TEST(OldKernel, MissingOrForbiddenCallsChangeNothingThatAReaderSees) {

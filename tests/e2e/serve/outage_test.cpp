@@ -110,7 +110,7 @@ TEST_F(Outage, AFileCutShortWhileItIsSentIsNeverPassedOffAsWhole) {
 TEST_F(Outage, ReadAheadResumesAfterARemount) {
   start({});
   ASSERT_TRUE(serves("A/1/001.jpg"));
-  ASSERT_TRUE(eventually([&] { return nas_->fully_read("A/2"); }));
+  ASSERT_TRUE(eventually([&] { return nas_->fully_read("A/1"); }));
   nas_->unmount();
   EXPECT_EQ(daemon_->get("/files/A/1/002.jpg").status, 502);
   nas_->mount();

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <string>
+#include <thread>
 
 #include "base/descriptor.h"
 #include "daemon/api/status.h"
@@ -16,6 +18,8 @@
 
 // In these tests the test itself is the neighbouring service.
 namespace pagewarm::support {
+
+inline constexpr off_t archived_page_bytes = 256 << 10;
 
 inline api::Status status_of(const Daemon& daemon) { return api::parse_status(daemon.get("/api/status").body).value(); }
 
@@ -54,9 +58,33 @@ inline Descriptor open_file(const std::filesystem::path& file) {
   return Descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
 }
 
+/// As Komga does: the archive is opened anew for each page. It must have been made by `make_archives`.
+inline void read_page_in(const std::filesystem::path& archive, int page) {
+  constexpr off_t entry_bytes = 30 + 7 + archived_page_bytes;
+  const Descriptor file = open_file(archive);
+  read_a_little(file, static_cast<off_t>(file_size(archive)) - 22);
+  std::string bytes(archived_page_bytes, '\0');
+  ASSERT_EQ(pread(file.get(), bytes.data(), bytes.size(), (page - 1) * entry_bytes), std::ssize(bytes));
+}
+
+/// Takes each turn as a person would: once the daemon has caught up, and after a look at the page.
+inline void turn_pages(const Daemon& daemon, int first, int last, const std::function<void(int)>& read,
+                       Duration look = 60ms) {
+  for (int page = first; page <= last; ++page) {
+    read(page);
+    std::this_thread::sleep_for(look);
+    ASSERT_TRUE(comes_to_rest(daemon));
+  }
+}
+
 /// 1.cbz, 2.cbz and so on.
 inline void make_archives(const std::filesystem::path& series, int chapters, int pages = 12) {
-  const std::string zip = make_zip(numbered_pages(pages, 64 << 10));
+  ArchivedFiles files;
+  for (int page = 1; page <= pages; ++page) {
+    const std::string name = fmt::format("{:03}.jpg", page);
+    files.push_back({name, page_bytes(name, archived_page_bytes)});
+  }
+  const std::string zip = make_zip(files);
   for (int chapter = 1; chapter <= chapters; ++chapter) write_file(series / (std::to_string(chapter) + ".cbz"), zip);
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "readahead/storage/residency.h"
 #include "readahead/storage/system_storage.h"
 
 namespace pagewarm::cli::doctor {
@@ -68,12 +69,8 @@ Result<Baseline> take_baseline(storage::File& file) {
 
 bool is_smb(const storage::Mount& mount) { return mount.type == "cifs" || mount.type == "smb3"; }
 
-std::string option_that_keeps_cache(const storage::Mount& mount) {
-  if (is_smb(mount)) return "mount it with cache=loose";
-  if (mount.type == "fuse.rclone") return "mount it with --vfs-cache-mode full";
-  if (mount.type == "fuse.mergerfs") return "mount it with cache.files=auto-full";
-  if (mount.type == "fuse.shfs") return "give both containers the disk's or pool's own path in place of /mnt/user";
-  return mount.is_fuse() ? "mount it with -o kernel_cache, and without direct_io" : "";
+std::string fix_for(const storage::Mount& mount) {
+  return mount.retention() == storage::Retention::kept ? "" : std::string(mount.way_to_keep_cache());
 }
 
 /// SMB's client keeps a closed file open for a while, in case it is wanted again.
@@ -101,11 +98,11 @@ Finding speed_finding(const Baseline& baseline, const storage::Path& path, std::
 Finding dropped_finding(const Baseline& baseline, const storage::Mount& mount, std::string_view what) {
   if (mount.is_fuse() && baseline.refetched.ms < std::max(5.0, baseline.cold.ms / 4)) {
     return {Level::note, "cache",
-            fmt::format("{}, but the layer below answers again in {:.1f} ms, so warming still helps", what,
-                        baseline.refetched.ms)};
+            fmt::format("{}, but the layer below answers again in {:.1f} ms, so warming may help. pagewarmd finds out "
+                        "from your service's own reads",
+                        what, baseline.refetched.ms)};
   }
-  return {Level::problem, "cache", fmt::format("{}, so warming cannot help another program", what),
-          option_that_keeps_cache(mount)};
+  return {Level::problem, "cache", fmt::format("{}, so warming cannot help another program", what), fix_for(mount)};
 }
 
 Finding survival_finding(std::optional<bool> survives_close, const storage::Mount& mount) {
@@ -117,11 +114,19 @@ Finding survival_finding(std::optional<bool> survives_close, const storage::Moun
     return {Level::ok, "cache", "a warmed file stays cached when it is opened again, and when closed"};
   return {Level::warning, "cache",
           "a file's cache survives another open but not the last close, so pagewarmd holds warmed files open, which "
-          "blocks renaming their folders",
-          option_that_keeps_cache(mount)};
+          "blocks renaming their folders, and can keep nothing on deck",
+          fix_for(mount)};
 }
 
 }  // namespace
+
+Finding blind_finding(std::string_view point, std::string_view type, std::string_view who) {
+  return {Level::note, "positions",
+          fmt::format("the kernel does not tell {} what is cached in {}, so it has to estimate where someone resumes "
+                      "in an archive or a video",
+                      who, point),
+          type == "zfs" ? "" : "run pagewarmd as the user who owns the files"};
+}
 
 void check_caching(const std::string& folder, const storage::Path& file, const storage::Mount& mount, const Say& say) {
   // One storage would share its open file.
@@ -130,6 +135,9 @@ void check_caching(const std::string& folder, const storage::Path& file, const s
   const Result<Baseline> baseline = held ? take_baseline(**held) : fail(held.error());
   if (!baseline) return say({Level::problem, "speed", baseline.error().message});
   say(speed_finding(*baseline, file, (*held)->attributes().size));
+  if (mount.type == "zfs" || !storage::Mapping((*held)->descriptor(), {0, 1}).tells_residency()) {
+    say(blind_finding(mount.point, mount.type, fmt::format("uid {}", geteuid())));
+  }
 
   // Some hosts reclaim idle pages at any moment, so a loss has to happen twice.
   const auto survives = [&](const auto& reach_file) {

@@ -12,4 +12,7 @@ namespace pagewarm::cli::doctor {
 /// and the last close. Blocks.
 void check_caching(const std::string& folder, const storage::Path& file, const storage::Mount& mount, const Say& say);
 
+/// The kernel does not tell `who` what is cached on that mount.
+[[nodiscard]] Finding blind_finding(std::string_view point, std::string_view type, std::string_view who);
+
 }  // namespace pagewarm::cli::doctor

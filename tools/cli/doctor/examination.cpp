@@ -73,17 +73,32 @@ class Examination {
   void check_library() {
     bool all_answer = true;
     for (const std::string& root : library_) {
-      const bool answers = apart("library", root, [&](const Say& say) { check_share(root, true, say); });
+      const bool answers =
+          apart("library", root, [&](const Say& say) { check_share(root, true, deferring(root, say)); });
       if (answers) answering_.push_back(root);
       all_answer &= answers;
       const storage::SystemStorage storage({.folders = {root}});
       for (const storage::Mount& mount : storage.mounts()) {
         if (!answers || mount.id == storage.mount_of({})->id) continue;
-        all_answer &= apart("library", mount.point, [&](const Say& say) { check_share(mount.point, false, say); });
+        all_answer &= apart("library", mount.point,
+                            [&](const Say& say) { check_share(mount.point, false, deferring(mount.point, say)); });
       }
     }
     if (status_ || !all_answer || library_.empty()) return;
     apart("watches", "the library", [&](const Say& say) { say(watches_finding(library_)); }, 3s);
+  }
+
+  /// What the daemon has seen of real readers outweighs a trial, and has been said already.
+  [[nodiscard]] Say deferring(const std::string& folder, const Say& say) const {
+    if (!status_) return say;
+    const auto known = std::ranges::find(
+        status_->storage, storage::SystemStorage({.folders = {folder}}).mount_of({})->point, &api::MountStatus::point);
+    if (known == status_->storage.end()) return say;
+    return [&say, known](const Finding& finding) {
+      const bool is_said =
+          (finding.check == "cache" && known->advice) || (finding.check == "positions" && known->sees_cache);
+      if (!is_said) say(finding);
+    };
   }
 
   void wait() {

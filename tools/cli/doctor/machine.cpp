@@ -12,6 +12,7 @@
 #include "readahead/storage/inotify.h"
 #include "readahead/storage/overlap.h"
 #include "readahead/storage/system_storage.h"
+#include "tools/cli/doctor/caching.h"
 #include "tools/cli/doctor/walk.h"
 #include "tools/terminal/layout.h"
 #include "tools/terminal/shell_word.h"
@@ -53,6 +54,8 @@ void check_daemon(const api::Status& status, const std::string& address, const S
     if (root.problem) say({Level::problem, "daemon", *root.problem});
   }
   for (const api::MountStatus& mount : status.storage) {
+    if (mount.advice) say({Level::problem, "cache", *mount.advice});
+    if (mount.sees_cache == false) say(blind_finding(mount.point, mount.type, "pagewarmd"));
     if (mount.stuck == 0) continue;
     say({Level::problem, "daemon", fmt::format("{} has stopped answering pagewarmd", mount.point),
          "check the NAS and the network"});

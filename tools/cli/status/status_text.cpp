@@ -1,5 +1,6 @@
 #include "tools/cli/status/status_text.h"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <utility>
@@ -41,8 +42,8 @@ Lines storage_lines(const api::Status& status, const Style& style) {
                                  : style.bad(fmt::format("not answering, {} stuck", counted(mount.stuck, "call")));
     if (mount.queued > 0) line += fmt::format(", {} waiting", mount.queued);
     if (mount.refused > 0) line += style.warning(fmt::format(", {} refused", mount.refused));
-    if (mount.retention == "never") line += style.warning(", caches nothing: see pagewarm doctor");
     lines.push_back(std::move(line));
+    if (mount.advice) lines.push_back(style.warning(printable(*mount.advice)));
   }
   return lines;
 }
@@ -51,7 +52,7 @@ Lines read_ahead_lines(const api::ReadAheadStatus& ahead, const Style& style) {
   if (!ahead.on) return {style.warning("off")};
   const std::string hits = ahead.hit_rate ? fmt::format("{:.0f}% of {} warm in time", *ahead.hit_rate * 100,
                                                         counted(ahead.hits + ahead.misses, "page"))
-                                          : "on; no page has been read yet";
+                                          : "on; no page has needed it yet";
   Lines lines{hits, fmt::format("{} warmed, {} of it in vain; {} unread, of a budget of {}",
                                 human_bytes(ahead.warmed_bytes), human_bytes(ahead.wasted_bytes),
                                 human_bytes(ahead.unread_bytes), human_bytes(ahead.budget_bytes))};
@@ -64,13 +65,39 @@ Lines read_ahead_lines(const api::ReadAheadStatus& ahead, const Style& style) {
 Lines reader_lines(const api::Status& status, const Style& style) {
   Lines lines;
   for (const api::ReaderStatus& reader : status.readers) {
-    const std::string place = reader.pages > 1 ? fmt::format("page {} of {}, ", reader.page, reader.pages) : "";
+    const std::string place =
+        reader.pages > 1 ? fmt::format("{}page {} of {}, ", reader.exact ? "" : "about ", reader.page, reader.pages)
+                         : "";
     const std::string_view who = reader.source == "watch" ? "a neighbour's, " : "";
     lines.push_back(fmt::format("{}: {}{} warm ahead {}", printable(reader.chapter), place,
                                 human_bytes(reader.lead_bytes),
                                 style.dim(fmt::format("({}{} ago)", who, span_of(reader.idle_s)))));
   }
   return lines.empty() ? Lines{"none"} : lines;
+}
+
+Lines total_lines(const api::Totals& totals) {
+  if (totals.hits + totals.misses == 0) return {"no page has needed warming yet"};
+  const std::time_t since = totals.since / 1000;
+  Lines lines{fmt::format("{} of {} ready in time since {:%Y-%m-%d}, which spared about {} of waiting", totals.hits,
+                          counted(totals.hits + totals.misses, "page"), fmt::localtime(since),
+                          span_of(totals.saved_ms / 1000))};
+  if (totals.wake_ups_hidden > 0)
+    lines.push_back("the disks woke " + counted(totals.wake_ups_hidden, "time") + " without anyone waiting for them");
+  return lines;
+}
+
+Lines deck_lines(const api::Status& status, const Style& style) {
+  Lines lines;
+  for (const api::PlaceStatus& place : status.deck) {
+    const std::string held = place.problem ? fmt::format("{} of {}", human_bytes(place.held), human_bytes(place.bytes))
+                                           : human_bytes(place.held);
+    lines.push_back(
+        fmt::format("{}: page {}, {} in memory {}", printable(place.chapter), place.page, held,
+                    style.dim(fmt::format("({} {} ago)", place.added ? "added" : "read", span_of(place.idle_s)))));
+    if (place.problem) lines.push_back(style.warning("  " + printable(*place.problem)));
+  }
+  return lines;
 }
 
 Lines neighbour_lines(const api::WatchStatus& watch, const Style& style) {
@@ -104,15 +131,28 @@ std::string status_text(const api::Status& status, const Style& style) {
   const auto add = [&](std::string_view topic, const Lines& lines) {
     for (const std::string& line : lines) table.add({style.bold(std::exchange(topic, "")), line});
   };
+  add("So far", total_lines(status.totals));
   add("Daemon", {fmt::format("pagewarmd {}, up {}{}", printable(status.version), span_of(status.uptime_s),
                              status.ready ? "" : style.warning(", not ready"))});
   add("Library", library_lines(status, style));
   add("Storage", storage_lines(status, style));
   add("Read-ahead", read_ahead_lines(status.read_ahead, style));
   add("Readers", reader_lines(status, style));
+  add("On deck", deck_lines(status, style));
   add("Neighbours", neighbour_lines(status.watch, style));
   add("Trace", trace_lines(status.trace, style));
   return table.text();
+}
+
+std::string deck_text(const api::Status& status, const Style& style) {
+  const std::uint64_t budget = status.read_ahead.deck_budget_bytes;
+  if (budget == 0 && status.deck.empty()) return "The deck is off.\n";
+  if (status.deck.empty()) return "Nothing is on deck. A place is kept once someone has read about ten pages.\n";
+  std::string text;
+  std::uint64_t held = 0;
+  for (const std::string& line : deck_lines(status, style)) text += line + '\n';
+  for (const api::PlaceStatus& place : status.deck) held += place.held;
+  return text + fmt::format("{} held, of {} at most.\n", human_bytes(held), human_bytes(budget));
 }
 
 }  // namespace pagewarm::cli

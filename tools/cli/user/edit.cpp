@@ -9,6 +9,7 @@
 
 #include "base/descriptor.h"
 #include "base/escape.h"
+#include "base/small_file.h"
 #include "base/time.h"
 #include "daemon/api/users.h"
 #include "tools/cli/user/password.h"
@@ -36,7 +37,7 @@ Result<OpenUsers> open_users(const std::string& path, int create) {
     return fail_errno(code, "change " + users.name);
   }
   ::flock(users.file.get(), LOCK_EX);
-  auto text = api::read_small_file(path);
+  auto text = read_small_file(path);
   if (!text) return fail(text.error());
   const auto parsed = api::parse_users(*text);
   if (!parsed) return fail(Fault::broken, fmt::format("cannot change {}: {}", users.name, parsed.error().message));

@@ -27,15 +27,11 @@ class Run {
 
   void work(client::Client& daemon) {
     while (const File* file = take()) {
-      const TimePoint asked = Clock::now();
-      std::optional<Duration> first_byte;
-      client::Call call = call_to_fetch(*file);
-      call.on_body = [&](std::string_view bytes) {
-        if (!first_byte) first_byte = Clock::now() - asked;
-        return received(bytes.size());
-      };
+      // Sending it leaves it in the daemon's page cache.
+      client::Call call{.route = "/files/" + url_encoded(file->path), .headers = {"X-Read-Ahead: 0"}, .timeout = {}};
+      call.on_body = [&](std::string_view bytes) { return received(bytes.size()); };
       const Result<std::string> reply = daemon.call(call);
-      finished(reply, {file, first_byte.value_or(Duration{})});
+      finished(reply);
     }
   }
 
@@ -51,15 +47,15 @@ class Run {
     const std::lock_guard lock(mutex_);
     fetched_.bytes += bytes;
     progress_(expected_bytes_ > 0 ? static_cast<double>(fetched_.bytes) / expected_bytes_
-                                  : static_cast<double>(fetched_.arrivals.size()) / static_cast<double>(files_.size()),
+                                  : static_cast<double>(fetched_.files) / static_cast<double>(files_.size()),
               fetched_);
     return true;
   }
 
-  void finished(const Result<std::string>& reply, const Arrival& arrival) {
+  void finished(const Result<std::string>& reply) {
     const std::lock_guard lock(mutex_);
     if (reply) {
-      fetched_.arrivals.push_back(arrival);
+      ++fetched_.files;
       return;
     }
     fetched_.problems.push_back(reply.error());
@@ -75,10 +71,6 @@ class Run {
 };
 
 }  // namespace
-
-client::Call call_to_fetch(const File& file) {
-  return {.route = "/files/" + url_encoded(file.path), .headers = {"X-Read-Ahead: 0"}, .timeout = {}};
-}
 
 Fetched fetch_all(std::span<client::Client> connections, std::span<const File> files,
                   const std::function<void(double, const Fetched&)>& progress) {

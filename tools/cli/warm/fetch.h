@@ -13,19 +13,11 @@
 namespace pagewarm::cli::warm {
 
 /// A file that came whole.
-struct Arrival {
-  const File* file;
-  Duration first_byte;
-};
-
 struct Fetched {
-  std::vector<Arrival> arrivals;
+  std::size_t files = 0;
   std::uint64_t bytes = 0;
   std::vector<Error> problems;
 };
-
-/// Has the daemon send the file, which leaves it in the daemon's page cache, and moves no reader.
-[[nodiscard]] client::Call call_to_fetch(const File& file);
 
 /// Fetches one file on each connection at a time, and calls `progress` from their threads, never two at once.
 /// The result points into `files`.

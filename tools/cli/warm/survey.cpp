@@ -6,7 +6,7 @@
 
 #include "base/escape.h"
 #include "daemon/api/listing.h"
-#include "readahead/storage/roots.h"
+#include "tools/client/library_path.h"
 
 namespace pagewarm::cli::warm {
 namespace {
@@ -48,19 +48,6 @@ Result<Entry> look_up(client::Client& daemon, const std::string& path) {
   return fail(Fault::missing, "");
 }
 
-/// Likeliest first, and by text alone: looking at the library from here could hang.
-std::vector<std::string> meanings_of(std::string_view typed, const storage::Roots& roots) {
-  std::error_code no_working_folder;
-  const std::string location = std::filesystem::absolute(typed, no_working_folder).lexically_normal();
-  std::vector<std::string> paths;
-  if (const std::optional<storage::Path> path = roots.path_at(location)) paths.push_back(path->text());
-  if (const Result<storage::Path> path =
-          storage::Path::parse(std::filesystem::path(typed).lexically_normal().native())) {
-    paths.push_back(path->text());
-  }
-  return paths;
-}
-
 struct Walk {
   client::Client& daemon;
   const std::function<void(std::size_t)>& progress;
@@ -97,16 +84,9 @@ struct Walk {
 
 bool ends_the_run(const Error& error) { return client::not_running(error) || error.fault == Fault::timeout; }
 
-std::vector<std::string> folders_of(const std::vector<api::RootStatus>& roots) {
-  std::vector<std::string> folders;
-  folders.reserve(roots.size());
-  for (const api::RootStatus& root : roots) folders.push_back(root.folder);
-  return folders;
-}
-
 Result<Survey> survey(client::Client& daemon, const std::vector<api::RootStatus>& roots, std::string_view typed,
                       const std::function<void(std::size_t)>& progress) {
-  for (const std::string& path : meanings_of(typed, storage::Roots(folders_of(roots)))) {
+  for (const std::string& path : client::library_paths(typed, roots)) {
     const Result<Entry> top = look_up(daemon, path);
     if (!top && top.error().fault == Fault::missing) continue;
     if (!top) return fail(top.error());
@@ -114,9 +94,7 @@ Result<Survey> survey(client::Client& daemon, const std::vector<api::RootStatus>
     if (const Result<> walked = walk.visit(path, *top); !walked) return fail(walked.error());
     return std::move(walk.found);
   }
-  return fail(Fault::missing, fmt::format("{} is not in the library. Give a path as the library has it, such as "
-                                          "\"Series/Chapter 1\", or in full as `pagewarm status` shows its root.",
-                                          printable(typed)));
+  return client::not_in_the_library(typed);
 }
 
 }  // namespace pagewarm::cli::warm

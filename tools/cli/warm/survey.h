@@ -18,8 +18,6 @@ struct File {
   std::optional<std::uint64_t> size;
 };
 
-[[nodiscard]] std::vector<std::string> folders_of(const std::vector<api::RootStatus>& roots);
-
 struct Survey {
   std::vector<File> files;      ///< In reading order. An archive is one file, so that nothing is unpacked.
   std::vector<Error> problems;  ///< Of folders that could not be listed.

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "base/escape.h"
 #include "base/text.h"
 #include "tools/cli/warm/fetch.h"
-#include "tools/cli/warm/lasting.h"
 #include "tools/cli/warm/survey.h"
+#include "tools/client/library_path.h"
 #include "tools/terminal/layout.h"
 #include "tools/terminal/progress_bar.h"
 
@@ -37,15 +38,18 @@ Fetched fetch_with_bar(std::span<client::Client> connections, std::span<const Fi
   terminal::ProgressBar bar("Warming");
   const std::string of_all = counted(files.size(), "file");
   return fetch_all(connections, files, [&](double fraction, const Fetched& so_far) {
-    bar.update(fraction, fmt::format("{} of {}, {}", so_far.arrivals.size(), of_all, human_bytes(so_far.bytes)));
+    bar.update(fraction, fmt::format("{} of {}, {}", so_far.files, of_all, human_bytes(so_far.bytes)));
   });
 }
 
-void warn_of_forgetful_mounts(client::Client& daemon, const api::Status& status, const Fetched& fetched) {
-  if (std::ranges::any_of(fetched.problems, ends_the_run)) return;
-  for (const std::string& point : forgetful_mounts(daemon, status, fetched.arrivals)) {
-    fmt::print(stderr, "pagewarm: {} may not keep what is warmed this way: pagewarm doctor says what to change\n",
-               printable(point));
+void warn_of_forgetful_mounts(const api::Status& status, std::span<const File> files) {
+  std::set<const api::MountStatus*> used;
+  for (const File& file : files) used.insert(client::mount_holding(file.path, status));
+  for (const api::MountStatus* mount : used) {
+    if (mount == nullptr || mount->retention == "kept") continue;
+    const std::string doubt =
+        fmt::format("{} may not keep what is warmed this way: pagewarm doctor tells", mount->point);
+    fmt::print(stderr, "pagewarm: {}\n", printable(mount->advice.value_or(doubt)));
   }
 }
 
@@ -61,10 +65,10 @@ void warn_if_over_budget(const api::Status& status, std::span<const File> files)
 
 void print_totals(const Fetched& fetched, Duration took, bool json) {
   if (json) {
-    fmt::print("{{\"files\":{},\"bytes\":{},\"errors\":{},\"ms\":{:.1f}}}\n", fetched.arrivals.size(), fetched.bytes,
+    fmt::print("{{\"files\":{},\"bytes\":{},\"errors\":{},\"ms\":{:.1f}}}\n", fetched.files, fetched.bytes,
                fetched.problems.size(), to_ms(took));
   } else {
-    fmt::print("Warmed {}, {}, in {}\n", counted(fetched.arrivals.size(), "file"), human_bytes(fetched.bytes),
+    fmt::print("Warmed {}, {}, in {}\n", counted(fetched.files, "file"), human_bytes(fetched.bytes),
                terminal::human_duration(took));
   }
 }
@@ -94,7 +98,7 @@ Result<> run(const Options& options) {
   Fetched fetched = fetch_with_bar(*connections, found->files);
   fetched.problems.insert(fetched.problems.begin(), found->problems.begin(), found->problems.end());
   print_totals(fetched, Clock::now() - started, options.json);
-  warn_of_forgetful_mounts(connections->front(), *status, fetched);
+  if (fetched.files > 0) warn_of_forgetful_mounts(*status, found->files);
   return summed_up(fetched.problems);
 }
 

@@ -1,0 +1,257 @@
+#include "readahead/plan/deck.h"
+
+#include <algorithm>
+
+namespace pagewarm::plan {
+namespace {
+
+/// A position includes what the service has preloaded, and on coming back it preloads behind the person too.
+constexpr std::size_t pages_behind = 8, min_pages_ahead = 8, max_pages = 256;
+/// Players buffer ahead, and step back when they resume.
+constexpr Duration playback_behind = 45s;
+constexpr std::size_t max_places_in_a_series = 6;
+constexpr Duration lapses_after = 30 * 24h, between_checks = 10min;
+/// What is larger than this is no chapter to have again in one piece: its service has made a copy of its own.
+constexpr std::uint64_t max_swallowed_bytes = 128 << 20;
+
+bool is_in_series_of(const Place& place, const Chapter& chapter) {
+  const ShapePtr& shape = place.window.chapter->shape;
+  return shape && chapter.shape && shape->series == chapter.shape->series;
+}
+
+}  // namespace
+
+PlaceId Deck::keep(PlaceId id, const Client& client, const ChapterPtr& chapter, std::size_t page, Duration pace,
+                   std::optional<std::size_t> swallows_ahead) {
+  const TimePoint now = env_.now();
+  auto place = std::ranges::find(places_, id, &Place::id);
+  // A client that can be told from others has one place in a series.
+  if (place == places_.end() && !client.is_neighbour()) {
+    place = std::ranges::find_if(
+        places_, [&](const Place& each) { return each.client.key == client.key && is_in_series_of(each, *chapter); });
+  }
+  if (place == places_.end()) {
+    if (!make_room(client, *chapter)) return 0;
+    place = places_.insert(places_.begin(), {.id = ++last_id_, .made = now});
+  }
+  if (place->window.chapter != chapter || now - place->last_read >= Scheduler::linger) {
+    tracer_.write(
+        trace::Deck{.action = "kept", .chapter = chapter->path.text(), .page = static_cast<std::int64_t>(page + 1)});
+  }
+  places_.splice(places_.begin(), places_, place);
+  place->client = client;
+  place->swallows_ahead = swallows_ahead;
+  place->is_pinned = false;
+  place->window.chapter = chapter;
+  place->window.page = page;
+  place->window.pace = pace;
+  place->last_read = place->last_checked = place->window.moved = now;
+  aim(*place);
+  env_.state_changed();
+  return place->id;
+}
+
+bool Deck::make_room(const Client& client, const Chapter& chapter) {
+  if (!scheduler_.limits.has_deck) return false;
+  const auto is_alike = [&](const Place& place) {
+    return place.client.user == client.user && is_in_series_of(place, chapter);
+  };
+  const bool is_series_full = std::ranges::count_if(places_, is_alike) >= std::ptrdiff_t{max_places_in_a_series};
+  if (!is_series_full && places_.size() < max_places) return true;
+  const auto oldest = std::find_if(places_.rbegin(), places_.rend(), [&](const Place& place) {
+    return !place.is_pinned && env_.now() - place.last_read >= Scheduler::linger &&
+           (!is_series_full || is_alike(place));
+  });
+  if (oldest == places_.rend()) return false;
+  erase(std::prev(oldest.base()));
+  return true;
+}
+
+void Deck::withdraw(PlaceId id) {
+  const auto place = std::ranges::find(places_, id, &Place::id);
+  if (place != places_.end() && env_.now() - place->made < 10s) erase(place);
+}
+
+Deck::Iterator Deck::erase(Iterator place) {
+  scheduler_.remove(place->window);
+  env_.state_changed();
+  return places_.erase(place);
+}
+
+const Place* Deck::place_near(const Client& client, const Chapter& chapter, std::optional<std::size_t> page) const {
+  const auto holds_it = [&](const Place& place) {
+    const Window& window = place.window;
+    if (!place.is_pinned && place.client.user != client.user) return false;
+    const std::size_t ahead = std::max(window.ahead, min_pages_ahead), behind = std::max(window.behind, pages_behind);
+    if (window.chapter.get() == &chapter)
+      return !page || (*page + behind >= window.page && *page <= window.page + ahead);
+    if (window.chapter->next != chapter.path || !window.chapter->shape || page.value_or(0) > min_pages_ahead)
+      return false;
+    return place.swallows_ahead || window.chapter->is_all_but_finished_at(window.page);
+  };
+  const auto found = std::ranges::find_if(places_, holds_it);
+  return found == places_.end() ? nullptr : &*found;
+}
+
+bool Deck::add(const SavedPlace& saved) {
+  const TimePoint now = env_.now();
+  const ChapterPtr chapter = chapters_.at(saved.chapter);
+  remove(saved.chapter, [&](const Place& place) {
+    return place.is_pinned && saved.is_pinned && place.client.user == saved.client.user;
+  });
+  if (!make_room(saved.client, *chapter)) return false;
+  const auto later =
+      std::ranges::find_if(places_, [&](const Place& place) { return place.last_read < now - saved.idle; });
+  Place& place = *places_.insert(later, {.id = ++last_id_,
+                                         .client = saved.client,
+                                         .window = {.chapter = chapter, .page = saved.page, .pace = saved.pace},
+                                         .swallows_ahead = saved.swallows_ahead,
+                                         .is_pinned = saved.is_pinned,
+                                         .made = now - lapses_after,
+                                         .last_read = now - saved.idle});
+  renew(place);
+  env_.state_changed();
+  return true;
+}
+
+bool Deck::pin(const storage::Path& path, const std::function<bool(const Place&)>& may_pin) {
+  const auto place = std::ranges::find_if(
+      places_, [&](const Place& each) { return path.contains(each.window.chapter->path) && may_pin(each); });
+  if (place == places_.end()) return false;
+  place->is_pinned = true;
+  renew(*place);
+  env_.state_changed();
+  return true;
+}
+
+std::size_t Deck::remove(const storage::Path& path, const std::function<bool(const Place&)>& may_remove) {
+  const std::size_t before = places_.size();
+  for (auto place = places_.begin(); place != places_.end();) {
+    place = path.contains(place->window.chapter->path) && may_remove(*place) ? erase(place) : std::next(place);
+  }
+  return before - places_.size();
+}
+
+std::vector<SavedPlace> Deck::saved() const {
+  std::vector<SavedPlace> all;
+  all.reserve(places_.size());
+  for (const Place& place : places_) {
+    all.push_back({place.window.chapter->path, place.window.page, place.client, place.window.pace, place.swallows_ahead,
+                   place.is_pinned, env_.now() - place.last_read});
+  }
+  return all;
+}
+
+void Deck::aim(Place& place) {
+  Window& window = place.window;
+  const Chapter& chapter = *window.chapter;
+  const auto pages_in = [&](Duration time, std::size_t least) {
+    return std::clamp<std::size_t>(time / std::max<Duration>(window.pace, 1ms) + 1, least, max_pages);
+  };
+  window.credit = Window::Credit::deck;
+  window.wants_headers = place.client.is_neighbour();
+  window.ahead = pages_in(chapter.mount->horizon(), min_pages_ahead);
+  window.behind = chapter.shape && chapter.is_sliced() ? pages_in(playback_behind, pages_behind) : pages_behind;
+  window.chapters = Window::unbounded;
+  if (place.swallows_ahead && chapter.shape) {
+    const bool is_too_large = chapter.shape->attributes.size > max_swallowed_bytes;
+    window.page = is_too_large ? chapter.pages() - 1 : 0;
+    if (!is_too_large) std::tie(window.ahead, window.chapters) = std::pair(Window::unbounded, 1);
+  }
+  if (chapter.mount->obstacle_to_holding()) window.ahead = 0;
+  window.max_bytes = std::min(window.max_bytes, scheduler_.limits.deck_bytes);
+  scheduler_.update(window);
+}
+
+// The disks are awake, so it may look at its files again and fetch what it lacks.
+void Deck::renew(Place& place) {
+  Chapter& chapter = *place.window.chapter;
+  place.last_checked = place.window.moved = env_.now();
+  Chapters::distrust(chapter);
+  if (const ChapterPtr next = chapters_.find(chapter.next)) Chapters::distrust(*next);
+  for (const ChapterPtr& each : {place.window.chapter, chapters_.find(chapter.next)}) {
+    for (Part& part : each ? std::span(each->parts) : std::span<Part>()) {
+      if (part.holding == Part::Holding::refused) part.holding = Part::Holding::no;
+    }
+  }
+  chapters_.look_up(place.window.chapter, 0s);
+  aim(place);
+}
+
+void Deck::chapter_changed(const ChapterPtr& chapter) {
+  const bool has_gone = chapter->failure && chapter->failure->fault == Fault::missing;
+  for (auto place = places_.begin(); place != places_.end();) {
+    const bool is_here = place->window.chapter == chapter;
+    if (is_here && has_gone && !chapter->next) {
+      place = erase(place);
+      continue;
+    }
+    // Downloaders delete what has been read.
+    if (is_here && has_gone) {
+      place->window.chapter = chapters_.at(*chapter->next);
+      place->window.page = 0;
+      renew(*place);
+      env_.state_changed();
+    } else if (is_here) {
+      aim(*place);
+    }
+    ++place;
+  }
+}
+
+void Deck::folder_was_read(const storage::Path& folder, bool has_changed) {
+  for (Place& place : places_) {
+    const Chapter& chapter = *place.window.chapter;
+    const storage::Path series = chapter.shape ? chapter.shape->series : chapter.path.parent();
+    if ((has_changed || !chapter.shape) && (series.contains(folder) || folder.contains(series))) renew(place);
+  }
+}
+
+void Deck::tick() {
+  const TimePoint now = env_.now();
+  for (auto place = places_.begin(); place != places_.end();) {
+    if (!place->is_pinned && now - place->last_read >= lapses_after) {
+      place = erase(place);
+      continue;
+    }
+    const Mount& mount = *place->window.chapter->mount;
+    if (now - mount.last_demand < 2s && now - place->last_checked >= between_checks) renew(*place);
+    ++place;
+  }
+  share_out();
+}
+
+// What was added by hand comes first, and then the latest.
+void Deck::share_out() {
+  std::uint64_t left = scheduler_.limits.deck_bytes;
+  for (const bool pinned : {true, false}) {
+    for (Place& place : places_) {
+      if (place.is_pinned != pinned) continue;
+      const std::uint64_t share = std::min(left, place.swallows_ahead ? scheduler_.limits.deck_bytes / 2 : left);
+      const bool has_shrunk = std::exchange(place.window.max_bytes, share) > share;
+      left -= scheduler_.extent_of(place.window).bytes;
+      if (has_shrunk) scheduler_.update(place.window);
+    }
+  }
+}
+
+Scheduler::Extent Deck::extent_of(const Place& place) const {
+  Window unlimited = place.window;
+  unlimited.max_bytes = std::numeric_limits<std::uint64_t>::max();
+  return scheduler_.extent_of(unlimited);
+}
+
+std::optional<std::string> Deck::problem_of(const Place& place, std::string_view on_its_way) const {
+  const Chapter& chapter = *place.window.chapter;
+  if (auto obstacle = chapter.mount->obstacle_to_holding()) return obstacle;
+  if (!chapter.shape) return chapter.failure ? chapter.failure->message : std::string(on_its_way);
+  const Scheduler::Extent wanted = extent_of(place), allowed = scheduler_.extent_of(place.window);
+  if (wanted.held_bytes == wanted.bytes) return std::nullopt;
+  if (allowed.held_bytes == allowed.bytes) return "the deck is full: raise --deck-mb, or free some memory";
+  if (chapter.mount->refusal_to_hold) return chapter.mount->refusal_to_hold;
+  if (!scheduler_.may_hold_more()) return "the deck has no descriptors left: raise the daemon's limit (ulimit -n)";
+  if (env_.now() - place.window.moved < Scheduler::linger) return std::string(on_its_way);
+  return "the rest is warmed when the disks are next awake";
+}
+
+}  // namespace pagewarm::plan

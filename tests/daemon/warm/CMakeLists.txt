@@ -1,1 +1,0 @@
-pagewarm_test(warm_test warm support)

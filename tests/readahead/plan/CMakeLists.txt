@@ -1,0 +1,1 @@
+pagewarm_test(plan_test plan)

@@ -1,1 +1,0 @@
-pagewarm_test(neighbours_test plan)

@@ -1,0 +1,193 @@
+#include <gmock/gmock.h>
+
+#include "tests/readahead/plan/simulation.h"
+
+// Where readers are, and who is none.
+namespace pagewarm::plan {
+namespace {
+
+using Kernel = Simulation::Kernel;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+constexpr std::uint64_t mb = 1 << 20;
+
+std::string name_of(const testing::TestParamInfo<Kernel>& info) {
+  return std::array{"TellsAll", "ShowsFlags", "TellsNothing"}[static_cast<std::size_t>(info.param)];
+}
+
+class AnyKernel : public testing::TestWithParam<Kernel> {};
+
+TEST_P(AnyKernel, SomeoneWhoStartsAtTheStartWaitsOnlyForThat) {
+  Simulation nas({.seek = 200ms, .kernel = GetParam()});
+  nas.add_series("A", 3, 24, ".cbz");
+  const auto waits = nas.sit({"A/1.cbz", 0, 60, 700ms});
+  EXPECT_LT(to_ms(sum(std::span(waits).subspan(1))), 10);
+  EXPECT_EQ(nas.totals().hits, 59);
+  EXPECT_EQ(nas.totals().misses, 1);
+  ASSERT_THAT(nas.readers(), SizeIs(1));
+  EXPECT_EQ(nas.readers()[0]->window.chapter->path.text(), "A/3.cbz");
+  EXPECT_EQ(nas.readers()[0]->window.page, 11);
+  EXPECT_EQ(nas.readers()[0]->is_exact, GetParam() != Kernel::tells_nothing);
+}
+
+TEST_P(AnyKernel, SomeoneWhoResumesInALongChapterIsFoundThere) {
+  Simulation nas({.seek = 300ms, .mb_per_s = 3, .kernel = GetParam()});
+  nas.add_series("A", 2, 200, ".cbz");
+  const auto waits = nas.sit({"A/1.cbz", 120, 60, 1s});
+  const std::size_t found_by = GetParam() == Kernel::tells_all ? 1 : 25;
+  EXPECT_LT(to_ms(longest(std::span(waits).subspan(found_by))), 100);
+  EXPECT_LT(to_ms(longest(waits)), 1200);
+  EXPECT_EQ(nas.is_cached("A/1.cbz", 3), GetParam() != Kernel::tells_all);
+  EXPECT_FALSE(nas.is_cached("A/1.cbz", 60));
+}
+
+TEST_P(AnyKernel, AWalkOverTheHeadersOfAColdVolumeIsNotSlowed) {
+  const auto time_to_open = [](std::uint64_t budget_mb) {
+    Simulation nas({.seek = 150ms, .mb_per_s = 3, .kernel = GetParam(), .budget_mb = budget_mb});
+    nas.add_series("A", 2, 200, ".cbz", 1200);
+    const Duration walk = nas.walk_headers("A/1.cbz");
+    return to_ms(walk + nas.sit({"A/1.cbz", 100})[0]);
+  };
+  EXPECT_LE(time_to_open(1024), 1.1 * time_to_open(0));
+}
+
+TEST_P(AnyKernel, AServiceThatSwallowsThreeChaptersAndStopsHasAReader) {
+  Simulation nas({.kernel = GetParam()});
+  for (const std::string series : {"A", "B"}) {
+    nas.add_series(series, 9, 16, ".cbz");
+    nas.swallow({series + "/5.cbz", series + "/6.cbz", series + "/4.cbz"});
+    nas.pass(2s);
+  }
+  nas.pass(12s);
+  EXPECT_TRUE(nas.is_cached("A/7.cbz") && nas.is_cached("B/7.cbz"));
+  EXPECT_EQ(nas.bytes_ahead("A/8"), 0);
+  EXPECT_THAT(nas.readers(), SizeIs(2));
+
+  nas.pass(5min);
+  nas.swallow({"A/7.cbz"});
+  nas.pass(12s);
+  EXPECT_TRUE(nas.is_cached("A/8.cbz"));
+  EXPECT_THAT(nas.readers(), SizeIs(2));
+  EXPECT_THAT(nas.engine.deck().all(), SizeIs(2));
+}
+
+TEST_P(AnyKernel, APlayerIsKeptAheadOfInAFilmOfAnySize) {
+  Simulation nas({.seek = 200ms, .kernel = GetParam()});
+  nas.add_series("Film", 1, 600, ".pdf", 4096);
+  const auto waits = nas.sit({"Film/1.pdf", 0, 200, 1500ms});
+  EXPECT_LT(to_ms(sum(std::span(waits).subspan(2))), 200);
+  EXPECT_LE(nas.engine.scheduler().unread_bytes(), 256 * mb);
+}
+
+TEST_P(AnyKernel, AnImportRunsDryAtAnyPace) {
+  for (const Duration pace : {Duration(150ms), Duration(3s), Duration(20s)}) {
+    Simulation nas({.kernel = GetParam()});
+    nas.add_series("A", 40, 40, ".cbz", 160);
+    for (int book = 1; book <= 40; ++book) {
+      const std::string name = "A/" + std::to_string(book) + ".cbz";
+      nas.sit({name, 0, 4, pace});
+      nas.sit({name, 37, 3, pace});
+    }
+    nas.pass(10s);
+    EXPECT_LT(nas.bytes_ahead(), 40 * 40 * (160 << 10) / 100 * 15) << to_ms(pace);
+    EXPECT_THAT(nas.readers(), IsEmpty());
+    EXPECT_THAT(nas.engine.deck().all(), IsEmpty());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, AnyKernel, testing::Values(Kernel::tells_all, Kernel::shows_flags, Kernel::tells_nothing),
+                         name_of);
+
+TEST(Readers, AreFollowedThroughJumpsIntoWarmColdAndReadParts) {
+  Simulation nas({});
+  nas.add_series("A", 2, 400, ".cbz", 300);
+  for (const std::size_t first : {60, 110, 30, 300, 62}) {
+    nas.sit({"A/1.cbz", first, 15, 700ms});
+    ASSERT_THAT(nas.readers(), SizeIs(1));
+    EXPECT_EQ(nas.readers()[0]->window.page, first + 14);
+  }
+}
+
+TEST(Readers, OneGlanceCostsAFewPagesAndIsSoonForgotten) {
+  Simulation nas({});
+  nas.add_series("A", 2, 150, ".cbz", 1000);
+  nas.add_series("Scans", 2, 30, "", 20'000);
+  nas.sit({"A/1.cbz"});
+  nas.sit({"Scans/1"});
+  EXPECT_THAT(nas.readers(), SizeIs(2));
+  nas.pass(9s);
+  EXPECT_THAT(nas.readers(), IsEmpty());
+  EXPECT_LT(nas.bytes_ahead("A"), 6 * mb);
+  EXPECT_LT(nas.bytes_ahead("Scans"), 24 * mb);
+}
+
+TEST(Readers, AGridOfCoversLeavesSomethingForWhoeverThenReads) {
+  Simulation nas({.seek = 200ms});
+  nas.add_series("A", 100, 20);
+  for (int chapter = 1; chapter <= 99; ++chapter) nas.sit({"A/" + std::to_string(chapter), 0, 1, 50ms, "browser"});
+  EXPECT_LE(nas.bytes_ahead(), 25 * (608 << 10));
+  const auto waits = nas.sit({"A/100", 0, 20, 1s, "browser"});
+  EXPECT_LT(to_ms(sum(std::span(waits).subspan(2))), 10);
+}
+
+TEST(Readers, ACopyIsNoneAndIsNotSlowed) {
+  for (const std::string extension : {"", ".cbz"}) {
+    const auto copy = [&](std::uint64_t budget_mb) {
+      Simulation nas({.spindles = 1, .mb_per_s = 10, .budget_mb = budget_mb});
+      nas.add_series("A", 12, 20, extension);
+      std::vector<std::string> chapters;
+      for (const int number : {3, 1, 2, 9, 10, 4, 12, 11, 5, 6, 8, 7})
+        chapters.push_back("A/" + std::to_string(number) + extension);
+      const Duration took = nas.swallow(chapters);
+      nas.pass(10s);
+      EXPECT_THAT(nas.readers(), IsEmpty());
+      EXPECT_THAT(nas.engine.deck().all(), IsEmpty());
+      EXPECT_EQ(nas.engine.readers().sweeps(), 1);
+      return to_ms(took);
+    };
+    EXPECT_LE(copy(1024), 1.03 * copy(0)) << extension;
+  }
+}
+
+TEST(Readers, ARaceThatTurnsIntoPacedReadsHasOne) {
+  Simulation nas({.seek = 100ms});
+  nas.add_series("A", 2, 100);
+  nas.sit({"A/1", 0, 30, 0s});
+  const auto waits = nas.sit({"A/1", 30, 30, 1s});
+  EXPECT_LT(to_ms(sum(std::span(waits).subspan(2))), 10);
+  nas.pass(1min);
+  EXPECT_THAT(nas.readers(), SizeIs(1));
+  nas.pass(10min);
+  EXPECT_THAT(nas.readers(), IsEmpty());
+}
+
+TEST(Readers, OneIsFollowedInTheMiddleOfAScan) {
+  Simulation nas({.seek = 50ms, .spindles = 2});
+  nas.add_series("Scanned", 300, 20, "", 100);
+  nas.add_series("A", 3, 20);
+  const auto scan = [&](int first, int last) {
+    for (int chapter = first; chapter <= last; ++chapter) nas.sit({"Scanned/" + std::to_string(chapter), 0, 3, 30ms});
+  };
+  scan(1, 50);
+  const auto waits = nas.start({"A/1", 0, 50, 1s});
+  scan(51, 300);
+  ASSERT_THAT(*waits, SizeIs(50));
+  EXPECT_LT(to_ms(sum(std::span(*waits).subspan(12))), 10);
+}
+
+TEST(Readers, OnlyThoseOfAMountThatChangesAreForgotten) {
+  Simulation nas({});
+  nas.mounts["B"] = {.id = 1, .point = "/nas/B", .type = "nfs"};
+  for (const std::string series : {"A", "B"}) {
+    nas.add_series(series, 2, 30);
+    nas.sit({series + "/1", 0, 12});
+  }
+  nas.mounts["B"].id = 2;
+  nas.engine.mounts_changed();
+  ASSERT_THAT(nas.readers(), SizeIs(1));
+  EXPECT_EQ(nas.readers()[0]->window.chapter->path.text(), "A/1");
+}
+
+}  // namespace
+}  // namespace pagewarm::plan

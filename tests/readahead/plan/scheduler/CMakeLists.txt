@@ -1,1 +1,0 @@
-pagewarm_test(scheduler_test plan)

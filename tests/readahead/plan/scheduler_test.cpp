@@ -1,0 +1,183 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "tests/readahead/plan/simulation.h"
+
+// What is warmed, when, and at whose cost.
+namespace pagewarm::plan {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr std::uint64_t megabyte = 1 << 20;
+
+TEST(Scheduler, HidesStallsFromSeveralQuickReaders) {
+  for (const std::string client : {"", "browser"}) {
+    Simulation nas({.spindles = 2});
+    std::vector<Simulation::Waits> readers;
+    for (const std::string series : {"A", "B", "C", "D"}) {
+      nas.add_series(series, 3, 16);
+      for (const char* file : {"/1/10.jpg", "/2/0.jpg", "/2/1.jpg", "/3/7.jpg"}) nas.stall(series + file, 1500ms);
+      readers.push_back(nas.start({series + "/1", 0, 48, 250ms, client.empty() ? "" : series}));
+      nas.pass(100ms);
+    }
+    nas.pass(1min);
+    for (const auto& waits : readers) EXPECT_LT(to_ms(sum(std::span(*waits).subspan(3))), 50) << client;
+  }
+}
+
+TEST(Scheduler, ReadsManyFilesAtOnceOnlyWhereThatIsQuicker) {
+  const auto limit_found = [](int spindles) {
+    Simulation nas({.seek = 100ms, .spindles = spindles, .mb_per_s = 1000});
+    nas.add_series("A", 10, 100, "", 16);
+    nas.sit({"A/1", 0, 100, 200ms});
+    return nas.engine.chapters().mounts().begin()->second.slots.slots(head_lane);
+  };
+  EXPECT_LE(limit_found(1), 3);
+  EXPECT_GE(limit_found(64), 5);
+}
+
+TEST(Scheduler, StandsBackOnAFullLinkForAsLongAsSomeoneWaits) {
+  const auto first_page = [](std::uint64_t budget_mb) {
+    Simulation nas({.mb_per_s = 2, .budget_mb = budget_mb, .deck_mb = 0});
+    nas.add_series("A", 3, 100);
+    nas.add_series("B", 1, 3, "", 12'000);
+    nas.sit({"A/1", 0, 20, 2s});
+    return to_ms(nas.sit({"B/1"})[0]);
+  };
+  EXPECT_LE(first_page(1024), 1.1 * first_page(0));
+}
+
+TEST(Scheduler, ALateReaderGetsAShareOfAFullBudget) {
+  Simulation nas({.seek = 200ms, .budget_mb = 48, .deck_mb = 0});
+  for (const std::string series : {"A", "B", "C", "D"}) nas.add_series(series, 2, 150);
+  for (const std::string series : {"A", "B", "C"}) nas.sit({series + "/1", 0, 12, 500ms});
+  EXPECT_LE(nas.engine.scheduler().unread_bytes(), 48 * megabyte);
+  const auto waits = nas.sit({"D/1", 0, 30, 700ms});
+  EXPECT_LT(to_ms(sum(std::span(waits).subspan(1))), 10);
+}
+
+TEST(Scheduler, AFullWindowIsRefilledInBursts) {
+  Simulation nas({.budget_mb = 64, .deck_mb = 0});
+  nas.add_series("A", 1, 600, ".cbz");
+  nas.sit({"A/1.cbz", 0, 100, 2s});
+  int restful_turns = 0;
+  for (std::size_t page = 100; page < 300; ++page) {
+    const std::uint64_t before = nas.bytes_ahead();
+    EXPECT_LT(nas.sit({"A/1.cbz", page, 1, 2s})[0], 5ms);
+    restful_turns += nas.bytes_ahead() == before ? 1 : 0;
+  }
+  EXPECT_GT(restful_turns, 180);
+}
+
+TEST(Scheduler, KeepsToItsRate) {
+  Simulation nas({.bytes_per_second = 1e6});
+  nas.add_series("A", 3, 100);
+  const TimePoint began = nas.now();
+  nas.sit({"A/1", 0, 30, 1s});
+  const double rate = static_cast<double>(nas.bytes_ahead()) / to_seconds(nas.now() - began);
+  EXPECT_THAT(rate, testing::AllOf(testing::Gt(0.8e6), testing::Lt(1.1e6)));
+}
+
+TEST(Scheduler, WhatIsEvictedIsWarmedAgainBeforeItsReaderComes) {
+  for (const auto kernel : {Simulation::Kernel::tells_all, Simulation::Kernel::tells_nothing}) {
+    Simulation nas({.seek = 100ms, .kernel = kernel, .deck_mb = 0});
+    nas.add_series("A", 1, 200);
+    nas.sit({"A/1", 0, 30, 2s});
+    const std::uint64_t before = nas.bytes_ahead();
+    nas.sit({"A/1", 30, 1, 2s});
+    EXPECT_LE(nas.bytes_ahead() - before, 6 * (608 << 10)) << "not knowing is no eviction";
+    nas.evict();
+    const auto waits = nas.sit({"A/1", 31, 60, 2s});
+    EXPECT_LT(to_ms(sum(std::span(waits).subspan(1))), 10);
+  }
+}
+
+TEST(Scheduler, StopsWhereWarmingDoesNotHelpAndClaimsNoHits) {
+  for (const std::string extension : {"", ".cbz"}) {
+    Simulation nas({.seek = 150ms, .mb_per_s = 12, .type = "fuse.bindfs", .open_drops_cache = true});
+    nas.add_series("A", 2, 50, extension, 1000);
+    nas.sit({"A/1" + extension, 0, 10, 1500ms});
+    const std::uint64_t before = nas.bytes_ahead();
+    nas.sit({"A/1" + extension, 10, 30, 1500ms});
+    EXPECT_EQ(nas.bytes_ahead(), before) << extension;
+    EXPECT_EQ(nas.totals().hits, 0);
+    EXPECT_THAT(nas.advice, ElementsAre(HasSubstr("kernel_cache")));
+  }
+}
+
+TEST(Scheduler, StillHelpsOwnReadersWhereAnOpenDropsTheCache) {
+  Simulation nas({.seek = 150ms, .type = "fuse.bindfs", .open_drops_cache = true});
+  nas.add_series("A", 2, 30);
+  EXPECT_LT(to_ms(sum(nas.sit({"A/1", 0, 50, 1s, "browser"}))), 200);
+}
+
+TEST(Scheduler, LetsGoOfEveryFileWithinAMinuteAndThenRests) {
+  Simulation nas({.type = "fuse.bindfs"});
+  nas.add_series("A", 3, 20);
+  nas.add_series("B", 3, 20, ".cbz");
+  nas.start({"A/1", 0, 15});
+  nas.sit({"B/1.cbz", 0, 15});
+  EXPECT_GT(nas.open_files(), 10);
+  nas.pass(58s);
+  EXPECT_EQ(nas.open_files(), 0);
+  const auto [operations, runs] = std::pair(nas.operations, nas.engine_runs);
+  nas.pass(10h);
+  EXPECT_EQ(nas.operations, operations);
+  EXPECT_LT(nas.engine_runs - runs, 700);
+}
+
+TEST(Scheduler, TheTimeThatItSaysItSavedIsNearTheTruth) {
+  for (const std::string extension : {"", ".cbz"}) {
+    const auto read = [&](std::uint64_t budget_mb) {
+      Simulation nas({.seek = 80ms, .mb_per_s = 10, .budget_mb = budget_mb, .deck_mb = 0});
+      nas.add_series("A", 3, 30, extension);
+      const Duration waited = sum(nas.sit({"A/1" + extension, 0, 80, 2s}));
+      return std::pair(to_ms(waited), to_ms(nas.totals().saved));
+    };
+    const auto [waited, saved] = read(1024);
+    EXPECT_THAT(saved / (read(0).first - waited), testing::AllOf(testing::Gt(0.5), testing::Lt(2))) << extension;
+  }
+}
+
+TEST(Scheduler, WhateverPeopleDoItKeepsItsBoundsAndComesToRest) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    std::mt19937 random(seed);
+    Simulation nas({.spindles = 2,
+                    .kernel = static_cast<Simulation::Kernel>(seed % 3),
+                    .type = seed % 2 == 0 ? "nfs" : "fuse",
+                    .budget_mb = 16,
+                    .deck_mb = seed < 6 ? 0U : 8U});
+    const std::array<std::string, 3> extensions{"", ".cbz", ".pdf"};
+    for (const int kind : {0, 1, 2}) nas.add_series(std::to_string(kind), 6, 25, extensions[kind], 200);
+    for (int action = 0; action < 60; ++action) {
+      const auto kind = random() % 3;
+      const std::string chapter = std::to_string(kind) + '/' + std::to_string(1 + random() % 4) + extensions[kind];
+      const auto choice = random() % 12;
+      if (choice == 0) nas.evict();
+      if (choice == 1) nas.swallow({chapter});
+      if (choice == 2) nas.engine.changed(storage::Path::parse(chapter).value());
+      if (choice == 3) nas.engine.announce({"announcer"}, storage::Path::parse(chapter).value());
+      if (choice == 4)
+        nas.mounts[std::to_string(kind)] = {.id = action, .point = "/other", .type = "nfs"},
+        nas.engine.mounts_changed();
+      if (choice > 4)
+        nas.start({chapter, random() % 25, 1 + random() % 25, 1ms * (random() % 600),
+                   kind < 2 && choice > 8 ? std::to_string(choice) : ""});
+      nas.pass(1ms * (random() % 3000));
+      ASSERT_TRUE(nas.knobs.deck_mb > 0 || nas.engine.scheduler().unread_bytes() <= 16 * megabyte) << seed;
+    }
+    nas.pass(1h);
+    const std::size_t operations = nas.operations;
+    nas.pass(1h);
+    EXPECT_EQ(nas.operations, operations) << seed;
+    EXPECT_EQ(nas.open_files(), 0) << seed;
+    EXPECT_TRUE(nas.engine.readers().all().empty() && nas.engine.scheduler().is_at_rest()) << seed;
+    EXPECT_LE(nas.totals().wasted_bytes, nas.totals().warmed_bytes) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace pagewarm::plan
