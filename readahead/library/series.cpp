@@ -115,7 +115,7 @@ std::optional<Path> root_of(const storage::Storage& storage, const Path& path) {
 }
 
 Path series_of(const storage::Storage& storage, const Path& chapter) {
-  const Path root = root_of(storage, chapter).value_or(Path());
+  Path root = root_of(storage, chapter).value_or(Path());
   for (Path child = chapter; child != root; child = child.parent()) {
     Path folder = child.parent();
     if (folder == root || !naming::divides_series(name_below(root, folder.parent()), folder.name(), child.name())) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <string>
 #include <tuple>
-#include <utility>
 
 #include "readahead/naming/label.h"
 #include "readahead/naming/sequences.h"
@@ -197,12 +197,9 @@ ChapterOrder order_chapters(std::span<const std::string_view> names) {
 
   // First within each series, so that other names in between end none. Then whatever goes straight on comes first.
   const Linker linker(ordered, one_series);
-  std::vector<const Label*> by_series(ordered.begin(), ordered.end());
-  std::ranges::stable_sort(by_series, {}, &Label::series);
-  for (auto first = by_series.begin(); first != by_series.end();) {
-    const auto end = std::ranges::upper_bound(first, by_series.end(), (*first)->series, {}, &Label::series);
-    linker.link_all({std::exchange(first, end), end}, link);
-  }
+  std::map<std::string_view, std::vector<const Label*>> by_series;
+  for (const Label* label : ordered) by_series[label->series].push_back(label);
+  for (const auto& [series, its_labels] : by_series) linker.link_all(its_labels, link);
   linker.link_all(ordered, link);
   return order;
 }

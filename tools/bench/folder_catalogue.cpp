@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/escape.h"
+#include "readahead/naming/file_names.h"
 #include "readahead/naming/reading_order.h"
 
 namespace pagewarm::bench {
@@ -49,7 +50,9 @@ Result<Catalogue::Place> FolderCatalogue::parts_of(const storage::Path& folder) 
   Result<std::vector<storage::Entry>> entries = storage_.list(folder);
   if (!entries) return fail(entries.error());
   std::erase_if(*entries, [](const storage::Entry& entry) {
-    return entry.type != storage::Type::folder && !naming::is_chapter_file_name(entry.name);
+    const bool has_pages =
+        naming::is_chapter_file_name(entry.name) && naming::medium_of(entry.name) == naming::Medium::print;
+    return entry.type != storage::Type::folder && !has_pages;
   });
   naming::put_in_reading_order(*entries, naming::Names::chapters, &storage::Entry::name);
   Place place;
