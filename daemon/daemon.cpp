@@ -1,8 +1,10 @@
 #include "daemon/daemon.h"
 
+#include <fcntl.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <thread>
@@ -12,7 +14,6 @@
 #include "daemon/http/address.h"
 #include "daemon/serve/app_routes.h"
 #include "daemon/serve/library_routes.h"
-#include "daemon/storage_status.h"
 #include "readahead/storage/memory_room.h"
 
 namespace pagewarm::daemon {
@@ -45,7 +46,52 @@ library::Library::Options library_options(const Settings& settings) {
   return options;
 }
 
+/// The same roots, with their folders on this machine in place of their paths in the library.
+std::vector<api::RootStatus> located(std::vector<api::RootStatus> roots, const storage::SystemStorage& storage) {
+  for (api::RootStatus& root : roots) {
+    root.folder = storage.location_of(storage::Path().child(root.folder)).value_or(root.folder);
+  }
+  return roots;
+}
+
+std::vector<api::MountStatus> mount_statuses(const storage::SystemStorage& storage, const loop::StoragePools& pools) {
+  constexpr std::array retention_names{"kept", "while-open", "until-open", "never"};
+  auto loads = pools.loads();
+  std::vector<api::MountStatus> statuses;
+  for (const storage::Mount& mount : storage.mounts()) {
+    const loop::WorkerPool::Load& load = loads[mount.point];
+    statuses.push_back({.point = mount.point,
+                        .type = mount.type,
+                        .retention = retention_names[static_cast<std::size_t>(mount.retention())],
+                        .health = load.stuck > 0 ? "stuck" : "ok",
+                        .running = load.running,
+                        .queued = load.queued,
+                        .stuck = load.stuck,
+                        .refused = load.refused});
+  }
+  return statuses;
+}
+
 }  // namespace
+
+MountWatch::MountWatch(loop::Loop& loop, storage::SystemStorage& storage, std::function<void()> changed)
+    : storage_(storage),
+      changed_(std::move(changed)),
+      worker_(loop, "mounts", {.threads = 1, .queue = 1}),
+      table_(open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC)) {
+  if (!table_) return;
+  poll_.emplace(loop, table_.get(), [this](int /*events*/) { refresh(); });
+  refresh();
+}
+
+void MountWatch::refresh() {
+  poll_->wait_for(UV_PRIORITIZED);
+  // If one is queued already, it will see this change too.
+  std::ignore = worker_.run([&storage = storage_] { return storage.refresh_mounts(); },
+                            [this](bool differs) {
+                              if (differs) changed_();
+                            });
+}
 
 Daemon::Daemon(const Settings& settings)
     : settings_(settings),

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
 #include "daemon/data/folder.h"
 #include "daemon/http/server.h"
-#include "daemon/loop/mount_watch.h"
 #include "daemon/monitor/monitor.h"
 #include "daemon/proxy/proxy.h"
 #include "daemon/serve/services.h"
@@ -13,8 +13,25 @@
 #include "daemon/signin/authenticator.h"
 #include "daemon/systemd.h"
 #include "daemon/watch/watcher.h"
+#include "readahead/storage/system_storage.h"
 
 namespace pagewarm::daemon {
+
+/// Keeps a storage's mount table current, and calls `changed` when a mount of the library comes or goes. The kernel
+/// announces that, so nothing is polled. Make it before the loop runs.
+class MountWatch {
+ public:
+  MountWatch(loop::Loop& loop, storage::SystemStorage& storage, std::function<void()> changed);
+
+ private:
+  void refresh();
+
+  storage::SystemStorage& storage_;
+  std::function<void()> changed_;
+  loop::WorkerPool worker_;
+  Descriptor table_;
+  std::optional<loop::Poll> poll_;
+};
 
 /// All the parts, wired together. Never destroy one that has run: a worker stuck in the storage may still be using any
 /// of them. Leave with `_exit`.
@@ -53,7 +70,7 @@ class Daemon {
   watch::Watcher watcher_;
   progress::Progress progress_;
   serve::Services services_;
-  loop::MountWatch mount_watch_;
+  MountWatch mount_watch_;
   std::unique_ptr<signin::Authenticator> authenticator_;
   std::optional<proxy::Proxy> proxy_;
   std::optional<data::Keeper> data_keeper_;

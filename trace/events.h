@@ -221,7 +221,8 @@ struct Ahead {
   std::int64_t files = 0, done = 0, skipped = 0, bytes = 0;
   double ms = 0;
   bool replaced = false;
-  std::optional<double> first_ms, open_ms, idle_s;
+  std::optional<double> first_ms, open_ms, idle_s, lookup_ms;
+  std::optional<std::int64_t> failed;
 
   static constexpr auto fields() {
     return std::tuple{
@@ -235,6 +236,8 @@ struct Ahead {
         Field{"firstMs", &Ahead::first_ms, "the first read, up to its first chunk"},
         Field{"openMs", &Ahead::open_ms, "of that, finding and opening the file"},
         Field{"idleS", &Ahead::idle_s, "seconds that the storage had been unused before that"},
+        Field{"lookupMs", &Ahead::lookup_ms, "the longest that finding and opening a file of the chapter took"},
+        Field{"failed", &Ahead::failed, "reads that ended in an error"},
     };
   }
 };
@@ -334,7 +337,23 @@ struct Drop {
   }
 };
 
+/// Only the flight recorder writes this, in place of quick events that it had no room to keep.
+struct Omitted {
+  static constexpr Text kind = "omitted";
+  std::int64_t loads = 0, reads = 0, batches = 0, hits = 0, misses = 0;
+
+  static constexpr auto fields() {
+    return std::tuple{
+        Field{"loads", &Omitted::loads, "quick page loads"},
+        Field{"reads", &Omitted::reads, "quick `seen` lines that had a time"},
+        Field{"batches", &Omitted::batches, "quick `ahead` lines"},
+        Field{"hits", &Omitted::hits, "`page` lines that were hits"},
+        Field{"misses", &Omitted::misses, "those that were not"},
+    };
+  }
+};
+
 using AllEvents = std::tuple<Request, Hello, Resource, View, Stall, Frames, Probe, LoopLag, Scan, Ahead, Scraper,
-                             Switched, Seen, PageUsed, Deck, Waste, Drop>;
+                             Switched, Seen, PageUsed, Deck, Waste, Drop, Omitted>;
 
 }  // namespace pagewarm::trace

@@ -23,6 +23,14 @@ inline constexpr std::array<Name, 7> phase_names{"access",   "stat",    "open", 
 /// A file of the library, or an image through the proxy.
 [[nodiscard]] constexpr bool is_page(const Request& request) { return request.access || request.image.value_or(false); }
 
+/// From here a page load is slow, unless the user says otherwise.
+inline constexpr float default_slow_ms = 300;
+
+/// An error that came at once, or a client that left before any answer. No figure may take it for a quick page.
+[[nodiscard]] constexpr bool failed_quickly(const Request& request, float slow_ms = default_slow_ms) {
+  return request.status >= 400 && request.ms < slow_ms;
+}
+
 /// In the order of `phase_names`.
 struct PhaseTimes {
   std::array<float, phase_names.size()> ms{};

@@ -1,1 +1,1 @@
-pagewarm_library(monitor library profiler)
+pagewarm_library(monitor library profiler verdict)

@@ -143,7 +143,7 @@ void count_request(Counters& counters, const trace::Request& request) {
   ++counters.by_status_class[std::clamp<std::int64_t>(request.status / 100, 1, 5) - 1];
   counters.aborted += request.aborted ? 1 : 0;
   counters.bytes += request.bytes;
-  if (!trace::is_page(request)) return;
+  if (!trace::is_page(request) || trace::failed_quickly(request)) return;
 
   const trace::PhaseTimes times = trace::phase_times(request);
   for (std::size_t phase = 0; phase < times.ms.size(); ++phase) {

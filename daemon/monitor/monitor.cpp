@@ -14,6 +14,7 @@ Monitor::Monitor(loop::Loop& loop, http::Router& router, http::Server& server, d
       profiler_(loop, options_.status, profiler::read_mode_file(data.path)),
       profiler_routes_(loop, profiler_, data),
       ingest_(tracer),
+      recent_(loop, router, tracer),
       reporter_(loop, "report", {.threads = 1, .queue = 32}) {
   server.observe([&tracer](const http::Summary& summary) { write_request(tracer, summary); });
   tracer.add_sink(std::bind_front(&Counters::take, &counters_));

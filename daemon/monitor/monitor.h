@@ -6,13 +6,14 @@
 #include "daemon/http/server.h"
 #include "daemon/monitor/event_ingest.h"
 #include "daemon/monitor/metrics.h"
+#include "daemon/monitor/recent.h"
 #include "daemon/monitor/tracing.h"
 #include "daemon/profiler/routes.h"
 
 namespace pagewarm::monitor {
 
-/// Everything that says how the daemon is doing: the trace with its probes, the health checks, status, the profiler
-/// and the metrics. It becomes the server's observer, and gives the tracer its sinks. Loop thread only.
+/// Everything that says how the daemon is doing: the trace with its probes, the health checks, status, the recent past,
+/// the profiler and the metrics. It becomes the server's observer, and gives the tracer its sinks. Loop thread only.
 class Monitor {
  public:
   struct Options {
@@ -54,6 +55,7 @@ class Monitor {
   profiler::Profiler profiler_;
   profiler::Routes profiler_routes_;
   EventIngest ingest_;
+  RecentPast recent_;
   loop::WorkerPool reporter_;  ///< For replies that read /proc.
 };
 

@@ -24,11 +24,20 @@ Duration calendar_offset() {
   return std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch();
 }
 
+bool is_the_panels(const http::Request& request) {
+  const auto names_the_panel = [](std::string_view url) {
+    url = url.substr(0, url.find('?'));
+    return url.ends_with("/perf") || url.find("/app/panel/") != std::string_view::npos;
+  };
+  return names_the_panel(request.route) || names_the_panel(request.header("Referer").value_or(""));
+}
+
 /// Requests that only exist because someone is measuring. They would bury the ones being measured.
 bool is_measuring(const http::Request& request) {
   const std::string_view route = request.route;
   return route.starts_with("/api/profiler/") || route.ends_with("/client") || route == "/api/events" ||
-         (route == "/api/status" && request.trusted);
+         route == "/api/why" || route == "/api/recent" || (route == "/api/status" && request.trusted) ||
+         (!route.empty() && is_the_panels(request));
 }
 
 std::optional<double> optional_ms(std::optional<Duration> duration) {

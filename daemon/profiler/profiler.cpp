@@ -38,7 +38,11 @@ std::string mode_file_in(const std::string& data) { return data + "/profiler-mod
 }  // namespace
 
 Profiler::Profiler(loop::Loop& loop, std::function<api::Status()> status, api::Mode mode)
-    : loop_(loop), status_(std::move(status)), mode_(mode), log_timer_(loop, [this] { log_new_samples(); }) {
+    : loop_(loop),
+      status_(std::move(status)),
+      mode_(mode),
+      log_timer_(loop, [this] { log_new_samples(); }),
+      poll_timer_(loop, [this] { apply(); }) {
   apply();
 }
 
@@ -46,7 +50,7 @@ Profiler::~Profiler() { trace::direct_points(true, nullptr); }
 
 void Profiler::apply() {
   trace::direct_points(mode_ != api::Mode::off, is_recording() ? &recorder_ : nullptr);
-  if (!has_session_ && !is_watched_) {
+  if (!has_session_ && !is_watched()) {
     sampler_.reset();
   } else if (!sampler_) {
     sampler_.emplace(loop_, std::chrono::milliseconds(options_.interval_ms), recorder_, status_);
@@ -99,7 +103,12 @@ void Profiler::reset() {
 }
 
 void Profiler::set_watched(bool watched) {
-  is_watched_ = watched;
+  has_listener_ = watched;
+  apply();
+}
+
+void Profiler::watch_for(Duration time) {
+  poll_timer_.after(time);
   apply();
 }
 

@@ -25,6 +25,8 @@ class Profiler {
   void reset();
   /// While watched, it records as in a session.
   void set_watched(bool watched);
+  /// The same for one who polls, and so cannot be seen to leave.
+  void watch_for(Duration time);
 
   void mark(std::string note);
   /// As a sink of the tracer.
@@ -34,7 +36,8 @@ class Profiler {
   [[nodiscard]] const trace::Recorder& recorder() const { return recorder_; }
 
  private:
-  [[nodiscard]] bool is_recording() const { return has_session_ || is_watched_ || mode_ == api::Mode::full; }
+  [[nodiscard]] bool is_watched() const { return has_listener_ || poll_timer_.is_set(); }
+  [[nodiscard]] bool is_recording() const { return has_session_ || is_watched() || mode_ == api::Mode::full; }
   void apply();
   void log_new_samples();
 
@@ -42,11 +45,11 @@ class Profiler {
   const std::function<api::Status()> status_;
   api::Mode mode_;
   api::SessionOptions options_;
-  bool has_session_ = false, is_watched_ = false;
+  bool has_session_ = false, has_listener_ = false;
   trace::Recorder recorder_;
   std::optional<ProcessSampler> sampler_;
   std::uint64_t log_cursor_ = 0;
-  loop::Timer log_timer_;
+  loop::Timer log_timer_, poll_timer_;
 };
 
 // DATA/profiler-mode keeps the mode across restarts. Its first line is the mode's name; further lines are for later

@@ -97,6 +97,7 @@ void Routes::mark(const http::ExchangePtr& exchange) {
 void Routes::samples(const http::ExchangePtr& exchange) {
   const auto cursor = parse_number<std::uint64_t>(exchange->request().parameter("cursor").value_or("0"));
   if (!cursor) return exchange->reply_error(400, "cursor must be 0, or the cursor of an earlier reply");
+  if (exchange->request().parameter("record") == "1") profiler_.watch_for(5s);
   reply_from(encoder_, exchange, json_media_type, [page = profiler_.recorder().since(*cursor, samples_a_reply)] {
     return api::Wire<api::Samples>::write(samples_in(page));
   });

@@ -19,7 +19,7 @@ bool is_health_poll(std::string_view path) {
 
 void fire(const trace::Request& request) {
   const trace::Category category = request.upstream ? trace::Category::proxy : trace::Category::request;
-  if (!trace::is_page(request)) {
+  if (!trace::is_page(request) || trace::failed_quickly(request)) {
     // Not the whole of a proxied request: an event stream or a WebSocket lasts for hours.
     if (request.upstream || !is_health_poll(request.path)) {
       trace::timed(category, "other", from_ms(request.upstream.value_or(request.ms)), request.bytes);
@@ -37,6 +37,12 @@ void fire(const trace::Probe& probe) {
   if (probe.ms) trace::timed(trace::Category::storage, "probe", from_ms(*probe.ms), probe.bytes.value_or(0));
 }
 
+void fire(const trace::Scan& scan) {
+  if (scan.mode == "foreign") trace::timed(trace::Category::watch, "sweep", from_ms(scan.ms));
+}
+
+void fire(const trace::Seen& /*seen*/) { trace::count(trace::Category::watch, "seen"); }
+void fire(const trace::Waste& waste) { trace::count(trace::Category::warm, "wasted", 1, waste.bytes); }
 void fire(const auto& /*event*/) {}
 
 void put(trace::Gauges& gauges, trace::Name name, double value) { gauges.values.emplace_back(name, value); }
@@ -123,7 +129,9 @@ ProcessSampler::ProcessSampler(loop::Loop& loop, Duration interval, trace::Recor
 
 void ProcessSampler::take(const trace::Line& line) {
   const auto* request = std::get_if<trace::Request>(&line.event);
-  if (request != nullptr && line.source.empty() && trace::is_page(*request)) page_times_.add(from_ms(request->ms));
+  if (request != nullptr && line.source.empty() && trace::is_page(*request) && !trace::failed_quickly(*request)) {
+    page_times_.add(from_ms(request->ms));
+  }
 
   const auto* frames = std::get_if<trace::Frames>(&line.event);
   if (frames == nullptr || (frames_ && frames_->p95 > frames->p95)) return;

@@ -31,7 +31,8 @@ plan::ReadResult warm_extents(storage::Storage& storage, const plan::ReadJob& jo
   };
   if (!file) return failed(file.error());
   const TimePoint opened = Clock::now();
-  if (job.rest.length > 0 && (*file)->residency(job.rest) == storage::Residency::warm) return {Found::cached, *file};
+  if (job.rest.length > 0 && (*file)->residency(job.rest) == storage::Residency::warm)
+    return {Found::cached, *file, opened - began};
 
   const trace::Interval interval =
       job.is_head ? trace::Interval{trace::Category::warm, "touch"} : trace::Interval{trace::Category::warm, "fill"};
@@ -61,9 +62,11 @@ plan::ReadResult warm_extents(storage::Storage& storage, const plan::ReadJob& jo
 Result<plan::Lookup> look_up_chapter(storage::Storage& storage, library::Library& library, const storage::Path& path) {
   const trace::Scope measured{trace::Category::warm, "look up"};
   // Opened first, so that reading its directory and warming it share one descriptor, and one first seek.
+  const TimePoint began = Clock::now();
   plan::FilePtr file = naming::is_chapter_file_name(path.name()) ? storage.open(path).value_or(nullptr) : nullptr;
+  const Duration open_time = Clock::now() - began;
   Result<plan::ShapePtr> shape = library.chapter_at(path);
-  if (shape) return plan::Lookup{std::move(*shape), std::move(file)};
+  if (shape) return plan::Lookup{std::move(*shape), std::move(file), open_time};
   // Until a scan has found something there, a root may be a share that is yet to be mounted.
   const auto is_known = [&](const storage::Path& root) {
     return root.contains(path) && library.index().has_content(root);

@@ -130,6 +130,7 @@ void Chapters::take(const ChapterPtr& chapter, Result<Lookup> found) {
     if (!chapter->shape || !is_same_version(*chapter->shape, *found->shape)) reshape(*chapter, found->shape);
     if (found->file) chapter->file = std::move(found->file);
     chapter->kept_open = env_.now();
+    chapter->longest_open = std::max(chapter->longest_open, found->open_time);
   } else if (found.error().fault == Fault::missing || found.error().fault == Fault::broken) {
     reshape(*chapter, nullptr);
   }

@@ -101,11 +101,12 @@ struct Chapter {
   /// Read-ahead's work here without a rest, for the trace.
   struct Batch {
     TimePoint began, ended;
-    std::int64_t pages = 0, done = 0, skipped = 0, bytes = 0;
+    std::int64_t pages = 0, done = 0, skipped = 0, failed = 0, bytes = 0;
     Duration idle{};
     std::optional<Duration> first_read, open_time;
   };
   std::optional<Batch> batch;
+  Duration longest_open{};  ///< Since the last batch ended.
 
   // For `Chapters` alone.
   std::unordered_map<std::string_view, std::size_t> page_named;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "readahead/naming/file_names.h"
-#include "trace/measure.h"
 
 namespace pagewarm::plan {
 namespace {
@@ -242,7 +241,6 @@ void Engine::began_reading(Demand& demand) {
   if (demand.was_opened || seen_.last != demand.file) {
     ++seen_.count;
     demand.is_seen = true;
-    trace::count(trace::Category::watch, "seen");
   }
   seen_.last = demand.file;
   seen_.at = env_.now();

@@ -20,6 +20,7 @@ using HoldPtr = std::shared_ptr<void>;
 struct Lookup {
   ShapePtr shape;
   FilePtr file;  ///< A one-file chapter, still open: the first read after an open costs a seek.
+  Duration open_time{};
 };
 
 struct ReadJob {

@@ -406,7 +406,6 @@ void Readers::report(Run& run) {
   if (run.by_neighbours + run.listings == 0 || run.last <= run.reported) return;
   const Duration took = run.last - std::exchange(run.reported, run.last);
   if (!std::exchange(run.is_counted, true)) ++sweeps_;
-  trace::timed(trace::Category::watch, "sweep", took);
   tracer_.write_at(tracer_.ago(env_.now() - run.last), trace::Scan{.mode = "foreign", .ms = to_ms(took)});
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "trace/measure.h"
-
 namespace pagewarm::plan {
 namespace {
 
@@ -355,7 +353,9 @@ void Scheduler::record(const Read& read, ReadResult result, std::uint64_t bytes)
   ++part.changes;
   if (result.found != Found::cached) touch(read.chapter, read.part);
   if (chapter.batch) chapter.batch->ended = env_.now();
+  chapter.longest_open = std::max(chapter.longest_open, result.open_time);
   if (result.found == Found::failed) {
+    if (chapter.batch) ++chapter.batch->failed;
     if (part.state == State::warming) part.state = State::failed;
     part.checked = env_.now();
     part.file = nullptr;
@@ -442,7 +442,9 @@ bool Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const
     judge(mount, audience, is_slow);
   }
   if (is_hit || (was_warmed && !part.was_cached)) mount.refund();
-  if (!std::exchange(part.is_used, true) && (is_hit || is_miss)) count(chapter, page, is_hit);
+  // On very slow storage a wait can be short of a whole seek and still be felt. Read-ahead helped, but that is no hit.
+  const bool was_felt = timing.residency != storage::Residency::warm && timing.wait >= 100ms;
+  if (!std::exchange(part.is_used, true) && (is_hit || is_miss)) count(chapter, page, is_hit && !was_felt);
   if (is_slow) mount.last_miss = now;
   if (part.state == State::warming && !part.was_cached && chapter.batch) ++chapter.batch->skipped;
 
@@ -536,7 +538,6 @@ void Scheduler::sweep(Chapter& chapter, TimePoint now) {
   }
   if (wasted > 0) {
     totals.wasted_bytes += wasted;
-    trace::count(trace::Category::warm, "wasted", 1, wasted);
     tracer_.write(trace::Waste{static_cast<std::int64_t>(wasted)});
   }
   if (chapter.batch && chapter.reads == 0 && now - chapter.batch->ended >= 500ms) end_batch(chapter, now);
@@ -556,7 +557,9 @@ void Scheduler::end_batch(Chapter& chapter, TimePoint now) {
                                 .replaced = chapter.wanted < now,
                                 .first_ms = ms(batch.first_read),
                                 .open_ms = ms(batch.open_time),
-                                .idle_s = to_seconds(batch.idle)});
+                                .idle_s = to_seconds(batch.idle),
+                                .lookup_ms = to_ms(std::exchange(chapter.longest_open, {})),
+                                .failed = batch.failed});
 }
 
 Scheduler::Extent Scheduler::lead_of(const Window& window) const {

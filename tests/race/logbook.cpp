@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <optional>
 
+#include "base/numbers.h"
 #include "tools/compare/comparison.h"
 #include "tools/terminal/layout.h"
 

@@ -10,6 +10,7 @@
 #include <exception>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "tests/race/parts.h"
 #include "tests/support/process.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/numbers.h"
 #include "tests/race/in_memory.h"
 #include "tests/race/parts.h"
 #include "tests/race/server.h"

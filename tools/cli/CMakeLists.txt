@@ -7,5 +7,5 @@ foreach(list ${lists})
   list(APPEND command_libraries cli_${name})
 endforeach()
 
-pagewarm_library(cli client terminal ${command_libraries})
+pagewarm_library(cli client report terminal ${command_libraries})
 pagewarm_program(pagewarm cli)

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "tools/cli/demo.h"
 #include "tools/cli/demo/demo_library.h"
@@ -25,8 +26,8 @@ Result<> make_demo(const DemoOptions& options) {
     fmt::print("{{\"series\":{},\"chapters\":{},\"pages\":{},\"bytes\":{}}}\n", made->series, made->chapters,
                made->pages, made->bytes);
   } else {
-    fmt::print("Made {} series, {} and {} ({}) in {}\n", made->series, terminal::counted(made->chapters, "chapter"),
-               terminal::counted(made->pages, "page"), human_bytes(made->bytes), printable(options.folder));
+    fmt::print("Made {} series, {} and {} ({}) in {}\n", made->series, counted(made->chapters, "chapter"),
+               counted(made->pages, "page"), human_bytes(made->bytes), printable(options.folder));
   }
   return {};
 }

@@ -10,6 +10,7 @@
 #include "tools/cli/trace.h"
 #include "tools/cli/user.h"
 #include "tools/cli/warm.h"
+#include "tools/cli/why.h"
 #include "tools/terminal/command_line.h"
 
 namespace pagewarm::cli {
@@ -18,12 +19,14 @@ int run_program(int argc, char** argv) {
   CLI::App program{"Looks into a running pagewarmd, and tells it what to do.", "pagewarm"};
   terminal::set_examples(program, R"(
 pagewarm status                  what the daemon is doing
+pagewarm why                     why pages were slow in the last hour
 pagewarm doctor                  whether read-ahead can work here, and what to mend
 pagewarm trace on                record, for perf-report
 pagewarm COMMAND --help          more about one command)");
 
   Commands commands(program);
   add_status(commands);
+  add_why(commands);
   add_doctor(commands);
   add_trace(commands);
   add_warm(commands);

@@ -15,7 +15,7 @@
 namespace pagewarm::report {
 namespace {
 
-constexpr double chart_left = 56, chart_top = 10, row_height = 4.5;
+constexpr double chart_left = 100, chart_top = 20, row_height = 4.5;
 constexpr double plot_width = 900, plot_height = (Timeline::rows - 1) * row_height;
 
 /// A gap is cut out if it is longer than both of these, and is then drawn as wide as the first.
@@ -75,17 +75,21 @@ std::string duration_axis() {
 /// A time at the end of each pause where there is room, and others in between. The day is given when it changes.
 std::string time_axis(const Placement& placement) {
   std::string svg, day;
-  double labelled_x = -plot_width;
+  double labelled_x = -plot_width, roomy_x = -plot_width;
   for (const Placed& placed : placement.columns) {
     if (placed.x - labelled_x < (placed.after_pause ? 70 : 150)) continue;
     labelled_x = placed.x;
+    // A narrow screen has larger type, and room for fewer.
+    const bool has_room = placed.x - roomy_x >= 250 && placed.x < chart_left + plot_width - 30;
+    if (has_room) roomy_x = placed.x;
     const std::string clock = clock_text(placed.t);
-    const auto label = [&](double below, std::string_view text) {
-      svg += fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", placed.x, y_of(0) + below, text);
+    const auto label = [&](std::string_view below, std::string_view text) {
+      svg += fmt::format(R"(<text class="{}" x="{:.1f}" y="{}" dy="{}" text-anchor="middle">{}</text>)",
+                         has_room ? "" : "crowded", placed.x, y_of(0) + 5, below, text);
     };
     svg += path_svg("grid", fmt::format("M{:.1f} {}v5", placed.x, y_of(0)));
-    label(19, clock.substr(11));
-    if (!clock.starts_with(day) || day.empty()) label(34, day = clock.substr(0, 10));
+    label("1.2em", clock.substr(11));
+    if (!clock.starts_with(day) || day.empty()) label("2.4em", day = clock.substr(0, 10));
   }
   return svg;
 }
@@ -122,7 +126,7 @@ std::string timeline_svg(Timeline timeline, float slow_ms) {
   const Placement placement = place_columns(timeline);
   const double limit_row = std::log10(std::clamp<double>(slow_ms, 1, 1e5)) * Timeline::rows_per_decade;
   return fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="Load times, scans, probes and lag over time">)",
-                     chart_left + plot_width + 36, y_of(0) + 40) +
+                     chart_left + plot_width + 36, y_of(0) + 72) +
          scans_and_pauses(placement) + duration_axis() + time_axis(placement) + level_line("limit", limit_row) +
          marks(placement, Layer::fast_load, "fast", "h0") + marks(placement, Layer::lag, "lag", "m-3-3l6 6m0-6l-6 6") +
          marks(placement, Layer::probe, "probe", "m0-3l3 3-3 3-3-3z") +
@@ -167,6 +171,13 @@ path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-width: 1.
 .access { color: #8a94a0; } .stat { color: #e0a52e; } .open { color: #b9791a; } .firstRead { color: #d23f31; }
 .readRest { color: #ee8b6e; } .netWait { color: #2f6fc0; } .upstream { color: #8e44c9; } .queue { color: #12a074; }
 .connect { color: #27b0c4; } .ttfb { color: #5a58d6; } .download { color: #7db4ee; }
+@media (max-width: 42rem) {
+  body { padding: 1rem .7rem; } table { font-size: .8rem; } th, td { padding-left: .35rem; }
+  th:first-child, td:first-child { min-width: 4.5rem; } .events :is(th, td) { white-space: normal; overflow-wrap: normal; }
+  .events td:first-child { overflow-wrap: anywhere; }
+  svg { min-width: 0; } svg text { font-size: 26px; } svg .crowded { display: none; }
+  path { stroke-width: 3; } .fast { stroke-width: 7; } .slow { stroke-width: 10; }
+}
 </style>
 )";
 
@@ -194,8 +205,11 @@ std::string verdict_html(const Verdict& verdict) {
   return fmt::format(
       "<title>pagewarm: {0}</title>\n<header class=\"{1}\"><h1>Verdict: {0}{2}</h1><p>{3}</p></header>\n"
       "<div class=\"pair\">{4}{5}</div>\n",
-      name_of(verdict.cause), is_real(verdict.cause) ? "found" : name_of(verdict.cause), sure,
-      html_escaped(verdict.summary), list_html("How we know", verdict.evidence),
+      name_of(verdict.cause),
+      verdict.is_trouble()    ? "found"
+      : verdict.is_all_well() ? "none"
+                              : "",
+      sure, html_escaped(verdict.summary), list_html("How we know", verdict.evidence),
       list_html("What to do", verdict.advice));
 }
 
@@ -216,7 +230,7 @@ std::string timelines_html(const Report& report) {
   std::string html;
   std::size_t drawn = 0;
   for (const Origin& origin : report.analysis.origins) {
-    if (origin.timeline.columns().empty() || origin.findings.observations() == 0 || ++drawn > max_timelines) continue;
+    if (origin.timeline.columns().empty() || origin.findings.is_empty() || ++drawn > max_timelines) continue;
     const std::string of = report.verdict.origins.empty() ? "" : " of " + name_of(origin, report.analysis);
     html += block_html("Timeline" + of + " (UTC)",
                        timeline_svg(origin.timeline, report.analysis.slow_ms) + std::string(key));
@@ -232,7 +246,7 @@ std::string slow_time_html(const Report& report) {
     key += fmt::format(R"(<span><b class="{}">█</b> {}</span>)", phase, label);
   }
   if (bar.empty()) return "";
-  return block_html("Where the slow loads' time went",
+  return block_html(slow_time_title(report),
                     fmt::format(R"(<div class="bar">{}</div><p class="key">{}</p>)", bar, key));
 }
 
@@ -257,14 +271,25 @@ std::string slowest_html(const Analysis& analysis) {
   for (const auto& [load, path] : analysis.slowest) {
     rows += row_html("td", {path, clock_text(load.start), time_text(load.ms), std::string(longest_phase(load).phase)});
   }
-  return block_html("Slowest loads", "<table>" + rows + "</table>");
+  return block_html("Slowest loads", "<table>" + rows + "</table>", "events");
+}
+
+std::string wake_ups_html(const Analysis& analysis) {
+  if (analysis.wake_ups.empty()) return "";
+  std::string rows = row_html("th", {"reading", "when (UTC)", "idle for", "took", "by"});
+  for (const WakeUp& wake_up : analysis.wake_ups) {
+    rows += row_html("td", {wake_up.path, clock_text(wake_up.start), idle_text(wake_up), waited_text(wake_up),
+                            std::string(woken_by(wake_up))});
+  }
+  return block_html("The disks woke", "<table>" + rows + "</table>", "events");
 }
 
 }  // namespace
 
 std::string report_html(const Report& report) {
   std::string html = std::string(page_head) + verdict_html(report.verdict) + origins_html(report.verdict) +
-                     timelines_html(report) + slow_time_html(report) + "<div class=\"pair\">\n";
+                     wake_ups_html(report.analysis) + timelines_html(report) + slow_time_html(report) +
+                     "<div class=\"pair\">\n";
   for (const Section& section : report.sections) html += section_html(section);
   html += "</div>\n" + slowest_html(report.analysis);
   if (report.diff)

@@ -26,10 +26,11 @@ Json json_of(const Verdict& verdict) {
           {"phase", verdict.phase ? Json(name_of(*verdict.phase)) : Json()},
           {"slow", verdict.slow},
           {"loads", verdict.loads},
+          {"failed", verdict.failed},
           {"share", rounded(verdict.share)},
           {"second", second},
           {"confidence", verdict.confidence},
-          {"basis", verdict.from_samples ? "probes" : "loads"},
+          {"basis", verdict.basis()},
           {"summary", verdict.summary},
           {"evidence", verdict.evidence},
           {"advice", verdict.advice},
@@ -61,6 +62,15 @@ Json json_of(const SlowLoad& slow) {
           {"phases", phases}};
 }
 
+Json json_of(const WakeUp& wake_up) {
+  return {{"start", iso_text(wake_up.start)},
+          {"ms", rounded(wake_up.ms)},
+          {"idleS", wake_up.idle.seconds > 0 ? rounded(wake_up.idle.seconds) : Json()},
+          {"by", woken_by(wake_up)},
+          {"hidden", wake_up.hidden},
+          {"path", wake_up.path}};
+}
+
 Json period_json(const Figures& figures) {
   const auto time = [&](std::int64_t t) { return figures.lines_in_period > 0 ? Json(iso_text(t)) : Json(); };
   return {{"from", time(figures.first_t)},
@@ -81,12 +91,14 @@ std::string report_json(const Report& report) {
             {"period", period_json(analysis.figures)},
             {"slowTime", Json::object()},
             {"sections", Json::object()},
-            {"slowest", Json::array()}};
+            {"slowest", Json::array()},
+            {"wakeUps", Json::array()}};
   for (const auto& [phase, ms, share] : report.slow_time) {
     json["slowTime"][std::string(phase)] = {{"ms", rounded(ms)}, {"share", rounded(share)}};
   }
   for (const Section& section : report.sections) json["sections"][std::string(section.scenario)] = json_of(section);
   for (const SlowLoad& slow : analysis.slowest) json["slowest"].push_back(json_of(slow));
+  for (const WakeUp& wake_up : analysis.wake_ups) json["wakeUps"].push_back(json_of(wake_up));
   compare::add_to_json(json, report.measurements);
   if (report.diff) compare::add_to_json(json, *report.diff);
   return compare::json_text(json);

@@ -1,13 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -100,14 +98,6 @@ Result<> check_page_path(const Command& command, const Inputs& inputs) {
   return {};
 }
 
-Result<> write_page(const std::string& path, const Report& report) {
-  std::ofstream file(path, std::ios::binary);
-  file << report_html(report);
-  file.close();
-  if (!file) return fail_errno(errno, "write " + printable(path));
-  return {};
-}
-
 Result<Report> make_report(const Command& command, Options options) {
   const auto inputs = find_inputs(command.paths);
   if (!inputs) return fail(inputs.error());
@@ -140,7 +130,7 @@ Result<> run(const Command& command) {
     report->diff = std::move(*diff);
   }
   fmt::print("{}", command.json ? report_json(*report) : report_text(*report, terminal::Style(stdout)));
-  return command.html ? write_page(*command.html, *report) : Result<>();
+  return command.html ? write_html(*command.html, *report) : Result<>();
 }
 
 }  // namespace

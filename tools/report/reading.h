@@ -15,7 +15,7 @@ namespace pagewarm::report {
 
 struct Options {
   std::int64_t since = 0, until = std::numeric_limits<std::int64_t>::max();  ///< `until` itself is left out.
-  float slow_ms = 300;
+  float slow_ms = trace::default_slow_ms;
   bool timelines = false;
   std::size_t sort_memory_bytes = 40 << 20;
   std::vector<std::string> temporary_folders;

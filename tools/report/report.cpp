@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <fstream>
 #include <set>
 #include <utility>
 
@@ -63,14 +65,12 @@ std::vector<Line> lines_of(std::string_view scenario, const Figures& figures) {
   if (scenario == "scrapers") return lines_of(scenario, figures.scrapers);
   std::vector<Line> lines;
   for (std::size_t i = 0; i < series_names.size(); ++i) {
-    // The hit rate is a mean, and stands among the facts.
-    if (series_names[i].scenario != scenario || static_cast<Series>(i) == Series::ahead_hit) continue;
+    // A rate is a mean, and stands among the facts.
+    if (series_names[i].scenario != scenario || static_cast<Series>(i) >= Series::cached) continue;
     if (figures.series[i].count() > 0) lines.push_back(line_of(series_names[i], figures.series[i]));
   }
   return lines;
 }
-
-Rate hits_of(const Figures& figures) { return {figures[Total::hits] + figures[Total::misses], figures[Total::hits]}; }
 
 std::vector<Fact> facts_of(std::string_view scenario, const Figures& figures, const Findings& found) {
   std::vector<Fact> facts;
@@ -80,16 +80,26 @@ std::vector<Fact> facts_of(std::string_view scenario, const Figures& figures, co
   const auto add_count = [&](std::string_view in, std::string_view key, std::uint64_t value, std::string_view what) {
     add(in, key, value, fmt::format("{} {}", count_text(value), what));
   };
-  if (const Rate hits = hits_of(figures); hits.all > 0 && scenario == "readAhead") {
-    facts.push_back({"hitRate", hits.share(), "hit rate " + percent_text(hits.share())});
+  if (const auto rate = figures.hit_rate(); rate && scenario == "readAhead") {
+    const bool is_estimate = rate->is_estimate;
+    facts.push_back(
+        {"hitRate", rate->share(), (is_estimate ? "hit rate at most " : "hit rate ") + percent_text(rate->share())});
+    if (is_estimate) facts.push_back({"hitRateEstimated", 1, "going by what was in the cache"});
+    add_count(scenario, "hits", rate->hits, is_estimate ? "warm" : "ready in time");
+    add_count(scenario, "misses", rate->pages - rate->hits, is_estimate ? "cold" : "missed");
   }
   const std::uint64_t warmed = figures[Total::warmed_bytes], wasted = figures[Total::wasted_bytes];
   const std::size_t routes = figures.routes.groups().size(), scrapers = figures.scrapers.groups().size();
   add_count("server", "failed", found.failed_loads, "failed");
+  add_count("server", "refused", found.refused_loads, "not found or refused");
+  add_count("server", "omitted", figures[Total::omitted_loads], "more were quick, and are no longer kept");
   add_count("browser", "cached", figures[Total::cached_images], "more came from the browser's cache");
   add_count("probe", "failed", found.failed_probes, "failed");
-  add_count("readAhead", "hits", figures[Total::hits], "warm");
-  add_count("readAhead", "misses", figures[Total::misses], "cold");
+  const std::uint64_t saved_ms = figures[Total::saved_ms];
+  add("readAhead", "savedMs", saved_ms,
+      fmt::format("about {} of waiting spared", time_text(static_cast<double>(saved_ms))));
+  add("readAhead", "wakeUpsHidden", figures[Total::hidden_wake_ups],
+      counted(figures[Total::hidden_wake_ups], "wake-up") + " hidden");
   add_count("readAhead", "warmedFiles", figures[Total::warmed_files], "warmed");
   add("readAhead", "warmedBytes", warmed, human_bytes(warmed) + " read");
   add("readAhead", "wastedBytes", wasted, human_bytes(wasted) + " warmed in vain");
@@ -125,8 +135,11 @@ compare::Measurements measurements_of(const Report& report) {
   for (const Section& section : report.sections) {
     for (const Line& line : section.lines) measurements.rows.push_back(line.row);
   }
-  if (const Distribution& hits = report.analysis.figures[Series::ahead_hit]; hits.count() > 0) {
-    measurements.rows.push_back({"readAhead", "hitRate", "%", {figure_of("mean", hits.estimate_mean(), true)}});
+  const auto rate = report.analysis.figures.hit_rate();
+  const Series series = rate && rate->is_estimate ? Series::cached : Series::page_hit;
+  if (const Distribution& hits = report.analysis.figures[series]; rate && hits.count() > 0) {
+    const std::string name(series_names[static_cast<std::size_t>(series)].phase);
+    measurements.rows.push_back({"readAhead", name, "%", {figure_of("mean", hits.estimate_mean(), true)}});
   }
   return measurements;
 }
@@ -139,7 +152,7 @@ Report report_on(Analysis analysis) {
   Findings found;
   for (const Origin& origin : report.analysis.origins) found += origin.findings;
   report.verdict = verdict_on(report.analysis);
-  report.slow_time = slow_time_of(found.loads);
+  report.slow_time = slow_time_of(report.verdict.from_samples ? Tally(found.loads) += found.samples : found.loads);
   for (const auto& [scenario, title] : section_titles) {
     Section section{scenario, title, lines_of(scenario, figures), facts_of(scenario, figures, found)};
     if (!section.lines.empty() || !section.facts.empty()) report.sections.push_back(std::move(section));
@@ -153,10 +166,28 @@ PhaseTime longest_phase(const Load& load) {
   return {name_of(phase), load.times[phase], load.ms > 0 ? load.times[phase] / load.ms : 0};
 }
 
+std::string_view slow_time_title(const Report& report) {
+  return report.verdict.from_samples ? "Where the slow reads' time went" : "Where the slow loads' time went";
+}
+
+std::string waited_text(const WakeUp& wake_up) { return time_text(wake_up.ms) + (wake_up.hidden ? ", hidden" : ""); }
+
+std::string idle_text(const WakeUp& wake_up) {
+  return wake_up.idle.seconds > 0 ? time_text(wake_up.idle.seconds * 1000.0) : "";
+}
+
+Result<> write_html(const std::string& path, const Report& report) {
+  std::ofstream file(path, std::ios::binary);
+  file << report_html(report);
+  file.close();
+  if (!file) return fail_errno(errno, "write " + printable(path));
+  return {};
+}
+
 std::string coverage_text(const Analysis& analysis) {
   const auto& [read, skipped] = analysis.lines;
   const Figures& figures = analysis.figures;
-  std::string text = counted(read, "line");
+  std::string text = counted(read, analysis.is_recent ? "event" : "line");
   if (skipped > 0) text += fmt::format(" ({} skipped)", count_text(skipped));
   if (const std::uint64_t unknown = figures[Total::unknown_lines]; unknown > 0) {
     text += fmt::format(", {} of kinds that this version does not know", count_text(unknown));

@@ -44,7 +44,7 @@ struct PhaseTime {
 struct Report {
   Analysis analysis;
   Verdict verdict;
-  std::vector<PhaseTime> slow_time;  ///< Of all slow loads, by phase. Those under half a per cent are left out.
+  std::vector<PhaseTime> slow_time;  ///< Of what the verdict judged. Phases under half a per cent are left out.
   std::vector<Section> sections;     ///< None is empty.
   compare::Measurements measurements;
   std::optional<compare::Diff> diff;
@@ -55,6 +55,11 @@ struct Report {
 /// The phase that took longest, and how long.
 [[nodiscard]] PhaseTime longest_phase(const Load& load);
 
+// Words that the text and the page share.
+[[nodiscard]] std::string_view slow_time_title(const Report& report);
+[[nodiscard]] std::string waited_text(const WakeUp& wake_up);
+[[nodiscard]] std::string idle_text(const WakeUp& wake_up);
+
 /// "624 lines, 2 skipped, from 2026-10-29 00:00:00 to 2026-10-29 01:45:10 UTC".
 [[nodiscard]] std::string coverage_text(const Analysis& analysis);
 
@@ -63,6 +68,7 @@ struct Report {
 
 /// One page that needs nothing else: no script, and no request for anything.
 [[nodiscard]] std::string report_html(const Report& report);
+Result<> write_html(const std::string& path, const Report& report);
 
 /// Every number of the text report, and the rows that a later comparison needs. Its names are promises.
 [[nodiscard]] std::string report_json(const Report& report);

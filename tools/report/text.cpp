@@ -54,9 +54,9 @@ std::string list_text(std::string_view title, const std::vector<std::string>& se
 std::string verdict_text(const Verdict& verdict, const Style& style) {
   const std::string_view cause = name_of(verdict.cause);
   std::string text = style.bold("Verdict: ");
-  text += style.bold(is_real(verdict.cause)         ? style.bad(cause)
-                     : verdict.cause == Cause::none ? style.good(cause)
-                                                    : style.warning(cause));
+  text += style.bold(verdict.is_trouble()    ? style.bad(cause)
+                     : verdict.is_all_well() ? style.good(cause)
+                                             : style.warning(cause));
   if (verdict.cause != Cause::insufficient_data) text += fmt::format(" ({} confidence)", verdict.confidence);
   return text + "\n" + wrapped(verdict.summary, "") + list_text("How we know", verdict.evidence, style) +
          list_text("What to do", verdict.advice, style);
@@ -80,7 +80,7 @@ std::string slow_time_text(const Report& report, const Style& style) {
     for (long cell = std::lround(share * 50); cell > 0; --cell) bar += "█";
     table.add({std::string(phase), time_text(ms), percent_text(share), bar.empty() ? bar : style.accent(bar)});
   }
-  return fmt::format("\n{}\n{}", style.bold("Where the slow loads' time went"), table.text("  "));
+  return fmt::format("\n{}\n{}", style.bold(slow_time_title(report)), table.text("  "));
 }
 
 /// Columns have a least width, so that one section lines up with the next.
@@ -120,11 +120,23 @@ std::string slowest_text(const Analysis& analysis, const Style& style) {
   return "\n" + table.text();
 }
 
+std::string wake_ups_text(const Analysis& analysis, const Style& style) {
+  if (analysis.wake_ups.empty()) return "";
+  terminal::Table table({Align::left, Align::right, Align::right});
+  table.add({style.bold("The disks woke (UTC)"), style.dim("idle for"), style.dim("took"), style.dim("by"),
+             style.dim("reading")});
+  for (const WakeUp& wake_up : analysis.wake_ups) {
+    table.add({"  " + clock_text(wake_up.start), idle_text(wake_up), waited_text(wake_up),
+               std::string(woken_by(wake_up)), tail_of(wake_up.path, 32)});
+  }
+  return "\n" + table.text();
+}
+
 }  // namespace
 
 std::string report_text(const Report& report, const Style& style) {
-  std::string text =
-      verdict_text(report.verdict, style) + origins_text(report.verdict, style) + slow_time_text(report, style);
+  std::string text = verdict_text(report.verdict, style) + origins_text(report.verdict, style) +
+                     wake_ups_text(report.analysis, style) + slow_time_text(report, style);
   for (const Section& section : report.sections) text += section_text(section, style);
   text += slowest_text(report.analysis, style) + "\n" + wrapped(coverage_text(report.analysis), "");
   if (report.diff)

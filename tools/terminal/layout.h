@@ -5,12 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/numbers.h"
-
 // Text laid out in a terminal's columns: a Japanese character takes two, and an accent or a colour code none.
 namespace pagewarm::terminal {
-
-using pagewarm::count_text, pagewarm::counted, pagewarm::human_duration;
 
 [[nodiscard]] std::size_t width_of(std::string_view text);
 

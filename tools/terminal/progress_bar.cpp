@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/numbers.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::terminal {

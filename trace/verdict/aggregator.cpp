@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -65,6 +66,11 @@ Cache cache_of(const std::optional<trace::Text>& cache) {
   return cache == "cold" ? Cache::cold : Cache::unknown;
 }
 
+Failure failure_of(std::int64_t status) {
+  if (status >= 500 || status == 422) return Failure::error;
+  return status >= 400 ? Failure::refused : Failure::none;
+}
+
 float given(const std::optional<double>& value) { return value >= 0 ? clamp_ms(*value) : -1; }
 
 }  // namespace
@@ -121,9 +127,9 @@ bool Aggregator::is_complete(bool has_main_field) {
   return has_main_field;
 }
 
-void Aggregator::observe_hit(bool hit) {
-  ++figures[hit ? Total::hits : Total::misses];
-  observe(Series::ahead_hit, hit ? 100 : 0);
+void Aggregator::observe_cache(bool cached) {
+  ++figures[cached ? Total::cached : Total::uncached];
+  observe(Series::cached, cached ? 100 : 0);
 }
 
 void Aggregator::add_to(Total total, std::int64_t amount) { figures[total] += std::max<std::int64_t>(amount, 0); }
@@ -136,7 +142,7 @@ void Aggregator::take(const trace::Request& line) {
                   .path = hash_of_path(request.path),
                   .idle_s = given(request.idle_s),
                   .cache = cache_of(request.cache),
-                  .failed = request.status >= 500};
+                  .failure = failure_of(request.status)};
   if (trace::is_page(request)) {
     take_page(request, phases, read);
   } else {
@@ -145,16 +151,20 @@ void Aggregator::take(const trace::Request& line) {
   if (request.access) return;
   std::string route = line_->source.empty() ? "" : std::string(line_->source.substr(0, 32)) + " ";
   if (!request.method.empty()) route.append(request.method.substr(0, 16)).append(" ");
-  figures.routes.add(route + route_of(request.path), line_->t, clamp_ms(request.ms), read.failed);
+  figures.routes.add(route + route_of(request.path), line_->t, clamp_ms(request.ms), read.failure == Failure::error);
 }
 
 void Aggregator::take_page(const trace::Request& request, const trace::PhaseTimes& phases, const Read& read) {
+  if (trace::failed_quickly(request, slow_ms_)) {
+    if (request.status != 499) keep(clamp_ms(request.ms), read);
+    return;
+  }
   static_assert(static_cast<std::size_t>(Series::upstream) + 1 == trace::phase_names.size());
   for (std::size_t phase = 0; phase < phases.ms.size(); ++phase) {
     if (phases.finished[phase]) observe(static_cast<Series>(phase), phases.ms[phase]);
   }
   observe(Series::server_total, request.ms);
-  if (read.cache != Cache::unknown) observe_hit(read.cache == Cache::warm);
+  if (read.cache != Cache::unknown) observe_cache(read.cache == Cache::warm);
   figures.slow_paths.offer(clamp_ms(request.ms), read.path, request.path);
   keep(clamp_ms(request.ms), read);
 }
@@ -224,8 +234,8 @@ void Aggregator::take(const trace::Probe& probe) {
                   .idle_s = given(probe.idle_s),
                   .kind = Read::Kind::probe,
                   .cache = cache_of(probe.cache),
-                  .failed = probe.error.has_value()};
-  if (!read.failed) {
+                  .failure = probe.error ? Failure::error : Failure::none};
+  if (!probe.error) {
     observe(Series::probe_stat, probe.stat_ms);
     observe(Series::probe_first, probe.first_ms);
     observe(Series::probe_total, probe.ms);
@@ -255,23 +265,29 @@ void Aggregator::take(const trace::Scan& scan) {
 
 void Aggregator::take(const trace::Ahead& batch) {
   observe(Series::ahead_first, batch.first_ms);
+  observe(Series::ahead_lookup, batch.lookup_ms);
   observe(Series::ahead_batch, number(&trace::Ahead::ms));
   add_to(Total::warmed_files, batch.done);
   add_to(Total::warmed_bytes, batch.bytes);
   add_to(Total::replaced, batch.replaced ? 1 : 0);
   const bool has_time = batch.first_ms >= 0 || (number(&trace::Ahead::ms) && line_->given(&trace::Ahead::done));
   if (!is_complete(has_time)) return;
-  Read read{.idle_s = given(batch.idle_s), .kind = Read::Kind::batch};
+  Read read{.path = hash_of_path(batch.tag), .idle_s = given(batch.idle_s), .kind = Read::Kind::batch};
   // A batch's whole time may include pauses for its reader, so it is used only for want of the first read's.
   if (batch.first_ms >= 0) {
-    read.times[Phase::first_read] = clamp_ms(*batch.first_ms);
+    // An archive is open before its first read, and the kernel may still remember a page's lookup.
+    read.times[Phase::open] = clamp_ms(std::max(batch.open_ms, batch.lookup_ms).value_or(0));
+    read.times[Phase::first_read] = clamp_ms(*batch.first_ms - batch.open_ms.value_or(0));
   } else if (batch.done > 0) {
     read.times[Phase::first_read] = clamp_ms(batch.ms) / static_cast<float>(batch.done);
     read.files = static_cast<std::uint8_t>(std::min<std::int64_t>(batch.done, 255));
   }
   if (batch.done <= 0 && read.times.sum() == 0) read.cache = Cache::warm;
+  if (batch.done <= 0 && batch.failed > 0) read.failure = Failure::error;
+  if (read.times.sum() >= min_spin_up_ms) figures.slow_paths.offer(read.times.sum(), read.path, batch.tag);
   keep(read.times.sum(), read);
   records.back().start = line_->t - static_cast<std::int64_t>(clamp_ms(batch.ms));
+  if (batch.done > 0) keep(0, Pace{std::max(read.times.sum(), clamp_ms(batch.ms) / static_cast<float>(batch.done))});
 }
 
 void Aggregator::take(const trace::Scraper& call) {
@@ -286,14 +302,47 @@ void Aggregator::take(const trace::Switched& switched) {
 
 void Aggregator::take(const trace::Seen& seen) {
   if (!is_complete(line_->given(&trace::Seen::warmed).has_value())) return;
-  observe_hit(seen.warmed);
-  keep(0, Opened{.warmed = seen.warmed, .archive = names_a_whole_chapter(seen.path)});
-  if (seen.warmed || clamp_ms(seen.first_ms.value_or(0)) == 0) return;
+  observe_cache(seen.warmed);
+  add_to(Total::warmed_opens, seen.warmed ? 1 : 0);
+  const float first_ms = clamp_ms(seen.first_ms.value_or(0)), ms = std::max(first_ms, clamp_ms(seen.ms.value_or(0)));
+  const bool is_timed = seen.first_ms >= 0 || seen.ms >= 0;
+  keep(0, Opened{.warmed = seen.warmed, .archive = names_a_whole_chapter(seen.path), .timed = is_timed});
+  records.back().start -= static_cast<std::int64_t>(ms);
+  if (seen.warmed || !is_timed) return;
   // That program is the first to read after an idle period, so only its wait can show disks waking.
-  Read read{.idle_s = given(seen.idle_s), .kind = Read::Kind::neighbour};
-  read.times[Phase::first_read] = clamp_ms(*seen.first_ms);
+  Read read{.path = hash_of_path(seen.path), .idle_s = given(seen.idle_s), .kind = Read::Kind::neighbour};
+  read.times[Phase::first_read] = first_ms;
+  read.times[Phase::read_rest] = ms - first_ms;
   observe(Series::neighbour_first, seen.first_ms);
-  keep(read.times.sum(), read);
+  observe(Series::neighbour_total, seen.ms);
+  if (ms >= min_spin_up_ms) figures.slow_paths.offer(ms, read.path, seen.path);
+  keep(ms, read);
+}
+
+void Aggregator::take(const trace::PageUsed& page) {
+  if (!is_complete(line_->given(&trace::PageUsed::hit).has_value())) return;
+  ++figures[page.hit ? Total::hits : Total::misses];
+  observe(Series::page_hit, page.hit ? 100 : 0);
+  add_to(Total::saved_ms, std::llround(clamp_ms(page.saved_ms.value_or(0))));
+}
+
+void Aggregator::take(const trace::Deck& deck) {
+  if (deck.action != "hid" || !is_complete(deck.ms >= 0)) return;
+  const float ms = clamp_ms(*deck.ms);
+  ++figures[Total::hidden_wake_ups];
+  add_to(Total::saved_ms, std::llround(ms));
+  figures.slow_paths.offer(ms, hash_of_path(deck.chapter), deck.chapter);
+  keep(ms, HiddenWakeUp{hash_of_path(deck.chapter)});
+}
+
+void Aggregator::take(const trace::Omitted& omitted) {
+  const auto count = [](std::int64_t given) {
+    return static_cast<std::uint32_t>(std::clamp<std::int64_t>(given, 0, 1 << 30));
+  };
+  add_to(Total::hits, count(omitted.hits));
+  add_to(Total::misses, count(omitted.misses));
+  add_to(Total::omitted_loads, count(omitted.loads));
+  keep(0, Omitted{count(omitted.loads), count(omitted.reads), count(omitted.batches)});
 }
 
 void Aggregator::take(const trace::Waste& waste) { add_to(Total::wasted_bytes, waste.bytes); }

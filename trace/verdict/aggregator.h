@@ -51,6 +51,9 @@ class Aggregator {
   void take(const trace::Scraper& call);
   void take(const trace::Switched& switched);
   void take(const trace::Seen& seen);
+  void take(const trace::PageUsed& page);
+  void take(const trace::Deck& deck);
+  void take(const trace::Omitted& omitted);
   void take(const trace::Waste& waste);
   void take(const trace::Drop& drop);
   void take(std::monostate /*unknown*/) { ++figures[Total::unknown_lines]; }
@@ -67,7 +70,7 @@ class Aggregator {
   [[nodiscard]] bool is_complete(bool has_main_field);
 
   void observe(Series series, const std::optional<double>& value);
-  void observe_hit(bool hit);
+  void observe_cache(bool cached);
   void add_to(Total total, std::int64_t amount);
   /// Something that ended at the line's time.
   void keep(float ms, const auto& what) {

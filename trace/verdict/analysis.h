@@ -4,6 +4,8 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -59,10 +61,12 @@ struct SlowLoad {
 
 struct Analysis {
   float slow_ms = 0;
+  bool is_recent = false;  ///< Of the flight recorder's events, and not of a trace.
   trace::LineCounts lines;
   Figures figures;
   std::vector<Origin> origins;    ///< By machine, then source.
   std::vector<SlowLoad> slowest;  ///< The slowest first.
+  std::vector<WakeUp> wake_ups;   ///< The latest, in order.
   std::vector<std::string> warnings;
 };
 
@@ -83,12 +87,19 @@ class Analyser {
   void end_origin();
   void draw(const Record& record);
   void settled(const Load& load);
+  void note(WakeUp wake_up);
   Timeline& timeline() { return analysis_.origins[origin_].timeline; }
 
   Analysis analysis_;
   bool draws_timelines_;
   OriginId origin_ = 0;
   std::optional<Correlator> correlator_;
+  std::deque<WakeUp> suspected_;  ///< This origin's long waits after an idle period.
 };
+
+using LineSink = std::function<void(const trace::Line&)>;
+
+/// Both steps, for as many lines as fit in memory. `read` hands each of them to its argument.
+[[nodiscard]] Analysis analyse_recent(const std::function<void(const LineSink&)>& read, bool draws_timelines);
 
 }  // namespace pagewarm::verdict

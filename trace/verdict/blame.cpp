@@ -36,23 +36,15 @@ Contrast waits_after(const Tally& tally, Idle shortest) {
   return contrast;
 }
 
-/// The shortest idle period that put the disks to sleep, if any did.
-std::optional<Idle> standby_after(const Tally& tally) {
-  const Contrast after_long = waits_after(tally, Idle::long_enough);
-  const Contrast after_any = waits_after(tally, Idle::brief);
-  // On storage that is slow anyway, first reads must stand well out from the others.
-  const Rate rest = tally.scan.with + tally.scan.without;
-  if (rest.share() >= 0.5 && after_any.with.mean_hit_ms() < 3 * rest.mean_hit_ms()) return std::nullopt;
-
-  const Rate& brief = tally.waits[static_cast<std::size_t>(Idle::brief)];
-  if (brief.hit >= 3 && brief.share() >= 0.25 && brief.mean_hit_ms() >= 2 * min_spin_up_ms &&
-      (clusters(after_any, 8, 0.001) || never_otherwise(after_any))) {
-    return Idle::brief;
-  }
-  const Rate& wakes = after_long.with;
-  const bool enough = wakes.hit >= 2 || (wakes.mean_hit_ms() >= clear_wake_ms && tally.guessed_wakes == 0);
-  if ((enough && clusters(after_long)) || never_otherwise(after_long)) return Idle::long_enough;
-  return std::nullopt;
+/// A standby timer is exact: every read after a longer pause waits, and no other does. If all else is quick, even one
+/// such wait says so.
+bool only_after_the_longest_pauses(const Tally& tally) {
+  constexpr double min_mean_ms = 2000;
+  const auto [after_pause, other] = waits_after(tally, Idle::moment);
+  const std::uint64_t rest = tally.slow.all - after_pause.hit;
+  const Rate slow_otherwise = tally.scan.with + tally.scan.without;
+  return after_pause.mean_hit_ms() >= min_mean_ms && other.hit == 0 && rest > 0 && tally.guessed_wakes == 0 &&
+         std::isfinite(tally.min_sleep_s) && tally.min_sleep_s >= tally.max_awake_s && 10 * slow_otherwise.hit <= rest;
 }
 
 Cause cause_of(Phase phase) {
@@ -79,9 +71,11 @@ Cause cause_of(Phase phase) {
 }
 
 /// Any system has a slow load now and then. It takes more than one in fifty, or several very long ones, to matter.
+/// Among a handful, two are several.
 bool more_than_outliers(const Rate& slow) {
   const auto all = static_cast<double>(slow.all);
-  return static_cast<double>(slow.hit) >= 2 + all / 50 || (slow.hit >= 6 && slow.hit_ms >= 100 * all);
+  const std::uint64_t several = slow.all < enough_observations ? 2 : 6;
+  return static_cast<double>(slow.hit) >= 2 + all / 50 || (slow.hit >= several && slow.hit_ms >= 100 * all);
 }
 
 /// Of the slow time. Less is not worth a user's attention while the first cause stands.
@@ -93,6 +87,48 @@ void name_causes(Judgement& judgement) {
   judgement.cause = causes[0];
   judgement.second.reset();
   if (causes.size() > 1 && judgement.blame.share(causes[1]) >= min_second_share) judgement.second = causes[1];
+}
+
+void blame_and_name(Judgement& judgement) {
+  judgement.blame = Blame(judgement.tally);
+  if (neighbour_is_slow_by_itself(judgement.findings)) judgement.blame.move(Cause::storage, Cause::upstream);
+  name_causes(judgement);
+}
+
+Judgement judge_speed(const Findings& findings) {
+  constexpr std::uint64_t enough_quick_reads = 5;
+  Judgement judgement{.findings = findings, .tally = findings.loads};
+  const bool is_plenty = findings.observations() >= enough_observations;
+  if (!is_plenty && findings.neighbours.all == 0) return judgement;
+  judgement.cause = Cause::none;
+  blame_and_name(judgement);
+  if (is_real(judgement.cause) || findings.loads.slow.all >= enough_observations) return judgement;
+
+  judgement.from_samples = true;
+  judgement.tally += findings.samples;
+  blame_and_name(judgement);
+  if (is_real(judgement.cause)) return judgement;
+  // Read-ahead makes the other reads quick, so its own outweigh them.
+  const Rate own_reads = findings.batches + findings.probes;
+  if (own_reads.share() >= 0.5 && judgement.tally.slow.hit >= 2) {
+    judgement.cause = judgement.blame.greatest();
+    return judgement;
+  }
+  if (findings.failed_probes >= std::max<std::uint64_t>(3, findings.probes.all)) judgement.cause = Cause::storage;
+  // Where a few reads include a slow one, that is no outlier yet.
+  const std::uint64_t reads = findings.observations() + findings.neighbours.all;
+  if (!is_plenty && reads < enough_quick_reads * (1 + judgement.tally.slow.hit))
+    judgement.cause = Cause::insufficient_data;
+  return judgement;
+}
+
+/// A 404, or an error in some other call to a service, is common enough to count only where few pages arrive.
+bool pages_are_failing(const Findings& found) {
+  const std::uint64_t errors = found.failed_loads, doubtful = found.refused_loads + found.failed_calls;
+  const std::uint64_t loads = found.all_loads(), arrived = loads - errors - found.refused_loads;
+  if (found.failed_batches >= 3 && found.failed_batches > found.batches.all + found.neighbours.all + arrived)
+    return true;
+  return (errors >= 3 && 20 * errors >= loads) || errors > arrived || (doubtful >= 3 && errors + doubtful > arrived);
 }
 
 }  // namespace
@@ -109,6 +145,30 @@ double chance_of(const Contrast& contrast) {
     if (k * all > hits * drawn && term <= chance * 1e-9) break;
   }
   return std::min(chance, 1.0);
+}
+
+std::optional<Idle> standby_after(const Tally& tally) {
+  const Contrast after_long = waits_after(tally, Idle::long_enough);
+  const Contrast after_any = waits_after(tally, Idle::brief);
+  // On storage that is slow anyway, first reads must stand well out from the others.
+  const Rate rest = tally.scan.with + tally.scan.without;
+  if (rest.share() >= 0.5 && after_any.with.mean_hit_ms() < 3 * rest.mean_hit_ms()) return std::nullopt;
+
+  const Rate& brief = tally.waits[static_cast<std::size_t>(Idle::brief)];
+  if (brief.hit >= 3 && brief.share() >= 0.25 && brief.mean_hit_ms() >= 2 * min_spin_up_ms &&
+      (clusters(after_any, 8, 0.001) || never_otherwise(after_any))) {
+    return Idle::brief;
+  }
+  const Rate& wakes = after_long.with;
+  const bool enough = wakes.hit >= 2 || (wakes.mean_hit_ms() >= clear_wake_ms && tally.guessed_wakes == 0);
+  if ((enough && clusters(after_long)) || never_otherwise(after_long)) return Idle::long_enough;
+  return only_after_the_longest_pauses(tally) ? std::optional(Idle::moment) : std::nullopt;
+}
+
+bool neighbour_is_slow_by_itself(const Findings& findings) {
+  const Rate& reads = findings.neighbours;
+  return reads.hit >= 5 && reads.share() >= 0.8 && findings.batches.hit + findings.probes.hit == 0 &&
+         4 * findings.quickest_page_ms < reads.mean_hit_ms();
 }
 
 Blame::Blame(const Tally& tally) : slow_(tally.slow) {
@@ -136,6 +196,11 @@ Blame& Blame::operator+=(const Blame& other) {
   return *this;
 }
 
+void Blame::move(Cause from, Cause to) {
+  const ByPhase<Cost> moved = std::exchange(costs_[static_cast<std::size_t>(from)], {});
+  for (const Phase phase : all_phases) costs_[static_cast<std::size_t>(to)][phase] += moved[phase];
+}
+
 double Blame::share(Cause cause) const {
   double all_ms = 0;
   for (const Cause any : real_causes) all_ms += cost(any).ms;
@@ -147,37 +212,34 @@ Phase Blame::phase(Cause cause) const {
                           [&](Phase phase) { return costs_[static_cast<std::size_t>(cause)][phase].ms; });
 }
 
+Cause Blame::greatest() const {
+  return std::ranges::max(real_causes, {}, [&](Cause cause) { return cost(cause).ms; });
+}
+
 std::vector<Cause> Blame::causes() const {
   std::vector<Cause> ranked(real_causes.begin(), real_causes.end());
   std::ranges::sort(ranked, {}, [&](Cause cause) { return std::pair(-cost(cause).ms, cause); });
-  const Cause greatest = ranked.front();
   const bool widespread = more_than_outliers(slow_);
   std::erase_if(ranked, [&](Cause cause) {
     // Standby is a handful of loads by its nature. The other two suspects are no outliers either, once they cluster.
     if (cause == Cause::standby) return cost(cause).ms == 0;
     if (!widespread)
-      return cause != greatest || cost(cause).loads < 4.5 || (cause != Cause::scan && cause != Cause::event_loop);
+      return cause != greatest() || cost(cause).loads < 4.5 || (cause != Cause::scan && cause != Cause::event_loop);
     // One phone that fell asleep in mid-download must not outweigh everything else.
     return cost(cause).loads < std::max(2.5, static_cast<double>(slow_.hit) / 20);
   });
-  if (ranked.empty() && widespread) ranked.push_back(greatest);
+  if (ranked.empty() && widespread) ranked.push_back(greatest());
   return ranked;
 }
 
 Judgement judge(const Findings& findings) {
-  Judgement judgement{.findings = findings, .tally = findings.loads};
-  if (findings.observations() < enough_observations) return judgement;
-  judgement.cause = Cause::none;
-  judgement.blame = Blame(judgement.tally);
-  name_causes(judgement);
-  if (is_real(judgement.cause) || findings.loads.slow.all >= enough_observations) return judgement;
-
-  judgement.from_samples = true;
-  judgement.tally += findings.samples;
-  judgement.blame = Blame(judgement.tally);
-  name_causes(judgement);
-  const bool unreadable = findings.failed_probes >= std::max<std::uint64_t>(3, findings.probes.all);
-  if (unreadable && !is_real(judgement.cause)) judgement.cause = Cause::storage;
+  Judgement judgement = judge_speed(findings);
+  // Pages that fail by timing out have a cause.
+  const bool is_explained = is_real(judgement.cause) && findings.quick_failures <= judgement.tally.slow.hit;
+  if (pages_are_failing(findings) && !is_explained) {
+    judgement.cause = Cause::failing;
+    judgement.second.reset();
+  }
   return judgement;
 }
 
@@ -188,6 +250,7 @@ Judgement judge(std::span<const Origin> origins) {
     all += origin.findings;
     Judgement own = judge(origin.findings);
     own.origin = &origin;
+    if (own.cause == Cause::failing && own.findings.failed_loads > 0) return own;
     if (is_real(own.cause)) troubled.push_back(own);
   }
   if (troubled.empty()) return judge(all);

@@ -22,7 +22,8 @@ enum class Cause {
   event_loop,
   upstream,
   none,
-  insufficient_data
+  insufficient_data,
+  failing,  ///< Pages do not arrive at all.
 };
 
 /// Those that time can go to.
@@ -33,9 +34,9 @@ inline constexpr std::array real_causes{Cause::storage, Cause::standby,       Ca
 
 /// As reports spell it: never rename one.
 [[nodiscard]] constexpr std::string_view name_of(Cause cause) {
-  constexpr std::array<std::string_view, 10> names{"storage", "standby",          "metadata",   "scan",
-                                                   "network", "browser-queue",    "event-loop", "upstream",
-                                                   "none",    "insufficient-data"};
+  constexpr std::array<std::string_view, 11> names{"storage", "standby",           "metadata",   "scan",
+                                                   "network", "browser-queue",     "event-loop", "upstream",
+                                                   "none",    "insufficient-data", "failing"};
   return names[static_cast<std::size_t>(cause)];
 }
 
@@ -49,8 +50,12 @@ class Blame {
   /// Adds another origin's time, which keeps the causes that it was given there.
   Blame& operator+=(const Blame& other);
 
+  /// Gives all of one cause's time to another.
+  void move(Cause from, Cause to);
+
   /// The causes worth naming, the greatest first. None if the slow loads are a few outliers.
   [[nodiscard]] std::vector<Cause> causes() const;
+  [[nodiscard]] Cause greatest() const;
 
   [[nodiscard]] Cost cost(Cause cause) const { return costs_[static_cast<std::size_t>(cause)].sum(); }
   /// Of all slow time, from 0 to 1.
@@ -70,7 +75,14 @@ class Blame {
 /// How often luck would put at least this many of the hits on the suspect's side (Fisher's exact test).
 [[nodiscard]] double chance_of(const Contrast& contrast);
 
-/// Loads, probes and batches together. With fewer, nothing is judged.
+/// The shortest idle period that put the disks to sleep, if any did.
+[[nodiscard]] std::optional<Idle> standby_after(const Tally& tally);
+
+/// Whether another program waits between opening a file and reading it, though the storage is quick.
+[[nodiscard]] bool neighbour_is_slow_by_itself(const Findings& findings);
+
+/// Loads, probes and batches together. With fewer, nothing is judged, unless another program's reads were timed: each
+/// of those measures the storage directly, so one chapter is enough.
 inline constexpr std::uint64_t enough_observations = 20;
 
 struct Judgement {

@@ -60,8 +60,19 @@ Findings Correlator::finish() {
 }
 
 void Correlator::take(const Record& record, const Read& read) {
-  if (read.is_sample() && (read.failed || record.ms == 0)) {
-    ++(read.failed ? findings_.failed_probes : findings_.idle_batches);
+  const bool is_error = read.failure == Failure::error;
+  if (read.is_sample() && read.kind != Read::Kind::neighbour && (is_error || record.ms == 0)) {
+    ++(!is_error                        ? findings_.idle_batches
+       : read.kind == Read::Kind::probe ? findings_.failed_probes
+                                        : findings_.failed_batches);
+    return;
+  }
+  if (read.kind == Read::Kind::proxied_call && is_error) ++findings_.failed_calls;
+  if (read.kind == Read::Kind::page && read.failure != Failure::none) {
+    ++(is_error ? findings_.failed_loads : findings_.refused_loads);
+  }
+  if (read.failure != Failure::none && record.ms < slow_ms_) {
+    findings_.quick_failures += read.kind == Read::Kind::page ? 1 : 0;
     return;
   }
   Waiting& waiting = window_.emplace_back(Waiting{.record = record, .idle = idle_tracker_.read(record, read)});
@@ -71,10 +82,21 @@ void Correlator::take(const Record& record, const Read& read) {
   if (read.files > 0 || read.kind == Read::Kind::probe) {
     usual_file_ms_ = usual_file_ms_ == 0 ? record.ms : std::min(record.ms, std::lerp(usual_file_ms_, record.ms, 0.1F));
   }
-  if (read.is_sample() && read.cache != Cache::warm) {
-    const bool after_idle = waiting.idle.length != Idle::none && !waiting.idle.guessed;
-    activity_.sampled(waiting.record, after_idle && waiting.record.ms >= min_spin_up_ms);
+  if (read.is_sample() && read.cache != Cache::warm) take_sample(waiting);
+}
+
+void Correlator::take_sample(Waiting& sample) {
+  constexpr std::int64_t lately_ms = 10'000;
+  Record& record = sample.record;
+  Read& read = std::get<Read>(record.what);
+  if (5 * read.times[Phase::first_read] >= slow_ms_) last_sluggish_ = record.start;
+  if (read.kind != Read::Kind::neighbour) {
+    const bool after_idle = sample.idle.length > Idle::moment && !sample.idle.guessed;
+    return activity_.sampled(record, after_idle && record.ms >= min_spin_up_ms);
   }
+  // A program may read on at its client's pace, so the rest of its time is the storage's only while that is sluggish.
+  if (last_sluggish_ < record.start - lately_ms) record.ms -= std::exchange(read.times[Phase::read_rest], 0);
+  activity_.neighbour_read(record, sample.idle);
 }
 
 // Every timing has a request, but not every request a timing, so it is the timing that chooses.
@@ -99,7 +121,9 @@ void Correlator::take(const Record& record, const BrowserTiming& timing) {
 }
 
 void Correlator::take(const Record& record, const Opened& opened) {
-  idle_tracker_.opened(record.start);
+  // The read that follows a cold open knows more of the idle period before it.
+  if (opened.warmed || !opened.timed) idle_tracker_.opened(record.start);
+  if (opened.warmed && opened.timed) findings_.neighbours.add(false, 0);
   activity_.opened(record.start, opened);
   findings_.warmed.add(opened.warmed, 0);
 }
@@ -118,6 +142,19 @@ void Correlator::take(const Record& record, const Lag& lag) {
 void Correlator::take(const Record& record, const TraceStarted& /*started*/) {
   idle_tracker_.trace_started(record.start);
 }
+
+void Correlator::take(const Record& /*record*/, const Pace& pace) {
+  findings_.quickest_page_ms = std::min(findings_.quickest_page_ms, pace.page_ms);
+}
+
+void Correlator::take(const Record& /*record*/, const Omitted& omitted) {
+  findings_.loads.add_quick(omitted.loads);
+  findings_.samples.add_quick(omitted.batches);
+  findings_.batches.all += omitted.batches;
+  findings_.neighbours.all += omitted.reads;
+}
+
+void Correlator::take(const Record& record, const HiddenWakeUp& /*wake_up*/) { activity_.woke_unnoticed(record); }
 
 void Correlator::settle_oldest() {
   const Waiting& waiting = window_.front();
@@ -138,6 +175,7 @@ Load Correlator::load_of(const Waiting& waiting) const {
   const Record& record = waiting.record;
   const Read& read = std::get<Read>(record.what);
   Load load{.origin = record.origin,
+            .kind = read.kind,
             .start = record.start,
             .path = read.path,
             .ms = waiting.browser ? std::max(record.ms, waiting.browser->total) : record.ms,
@@ -151,6 +189,10 @@ Load Correlator::load_of(const Waiting& waiting) const {
 
 void Correlator::settle_sample(Waiting sample) {
   Read& read = std::get<Read>(sample.record.what);
+  if (read.kind == Read::Kind::batch && activity_.in_hidden_wake_up(sample.record)) {
+    ++findings_.idle_batches;
+    return;
+  }
   // Averaged over a chapter, a spin-up all but vanishes. It shows as what the batch took beyond the usual.
   const float excess_ms = (sample.record.ms - usual_file_ms_) * static_cast<float>(read.files);
   if (sample.idle.length == Idle::long_enough && excess_ms >= 2 * min_spin_up_ms &&
@@ -162,8 +204,11 @@ void Correlator::settle_sample(Waiting sample) {
   count(load, findings_.samples);
   if (read.kind == Read::Kind::probe) findings_.probes.add(load.slow, load.ms);
   if (read.kind == Read::Kind::batch) findings_.batches.add(load.slow, load.ms);
-  if (read.kind == Read::Kind::neighbour) findings_.cold_loads.add(load.slow, load.ms);
-  if (load.waking_ms() > 0) findings_.note_waking_idle(load.idle.seconds);
+  if (read.kind == Read::Kind::neighbour) {
+    findings_.cold_loads.add(load.slow, load.ms);
+    findings_.neighbours.add(load.slow, load.ms);
+  }
+  settled_(load);
 }
 
 void Correlator::settle_page(const Waiting& page) {
@@ -171,23 +216,40 @@ void Correlator::settle_page(const Waiting& page) {
   Load load = load_of(page);
   if (2 * load.times[Phase::upstream] > load.ms) look_behind_proxy(page.record, load);
   count(load, findings_.loads);
-  if (read.failed) ++findings_.failed_loads;
   if (read.cache != Cache::unknown) findings_.warmed.add(read.cache == Cache::warm, 0);
   if (read.cache == Cache::cold) findings_.cold_loads.add(load.slow, load.ms);
-  if (load.waking_ms() > 0) findings_.note_waking_idle(load.idle.seconds);
   settled_(load);
 }
 
 void Correlator::look_behind_proxy(const Record& request, Load& load) {
   const Cache cache = activity_.cache_during(request);
-  const std::optional<float> storage_ms = activity_.storage_ms_around(request);
-  const bool storage_slow = storage_ms && 2 * *storage_ms >= std::min(slow_ms_, load.times[Phase::upstream]);
-  findings_.proxied.add(cache == Cache::warm || (storage_ms && (cache == Cache::cold || !storage_slow)), load.ms);
-  if (cache == Cache::cold && storage_slow) std::swap(load.times[Phase::upstream], load.times[Phase::cold_upstream]);
+  const auto storage = activity_.storage_around(request);
+  const RecentActivity::NeighbourWait reading = activity_.neighbour_wait_during(request);
+  float& unexplained = load.times[Phase::upstream];
+  const auto explain = [&](Phase phase, float ms) {
+    load.times[phase] += ms;
+    unexplained -= ms;
+  };
+
+  // Where nothing says whether the file was cold, the storage must be slow enough to explain it.
+  const float telling_ms = (cache == Cache::cold ? std::min(slow_ms_, unexplained) : unexplained) / 2;
+  const bool storage_slow = storage && storage->read_ms >= telling_ms;
+  findings_.proxied.add(reading.ms > 0 || cache == Cache::warm || (storage && (cache == Cache::cold || !storage_slow)),
+                        load.ms);
+  // Part of a read goes unseen: the open, and whatever a program reads from a file that it keeps open.
+  const bool is_all_storage = (storage_slow && cache != Cache::warm) || 3 * reading.ms >= unexplained;
+  explain(Phase::cold_upstream, is_all_storage ? unexplained : reading.ms);
+
+  // A program's lookups cannot be seen, warm file or cold, but they take as long as ours.
+  if (storage && unexplained > 0 && 2 * storage->lookup_ms >= std::max(slow_ms_, unexplained / 2)) {
+    explain(Phase::open, unexplained);
+    ++findings_.inferred_lookups;
+  }
+  if (reading.idle.measured && is_all_storage) load.idle = reading.idle;
   // After an idle period it takes a cold file to suspect the disks. At other times every long wait counts, so that a
   // service that is often slow is not mistaken for them.
-  load.service_may_be_waking =
-      load.idle.length == Idle::none || (cache == Cache::cold && !activity_.storage_answered_during(request));
+  load.service_may_be_waking = load.idle.length == Idle::none ||
+                               (cache == Cache::cold && reading.ms == 0 && !activity_.storage_answered_during(request));
 }
 
 }  // namespace pagewarm::verdict

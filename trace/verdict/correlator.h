@@ -17,7 +17,7 @@ namespace pagewarm::verdict {
 /// in a bounded window until its browser's timing and its surroundings have had time to arrive.
 class Correlator {
  public:
-  /// `settled` is told of each page load.
+  /// `settled` is told of each page load and each sample.
   Correlator(float slow_ms, std::function<void(const Load&)> settled);
 
   void add(const Record& record);
@@ -37,6 +37,10 @@ class Correlator {
   void take(const Record& record, const Scanning& scan);
   void take(const Record& record, const Lag& lag);
   void take(const Record& record, const TraceStarted& started);
+  void take(const Record& record, const Pace& pace);
+  void take(const Record& record, const Omitted& omitted);
+  void take(const Record& record, const HiddenWakeUp& wake_up);
+  void take_sample(Waiting& sample);
 
   void settle_oldest();
   [[nodiscard]] Load load_of(const Waiting& waiting) const;
@@ -52,6 +56,7 @@ class Correlator {
   std::uint64_t oldest_ = 1;                   ///< Everything that enters the window gets the next number.
   std::vector<std::uint64_t> latest_by_hash_;  ///< Chains of the pages that have no timing yet, the latest first.
   float usual_file_ms_ = 0;  ///< To read one file while the disks are awake. It falls at once, and rises slowly.
+  std::optional<std::int64_t> last_sluggish_;  ///< When a first read last took well over a seek.
   Findings findings_;
 };
 

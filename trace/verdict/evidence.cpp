@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "base/numbers.h"
@@ -25,7 +26,7 @@ std::string_view went_to(Cause cause) {
       "the network between the server and the reader",
       "waiting for one of the browser's connections",
       "the server's event loop being blocked",
-      "the proxied service itself",
+      "the service itself",
   };
   return phrases[static_cast<std::size_t>(cause)];
 }
@@ -44,13 +45,15 @@ class Evidence {
   std::vector<std::string> sentences() && {
     if (is_real(judgement_.cause)) cause(judgement_.cause);
     if (judgement_.second) cause(*judgement_.second);
-    if (judgement_.cause != Cause::insufficient_data) {
+    if (judgement_.cause != Cause::insufficient_data && judgement_.cause != Cause::failing) {
       storage_samples();
       read_ahead();
       if (!is_named(judgement_, Cause::scan)) scans();
       if (!is_named(judgement_, Cause::event_loop)) lag();
       standby_hints();
       browser_waits();
+    } else if (judgement_.cause == Cause::insufficient_data) {
+      standby_hints();
     }
     losses();
     return std::move(sentences_);
@@ -67,6 +70,13 @@ class Evidence {
     const Cost cost = blame.cost(cause);
     if (cost.ms == 0) return;
     say("{} went to {}, most of it in the {} phase.", time_text(cost.ms), went_to(cause), name_of(blame.phase(cause)));
+    if (cause == Cause::upstream && neighbour_is_slow_by_itself(found_)) {
+      return say("The service is slow between opening a file and reading it, while read-ahead got a page in {}.",
+                 time_text(found_.quickest_page_ms));
+    }
+    if (cause == Cause::metadata && found_.inferred_lookups > 0) {
+      say("A service's lookups cannot be seen, but pagewarm's own were slow at the same times.");
+    }
     if (cause == Cause::standby) wakes();
     if (cause == Cause::scan) scans();
     if (cause == Cause::event_loop) lag();
@@ -83,14 +93,16 @@ class Evidence {
     const auto& [after_idle, other] = judgement_.blame.wakes();
     say("{} after an idle period waited, {} on average. At other times {} waited a second or more.",
         rate_text(after_idle, "first read"), time_text(after_idle.mean_hit_ms()), rate_text(other, unit_));
-    if (found_.min_waking_idle_s > 0) {
-      say("The shortest idle period before such a wait was {}.", time_text(found_.min_waking_idle_s * 1000.0));
+    if (const float seconds = judgement_.tally.min_sleep_s; std::isfinite(seconds)) {
+      say("The shortest idle period before such a wait was {}.", time_text(seconds * 1000.0));
     }
+    if (after_idle.hit == 1)
+      say("One wait may also have been a stall. If the next pause ends in another, it is standby.");
   }
 
   void proxy(Cause cause) {
     say("A wait for the service counts as the storage's only if its file was cold and the storage slow just then. "
-        "The trace settles that for {}{}",
+        "That is settled for {}{}",
         rate_text(found_.proxied, "slow load"),
         cause == Cause::upstream && found_.proxied.share() < 0.9 ? "; the rest are put down to the service." : ".");
   }
@@ -98,20 +110,32 @@ class Evidence {
   void storage_samples() {
     const auto tell = [&](const Rate& rate, std::string_view singular, std::string_view plural) {
       if (rate.hit > 0) {
-        say("{} were slow, taking {} on average.", rate_text(rate, singular, plural), time_text(rate.mean_hit_ms()));
+        say("{} {} slow.", rate_text(rate, singular, plural), rate.hit == 1 ? "was" : "were");
       } else if (rate.all > 1) {
         say("None of {} was slow.", counted(rate.all, singular, plural));
       }
     };
     tell(found_.probes, "storage probe", "");
     tell(found_.batches, "read-ahead batch", "read-ahead batches");
+    tell(found_.neighbours, "read by another program", "reads by other programs");
   }
 
   void read_ahead() {
-    if (found_.warmed.all == 0) return;
-    say("Read-ahead got there first for {} ({}).", rate_text(found_.warmed, "page"),
-        percent_text(found_.warmed.share()));
-    if (found_.cold_loads.hit > 0) say("{} that it had not reached were slow.", rate_text(found_.cold_loads, "page"));
+    if (const auto rate = figures_.hit_rate()) {
+      const std::string pages =
+          fmt::format("{} ({})", rate_text({rate->pages, rate->hits}, "page"), percent_text(rate->share()));
+      if (rate->is_estimate) {
+        say("{} were in the cache. This trace does not say how many of those read-ahead put there.", pages);
+      } else {
+        say("Read-ahead had {} ready in time.", pages);
+      }
+    }
+    if (found_.cold_loads.hit > 0 && found_.neighbours.all == 0) {
+      say("{} that had to come from the storage were slow.", rate_text(found_.cold_loads, "page"));
+    }
+    if (const std::uint64_t hidden = figures_[Total::hidden_wake_ups]; hidden > 0) {
+      say("The disks woke from standby {} while nobody was waiting.", counted(hidden, "time"));
+    }
   }
 
   void scans() {
@@ -141,12 +165,14 @@ class Evidence {
 
   void standby_hints() {
     if (is_named(judgement_, Cause::standby)) return;
+    const bool is_open = judgement_.cause == Cause::none || judgement_.cause == Cause::insufficient_data;
+    const Rate first = found_.loads.waits.back() + found_.samples.waits.back();
     if (standby_was_invisible(judgement_)) say("Probes kept the disks awake, so standby could not be seen.");
     if (Blame(found_.samples).cost(Cause::standby).ms > 0) {
       say("The disks do go into standby: probes or read-ahead met it, after an idle period.");
-    } else if (const Rate& first = found_.loads.waits.back(); first.hit > 0 && judgement_.cause == Cause::none) {
+    } else if (first.hit > 0 && is_open) {
       say("{} after a long idle period waited {} on average. If that happens again, it is standby.",
-          rate_text(first, "first load"), time_text(first.mean_hit_ms()));
+          rate_text(first, "first read"), time_text(first.mean_hit_ms()));
     } else if (found_.waking_calls.hit > 0) {
       say("{} after a long idle period took {} on average, which may be disks waking from standby.",
           counted(found_.waking_calls.hit, "API call"), time_text(found_.waking_calls.mean_hit_ms()));
@@ -162,6 +188,11 @@ class Evidence {
 
   void losses() {
     if (found_.failed_loads > 0) say("{} failed with a server error.", counted(found_.failed_loads, "load"));
+    if (found_.refused_loads > 0)
+      say("{} not found, or refused.", counted(found_.refused_loads, "page was", "pages were"));
+    if (found_.failed_calls > 0)
+      say("{} through the proxy failed with a server error.", counted(found_.failed_calls, "request"));
+    if (found_.failed_batches > 0) say("Read-ahead met a read error {}.", counted(found_.failed_batches, "time"));
     if (found_.failed_probes > 0) say("{} could not read the storage.", counted(found_.failed_probes, "probe"));
     if (const std::uint64_t incomplete = figures_[Total::incomplete_lines]; incomplete > 0) {
       say("{} left out, for a main field such as `ms` that is missing or of the wrong type.",
@@ -190,6 +221,7 @@ std::string finding_of(const Judgement& judgement, const Analysis& analysis) {
                                          : rate_text(blame.slow(), "page load"),
                   time_text(analysis.slow_ms));
   if (judgement.cause == Cause::none) {
+    if (blame.slow().all == 0) return "Every page that was read was in the cache.";
     const std::string_view what = judgement.from_samples ? "The storage is fast" : "Pages are fast";
     return fmt::format("{}{}: {}.", what, blame.slow().hit > 0 ? ", but for a few outliers" : "", counts);
   }
@@ -207,9 +239,12 @@ std::string finding_of(const Judgement& judgement, const Analysis& analysis) {
 
 bool read_ahead_hides_storage(const Judgement& judgement) {
   const Findings& found = judgement.findings;
+  if (judgement.cause != Cause::storage && judgement.cause != Cause::scan && judgement.cause != Cause::none)
+    return false;
+  if (found.batches.all + found.idle_batches == 0) return false;
   const Rate slow_reads = found.probes + found.batches + found.cold_loads;
   if (slow_reads.hit < 3 || slow_reads.share() < 0.1) return false;
-  if (judgement.cause == Cause::standby || (is_real(judgement.cause) && !judgement.from_samples)) return false;
+  if (is_real(judgement.cause) && !judgement.from_samples) return false;
   if (found.warmed.all > 0) return found.warmed.all >= 5 && found.warmed.share() >= 0.8;
   return !judgement.from_samples && found.batches.all > 0;
 }
@@ -220,15 +255,30 @@ bool standby_was_invisible(const Judgement& judgement) {
 
 std::string summary_of(const Judgement& judgement, const Analysis& analysis) {
   const Findings& found = judgement.findings;
-  if (judgement.cause == Cause::insufficient_data) {
-    return fmt::format(
+  const std::uint64_t failed = found.failed_loads + found.failed_calls;
+  if (judgement.cause == Cause::failing) {
+    const Rate loads{found.all_loads(), found.failed_loads + found.refused_loads};
+    if (loads.hit + found.failed_calls == 0)
+      return "Most of read-ahead's reads failed, so the service's own are likely to.";
+    if (loads.hit >= found.failed_calls) return fmt::format("{} failed.", rate_text(loads, "page load"));
+    return fmt::format("{} through the proxy failed, and {} arrived.", counted(found.failed_calls, "request"),
+                       counted(loads.all - loads.hit, "page"));
+  }
+  std::string text;
+  if (judgement.cause != Cause::insufficient_data) {
+    text = finding_of(judgement, analysis);
+  } else if (found.neighbours.all > 0) {
+    text = fmt::format("Too little to say: only {} by other programs.", counted(found.neighbours.all, "read"));
+  } else if (found.is_empty() && analysis.is_recent) {
+    text = "No page was read in this time.";
+  } else {
+    text = fmt::format(
         "Too little to say: {}, {} and {}, where a verdict needs {} in all.",
         counted(found.loads.slow.all, "page load"), counted(found.probes.all + found.failed_probes, "probe"),
         counted(found.batches.all + found.idle_batches, "read-ahead batch", "read-ahead batches"), enough_observations);
   }
-  std::string text = finding_of(judgement, analysis);
   if (read_ahead_hides_storage(judgement)) text += " Read-ahead already hides the slow storage from readers.";
-  if (2 * found.failed_loads > found.loads.slow.all) text += " But most loads failed.";
+  if (failed > 0) text += fmt::format(" {} failed.", counted(failed, found.failed_calls > 0 ? "request" : "load"));
   return text;
 }
 

@@ -62,4 +62,13 @@ void Figures::merge(const Figures& other) {
   last_t = std::max(last_t, other.last_t);
 }
 
+std::optional<HitRate> Figures::hit_rate() const {
+  const auto& of = *this;
+  if (const std::uint64_t pages = of[Total::hits] + of[Total::misses]; pages > 0)
+    return HitRate{of[Total::hits], pages};
+  const std::uint64_t pages = of[Total::cached] + of[Total::uncached];
+  if (pages == 0 || of[Total::warmed_files] + of[Total::warmed_opens] == 0) return std::nullopt;
+  return HitRate{of[Total::cached], pages, true};
+}
+
 }  // namespace pagewarm::verdict

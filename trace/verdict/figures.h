@@ -6,6 +6,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,7 +26,7 @@ enum class Series {
   probe_stat, probe_first, probe_total,
   lag_typical, lag_high, lag_worst, cpu, rss, heap,
   scan_full, scan_check, scan_foreign,
-  ahead_first, ahead_batch, neighbour_first, ahead_hit,
+  ahead_lookup, ahead_first, ahead_batch, neighbour_first, neighbour_total, cached, page_hit,
   // clang-format on
 };
 
@@ -71,13 +72,16 @@ inline constexpr auto series_names = std::to_array<SeriesName>({
     {"scans", "full"},
     {"scans", "check"},
     {"scans", "foreign"},
+    {"readAhead", "lookup"},
     {"readAhead", "firstRead"},
     {"readAhead", "batch"},
     {"readAhead", "missed"},
+    {"readAhead", "missedTotal"},
     {"readAhead", "hitRate", "%"},
+    {"readAhead", "pageHitRate", "%"},
 });
 
-static_assert(series_names.size() == static_cast<std::size_t>(Series::ahead_hit) + 1);
+static_assert(series_names.size() == static_cast<std::size_t>(Series::page_hit) + 1);
 
 /// Calls grouped by name: routes, or a scraper's endpoints.
 class Calls {
@@ -116,6 +120,12 @@ class SlowPaths {
 enum class Total {
   hits,
   misses,
+  cached,  ///< Pages found in the cache, whoever put them there.
+  uncached,
+  warmed_opens,
+  saved_ms,
+  hidden_wake_ups,
+  omitted_loads,
   warmed_files,
   warmed_bytes,
   wasted_bytes,
@@ -124,6 +134,13 @@ enum class Total {
   unknown_lines,
   incomplete_lines,
   dropped_lines
+};
+
+struct HitRate {
+  std::uint64_t hits = 0, pages = 0;
+  bool is_estimate = false;  ///< The trace has no `page` lines, so any page found in the cache stands in for a hit.
+
+  [[nodiscard]] double share() const { return static_cast<double>(hits) / static_cast<double>(pages); }
 };
 
 /// Everything that can be learnt from lines one at a time. Each thread fills its own, and they are merged.
@@ -141,6 +158,8 @@ struct Figures {
   std::uint64_t operator[](Total which) const { return totals[static_cast<std::size_t>(which)]; }
 
   void merge(const Figures& other);
+  /// As the daemon counted it. Nothing if it counted no page, and nothing shows that it read ahead.
+  [[nodiscard]] std::optional<HitRate> hit_rate() const;
 };
 
 }  // namespace pagewarm::verdict

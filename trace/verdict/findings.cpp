@@ -55,6 +55,8 @@ void count(const Load& load, Tally& tally) {
   if (!load.idle.queued) {
     tally.waits[static_cast<std::size_t>(load.idle.length)].add(waking_ms > 0, waking_ms);
     if (waking_ms > 0 && load.idle.guessed) ++tally.guessed_wakes;
+    if (load.idle.measured && waking_ms > 0) tally.min_sleep_s = std::min(tally.min_sleep_s, load.idle.seconds);
+    if (load.idle.measured && waking_ms == 0) tally.max_awake_s = std::max(tally.max_awake_s, load.idle.seconds);
   }
   if (load.slow) file_costs(load, lag_share, tally);
 }

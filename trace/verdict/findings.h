@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <string>
 
 #include "trace/verdict/idle_tracker.h"
 #include "trace/verdict/record.h"
@@ -60,10 +62,19 @@ struct Tally {
   Contrast lag;   ///< Loads that were slow anywhere that a blocked loop can show.
   /// Loads that waited long enough for a disk to spin up, by the idle period before them.
   std::array<Rate, idle_classes> waits;
-  std::uint64_t guessed_wakes = 0;                          ///< Those of them whose idle period was only assumed.
+  /// Of the measured idle periods, the shortest that such a wait followed, and the longest that none did.
+  float min_sleep_s = std::numeric_limits<float>::infinity(), max_awake_s = 0;
+  std::uint64_t guessed_wakes = 0;                          ///< Such waits whose idle period was only assumed.
   std::array<ByPhase<Cost>, Suspects::combinations> costs;  ///< By `Suspects::index`.
 
+  /// Loads of which nothing is known but that they were quick.
+  void add_quick(std::uint64_t count) {
+    for (Rate* rate : {&slow, &scan.without, &lag.without, &waits.front()}) rate->all += count;
+  }
+
   Tally& operator+=(const Tally& other) {
+    min_sleep_s = std::min(min_sleep_s, other.min_sleep_s);
+    max_awake_s = std::max(max_awake_s, other.max_awake_s);
     slow += other.slow;
     scan += other.scan;
     lag += other.lag;
@@ -78,17 +89,23 @@ struct Tally {
 
 struct Findings {
   Tally loads;
-  Tally samples;  ///< Probes, batches and other programs' first reads, each taken as if it were a load.
+  Tally samples;  ///< Probes, batches and other programs' cold reads, each taken as if it were a load.
 
   Rate probes, batches;  ///< Those that were slow.
+  Rate neighbours;       ///< Slow ones, among other programs' timed reads, warm or cold.
   Rate cold_loads;       ///< Slow ones, among loads and other programs' reads of a page that was not cached.
-  Rate warmed;           ///< Pages that read-ahead reached first.
+  Rate warmed;           ///< Pages that were in the cache.
   Rate proxied;          ///< Slow proxied loads for which both the file's state and the storage's speed are known.
   Rate waking_calls;     ///< Requests other than loads that waited long after an idle period.
   Rate foreign_scans;    ///< Among all scans.
-  std::uint64_t failed_loads = 0, failed_probes = 0, idle_batches = 0;
+  std::uint64_t failed_probes = 0, failed_batches = 0, idle_batches = 0;
+  std::uint64_t failed_loads = 0;      ///< With an error of the server's, quickly or slowly.
+  std::uint64_t refused_loads = 0;     ///< Such as with a 404.
+  std::uint64_t quick_failures = 0;    ///< Of both those, the ones that are not in `loads`.
+  std::uint64_t failed_calls = 0;      ///< Other requests through the proxy. A page that fails there is no image.
+  std::uint64_t inferred_lookups = 0;  ///< Slow proxied loads that were put down to lookups, which nobody saw.
+  float quickest_page_ms = std::numeric_limits<float>::infinity();  ///< That read-ahead fetched from the storage.
   float worst_lag_ms = 0;
-  float min_waking_idle_s = 0;  ///< 0 if no read woke the disks after a known idle period.
   bool kept_awake = false;
 
   /// Loads, probes and batches together.
@@ -96,24 +113,25 @@ struct Findings {
     return loads.slow.all + probes.all + batches.all + failed_probes + idle_batches;
   }
 
-  void note_waking_idle(float seconds) {
-    if (seconds > 0 && (min_waking_idle_s == 0 || seconds < min_waking_idle_s)) {
-      min_waking_idle_s = seconds;
-    }
+  [[nodiscard]] std::uint64_t all_loads() const { return loads.slow.all + quick_failures; }
+  [[nodiscard]] bool is_empty() const {
+    return observations() + neighbours.all + quick_failures + failed_calls + failed_batches == 0;
   }
 
   Findings& operator+=(const Findings& other) {
     loads += other.loads;
     samples += other.samples;
-    for (const auto rate : {&Findings::probes, &Findings::batches, &Findings::cold_loads, &Findings::warmed,
-                            &Findings::proxied, &Findings::waking_calls, &Findings::foreign_scans}) {
+    for (const auto rate : {&Findings::probes, &Findings::batches, &Findings::neighbours, &Findings::cold_loads,
+                            &Findings::warmed, &Findings::proxied, &Findings::waking_calls, &Findings::foreign_scans}) {
       this->*rate += other.*rate;
     }
-    failed_loads += other.failed_loads;
-    failed_probes += other.failed_probes;
-    idle_batches += other.idle_batches;
+    for (const auto count :
+         {&Findings::failed_probes, &Findings::failed_batches, &Findings::idle_batches, &Findings::failed_loads,
+          &Findings::refused_loads, &Findings::quick_failures, &Findings::failed_calls, &Findings::inferred_lookups}) {
+      this->*count += other.*count;
+    }
+    quickest_page_ms = std::min(quickest_page_ms, other.quickest_page_ms);
     worst_lag_ms = std::max(worst_lag_ms, other.worst_lag_ms);
-    note_waking_idle(other.min_waking_idle_s);
     kept_awake = kept_awake || other.kept_awake;
     return *this;
   }
@@ -122,6 +140,7 @@ struct Findings {
 /// A page load, probe or batch, once everything around it is known.
 struct Load {
   OriginId origin = 0;
+  Read::Kind kind = Read::Kind::page;
   std::int64_t start = 0;
   PathHash path = 0;
   float ms = 0;     ///< As long as its reader waited: the browser's time, if that is known and longer.
@@ -134,6 +153,17 @@ struct Load {
 
   /// How long it waited for disks that may have been spinning up, if that is long enough for it; otherwise 0.
   [[nodiscard]] float waking_ms() const;
+};
+
+/// The disks left standby.
+struct WakeUp {
+  std::int64_t start = 0;
+  float ms = 0;
+  IdleBefore idle;
+  Read::Kind by = Read::Kind::page;
+  bool hidden = false;  ///< Nobody was waiting.
+  PathHash hash = 0;
+  std::string path;  ///< Of the file or chapter whose read woke them, if that is known.
 };
 
 /// Counts the load, and files its slow time under its phases and the suspects that were present.

@@ -5,7 +5,7 @@
 namespace pagewarm::verdict {
 namespace {
 
-constexpr float brief_idle_s = 25, long_idle_s = 120;
+constexpr float moment_s = 5, brief_idle_s = 25, long_idle_s = 120;
 
 /// The first requests after an idle period may be answered from a cache, and leave the waking to one a little later.
 constexpr std::int64_t episode_ms = 5000;
@@ -48,23 +48,22 @@ bool IdleTracker::kept_awake() const {
   return never_rested || probed_through_a_pause_ || probed_through(*last_use_);
 }
 
-void IdleTracker::begin_episode(std::int64_t start, float seconds, bool brief_counts) {
-  if (seconds >= long_idle_s) {
-    episode_ = {.before = {Idle::long_enough, seconds}, .until = start + episode_ms};
-  } else if (seconds >= brief_idle_s && brief_counts) {
-    episode_ = {.before = {Idle::brief, seconds}, .until = start + episode_ms};
-  }
+void IdleTracker::begin_episode(std::int64_t start, float idle_s, std::int64_t gap_ms, bool brief_counts) {
+  const bool measured = idle_s >= 0;
+  const float seconds = measured ? idle_s : in_seconds(gap_ms);
+  if (seconds < long_idle_s && (!brief_counts || seconds < (measured ? moment_s : brief_idle_s))) return;
+  const Idle length = seconds >= long_idle_s ? Idle::long_enough : seconds >= brief_idle_s ? Idle::brief : Idle::moment;
+  episode_ = {.before = {length, seconds, measured}, .until = start + episode_ms};
 }
 
 void IdleTracker::reader_used(std::int64_t start, std::int64_t end, float idle_s) {
   use(start, end);
   if (probed_through(start)) probed_through_a_pause_ = true;
   // A lone probe or scan does not end the idle period: it may have been answered from a cache, or by another disk.
-  const float seconds = idle_s >= 0 ? idle_s : in_seconds(silence_);
-  if (just_started_ && idle_s < 0 && seconds < long_idle_s && !probed_) {
+  if (just_started_ && idle_s < 0 && in_seconds(silence_) < long_idle_s && !probed_) {
     episode_ = {.before = {.length = Idle::long_enough, .guessed = true}, .until = start + episode_ms};
-  } else if (start >= episode_.until) {
-    begin_episode(start, seconds, !probed_);
+  } else if (start >= episode_.until || (idle_s >= 0 && !episode_.before.measured)) {
+    begin_episode(start, idle_s, silence_, !probed_);
   }
   last_reader_ = std::max(end, *last_reader_);
   silence_ = 0;
@@ -76,9 +75,7 @@ IdleBefore IdleTracker::read(const Record& record, const Read& read) {
   const bool is_call = read.kind == Read::Kind::call || read.kind == Read::Kind::proxied_call;
   if (read.kind == Read::Kind::probe) {
     const std::int64_t gap = use(record.start, record.end());
-    if (record.start >= episode_.until) {
-      begin_episode(record.start, read.idle_s >= 0 ? read.idle_s : in_seconds(gap), false);
-    }
+    if (record.start >= episode_.until) begin_episode(record.start, read.idle_s, gap, false);
     probed_ = true;
     if (!first_probe_) first_probe_ = record.start;
   } else if (!is_call || record.ms >= min_spin_up_ms) {

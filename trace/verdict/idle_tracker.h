@@ -11,15 +11,16 @@ namespace pagewarm::verdict {
 /// No disk spins up in less.
 inline constexpr float min_spin_up_ms = 1000;
 
-/// Disks sleep after minutes as a rule, but a timer can be set shorter.
-enum class Idle { none, brief, long_enough };
-inline constexpr std::size_t idle_classes = 3;
+/// Disks sleep after minutes as a rule, but a timer can be set as short as five seconds.
+enum class Idle { none, moment, brief, long_enough };
+inline constexpr std::size_t idle_classes = 4;
 
 struct IdleBefore {
   Idle length = Idle::none;
   float seconds = 0;
-  bool guessed = false;  ///< The trace began too lately to tell, so a long idle period is assumed.
-  bool queued = false;   ///< It came while an earlier read of its kind was waking the disks, and is no fresh proof.
+  bool measured = false;  ///< A line said so. Otherwise it is the gap between lines.
+  bool guessed = false;   ///< The trace began too lately to tell, so a long idle period is assumed.
+  bool queued = false;    ///< It came while an earlier read of its kind was waking the disks, and is no fresh proof.
 };
 
 /// Follows how long the storage has been left alone, to say which reads may have had to wake it. It believes a line's
@@ -47,7 +48,7 @@ class IdleTracker {
   /// Returns the silence that this use ends, in milliseconds.
   std::int64_t use(std::int64_t start, std::int64_t end);
   void reader_used(std::int64_t start, std::int64_t end, float idle_s);
-  void begin_episode(std::int64_t start, float seconds, bool brief_counts);
+  void begin_episode(std::int64_t start, float idle_s, std::int64_t gap_ms, bool brief_counts);
   [[nodiscard]] bool probed_through(std::int64_t until) const;
 
   std::optional<std::int64_t> last_use_, last_reader_, first_probe_;

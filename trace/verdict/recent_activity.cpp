@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
+#include <tuple>
+#include <utility>
 
 #include "trace/verdict/findings.h"
 
@@ -34,6 +36,13 @@ auto first_from(const std::deque<Entry>& entries, std::int64_t t) {
   return std::ranges::lower_bound(entries, t, {}, &Entry::start);
 }
 
+/// Up to `each_side` that start before `t`, and as many that do not.
+auto nearest(auto& entries, std::int64_t t, std::ptrdiff_t each_side) {
+  const auto next = entries.begin() + (first_from(entries, t) - entries.cbegin());
+  return std::ranges::subrange(next - std::min(each_side, next - entries.begin()),
+                               next + std::min(each_side, entries.end() - next));
+}
+
 /// Those that start from `from` to `to`.
 template <class Entry>
 auto starting_in(const std::deque<Entry>& entries, std::int64_t from, std::int64_t to) {
@@ -58,7 +67,16 @@ void RecentActivity::lagged(std::int64_t t, const Lag& lag) { remember(lags_, {t
 void RecentActivity::opened(std::int64_t t, const Opened& opened) { remember(opens_, {t, t, opened}); }
 
 void RecentActivity::sampled(const Record& read, bool woke_disks) {
-  remember(samples_, {read.start, read.end(), woke_disks});
+  const ServerTimes& times = std::get<Read>(read.what).times;
+  remember(samples_, {read.start, read.end(), {woke_disks ? 0 : times[Phase::stat] + times[Phase::open], woke_disks}});
+}
+
+void RecentActivity::neighbour_read(const Record& read, IdleBefore idle) {
+  remember(neighbour_reads_, {read.start, read.end(), idle});
+}
+
+void RecentActivity::woke_unnoticed(const Record& wake_up) {
+  remember(hidden_wake_ups_, {wake_up.start, wake_up.end(), true});
 }
 
 bool RecentActivity::in_scan(const Record& load) const {
@@ -97,19 +115,43 @@ Cache RecentActivity::cache_during(const Record& request) const {
   return request.start - earlier.start <= reach ? cache_of_open(earlier) : Cache::unknown;
 }
 
-std::optional<float> RecentActivity::storage_ms_around(const Record& request) const {
-  constexpr std::ptrdiff_t each_side = 3;
-  const auto next = first_from(samples_, request.start);
+std::optional<RecentActivity::StorageTimes> RecentActivity::storage_around(const Record& request) const {
   Rate awake, waking;
-  double during = 0;
-  for (const auto& sample : std::ranges::subrange(next - std::min(each_side, next - samples_.begin()),
-                                                  next + std::min(each_side, samples_.end() - next))) {
-    const auto ms = static_cast<double>(sample.end - sample.start);
-    (sample.what ? waking : awake).add(true, ms);
-    if (sample.start <= request.end() && sample.end >= request.start) during = std::max(during, ms);
+  StorageTimes times;
+  for (const auto& sample : nearest(samples_, request.start, 3)) {
+    const float ms = static_cast<float>(sample.end - sample.start) - sample.what.lookup_ms;
+    (sample.what.woke_disks ? waking : awake).add(true, ms);
+    if (sample.start <= request.end() && sample.end >= request.start) times.read_ms = std::max(times.read_ms, ms);
+    // The longest, since the kernel remembers a lookup for some seconds, and then that one shows nothing.
+    times.lookup_ms = std::max(times.lookup_ms, sample.what.lookup_ms);
   }
   if (awake.all + waking.all == 0) return std::nullopt;
-  return static_cast<float>(std::max((awake.all > 0 ? awake : waking).mean_hit_ms(), during));
+  times.read_ms = std::max(times.read_ms, static_cast<float>((awake.all > 0 ? awake : waking).mean_hit_ms()));
+  return times;
+}
+
+RecentActivity::NeighbourWait RecentActivity::neighbour_wait_during(const Record& request) {
+  NeighbourWait wait;
+  IdleBefore* longest = nullptr;
+  std::int64_t counted_to = request.start, longest_ms = 0;
+  // Also a few that began earlier: a service with one thread keeps every request waiting for them.
+  for (auto& read : nearest(neighbour_reads_, request.start, max_looked_at / 2)) {
+    const std::int64_t end = std::min(read.end, request.end()), ms = end - std::max(read.start, request.start);
+    if (ms <= 0) continue;
+    wait.ms += clamp_ms(static_cast<double>(end - std::max(read.start, counted_to)));
+    counted_to = std::max(counted_to, end);
+    if (ms > longest_ms) std::tie(longest_ms, longest) = std::pair(ms, &read.what);
+  }
+  if (longest == nullptr) return wait;
+  wait.idle = *longest;
+  longest->queued = longest->length != Idle::none;
+  return wait;
+}
+
+bool RecentActivity::in_hidden_wake_up(const Record& read) const {
+  return std::ranges::any_of(nearest(hidden_wake_ups_, read.start, 1), [&](const auto& wake_up) {
+    return wake_up.start < read.end() && read.start < wake_up.end;
+  });
 }
 
 bool RecentActivity::storage_answered_during(const Record& request) const {

@@ -73,6 +73,12 @@ using PathHash = std::uint32_t;
 
 enum class Cache : std::uint8_t { unknown, warm, cold };
 
+enum class Failure : std::uint8_t {
+  none,
+  refused,  ///< Such as a 404, which may be the client's own mistake.
+  error,
+};
+
 /// Work that may have waited for the storage.
 struct Read {
   enum class Kind : std::uint8_t {
@@ -81,7 +87,7 @@ struct Read {
     call,          ///< Any other request, kept only if it was long enough to have woken the disks.
     probe,
     batch,      ///< Read-ahead, timed by its first read.
-    neighbour,  ///< Another program's first read of a cold file.
+    neighbour,  ///< Another program's read of a cold file.
   };
 
   ServerTimes times;
@@ -89,7 +95,7 @@ struct Read {
   float idle_s = -1;  ///< Negative when the line does not say.
   Kind kind = Kind::page;
   Cache cache = Cache::unknown;
-  bool failed = false;
+  Failure failure = Failure::none;
   std::uint8_t files = 0;  ///< Of a batch that is timed by its average file instead: how many it read.
 
   /// Whether it times the storage alone, and can stand in for a load.
@@ -110,6 +116,7 @@ struct BrowserTiming {
 
 struct Opened {
   bool warmed = false, archive = false;
+  bool timed = false;  ///< The line says how long the program took over it.
   auto operator<=>(const Opened&) const = default;
 };
 
@@ -126,6 +133,24 @@ struct Lag {
   auto operator<=>(const Lag&) const = default;
 };
 
+/// The disks woke, and nobody was waiting.
+struct HiddenWakeUp {
+  PathHash path = 0;
+  auto operator<=>(const HiddenWakeUp&) const = default;
+};
+
+/// What read-ahead took for each page of a batch at most, pauses and all.
+struct Pace {
+  float page_ms = 0;
+  auto operator<=>(const Pace&) const = default;
+};
+
+/// Quick events of which only the number is known.
+struct Omitted {
+  std::uint32_t loads = 0, reads = 0, batches = 0;
+  auto operator<=>(const Omitted&) const = default;
+};
+
 struct TraceStarted {
   auto operator<=>(const TraceStarted&) const = default;
 };
@@ -134,7 +159,7 @@ struct Record {
   std::int64_t start = 0;
   float ms = 0;
   OriginId origin = 0;
-  std::variant<TraceStarted, Read, BrowserTiming, Opened, Scanning, Lag> what;
+  std::variant<TraceStarted, Read, BrowserTiming, Opened, Scanning, Lag, HiddenWakeUp, Pace, Omitted> what;
 
   [[nodiscard]] std::int64_t end() const { return start + static_cast<std::int64_t>(ms); }
 

@@ -11,7 +11,7 @@ namespace {
 
 using Advice = std::vector<std::string>;
 
-Advice for_storage(const Judgement& judgement) {
+Advice for_storage(const Judgement& judgement, const Analysis& analysis) {
   const Findings& found = judgement.findings;
   if (judgement.blame.cost(Cause::storage).ms == 0) {
     return {"Check that the share is mounted and readable: `pagewarm status` and the daemon's log give the error."};
@@ -21,12 +21,12 @@ Advice for_storage(const Judgement& judgement) {
         "Readers wait only for the first page that they open. To shorten that too, speed up the storage itself: "
         "look for other work on the NAS, a failing disk or a slow link."};
   }
-  const bool warming = found.batches.all + found.idle_batches > 0;
+  const bool warming = found.batches.all + found.idle_batches + analysis.figures[Total::hits] > 0;
   return {warming
               ? "Read-ahead is not keeping up. Run `pagewarm doctor`: it finds mounts that drop what was warmed, and "
                 "memory limits that leave no room for it."
-              : "No read-ahead shows in this trace. Turn it on (READ_AHEAD=1), and beside another service run "
-                "`pagewarm doctor --wait` to see that its reads are noticed.",
+              : "No read-ahead shows here. If it is off, turn it on (READ_AHEAD=1). `pagewarm doctor` says whether it "
+                "can help on this mount, and with --wait whether another service's reads are noticed.",
           "On the NAS, look for other work at these times (a scrub, backup or download), a disk with SMART errors, and "
           "a link that runs at 100 Mbit/s or over Wi-Fi."};
 }
@@ -37,7 +37,8 @@ Advice for_standby() {
           "QNAP: the setting is called disk standby mode.",
           "TrueNAS: Storage > Disks > Edit > HDD Standby.",
           "Unraid: Settings > Disk Settings > Default spin down delay.",
-          "To let them sleep, keep the library on an SSD. Read-ahead cannot help with the read that wakes them."};
+          "Or let them sleep. The deck hides the wait from whoever comes back to where they stopped: `pagewarm deck` "
+          "shows whether it holds their pages."};
 }
 
 Advice for_metadata(const Judgement& judgement) {
@@ -72,7 +73,7 @@ Advice for_upstream(const Judgement& judgement) {
   Advice advice{
       "Look at the service: its CPU and memory limits, and whether it converts or resizes pages. Keep its "
       "database and cache folder on a local SSD."};
-  if (judgement.findings.proxied.share() < 0.9) {
+  if (judgement.findings.proxied.share() < 0.9 && !neighbour_is_slow_by_itself(judgement.findings)) {
     advice.emplace_back(
         "To rule the storage out, trace with watch mode and probes on. `pagewarm doctor --wait` shows "
         "whether the service's reads are noticed.");
@@ -80,10 +81,36 @@ Advice for_upstream(const Judgement& judgement) {
   return advice;
 }
 
-Advice for_cause(Cause cause, const Judgement& judgement) {
+Advice for_failures(const Findings& found) {
+  if (found.failed_calls > found.failed_loads + found.refused_loads) {
+    return {
+        "Check that the service is running, and look in its log. `pagewarm status` says whether the library is there."};
+  }
+  return {
+      "Open a page that fails: the reply names the cause. `pagewarm status` and the daemon's log say whether the share "
+      "is mounted and answers."};
+}
+
+Advice for_none(const Judgement& judgement, const Analysis& analysis) {
+  const Findings& found = judgement.findings;
+  if (found.failed_loads + found.failed_calls > 0) return for_failures(found);
+  if (found.loads.slow.all == 0) {
+    return {
+        "The storage needs no change. If pages still feel slow, the time goes to the service, the network or the "
+        "device. pagewarmd's proxy (--upstream) can tell those apart."};
+  }
+  if (analysis.is_recent) {
+    return {
+        "Nothing needs changing on the server. If pages still feel slow, run `pagewarm trace on`: browsers then report "
+        "their own waits."};
+  }
+  return {"Nothing needs changing. If pages still feel slow, lower --slow, or trace while it happens."};
+}
+
+Advice for_cause(Cause cause, const Judgement& judgement, const Analysis& analysis) {
   switch (cause) {
     case Cause::storage:
-      return for_storage(judgement);
+      return for_storage(judgement, analysis);
     case Cause::standby:
       return for_standby();
     case Cause::metadata:
@@ -105,23 +132,29 @@ Advice for_cause(Cause cause, const Judgement& judgement) {
           "trace, look for synchronous work on its loop; for pagewarmd, `pagewarm top` shows where time goes."};
     case Cause::upstream:
       return for_upstream(judgement);
+    case Cause::failing:
+      return for_failures(judgement.findings);
     case Cause::none:
-      if (judgement.findings.failed_loads > 0)
-        return {"Nothing is slow, but some loads failed: the daemon's log says why."};
-      return {"Nothing needs changing. If pages still feel slow, lower --slow, or trace while it happens."};
+      return for_none(judgement, analysis);
     case Cause::insufficient_data:
       break;
   }
+  if (analysis.is_recent) {
+    return {
+        "Read a chapter the way that felt slow, and ask again. What happened before the daemon started is not kept.",
+        "Beside another service, `pagewarm doctor --wait` shows whether its reads are noticed."};
+  }
   return {"Record more: touch DATA/perf/trace.on, read at least 20 pages the way that felt slow, and run this again.",
-          "Beside another service, read several chapters, or leave the trace on for 20 minutes of probes. If you gave "
+          "Beside another service, read a chapter, or leave the trace on for 20 minutes of probes. If you gave "
           "--since or --until, widen them."};
 }
 
 /// What to change, the likeliest cure first. Never empty.
-Advice advice_on(const Judgement& judgement) {
-  Advice advice = for_cause(judgement.cause, judgement);
+Advice advice_on(const Judgement& judgement, const Analysis& analysis) {
+  Advice advice = for_cause(judgement.cause, judgement, analysis);
   if (judgement.second) {
-    for (std::string& sentence : for_cause(*judgement.second, judgement)) advice.push_back(std::move(sentence));
+    for (std::string& sentence : for_cause(*judgement.second, judgement, analysis))
+      advice.push_back(std::move(sentence));
   }
   if (judgement.cause != Cause::insufficient_data && standby_was_invisible(judgement)) {
     advice.emplace_back(
@@ -140,7 +173,10 @@ Confidence grade(double value, double medium_from, double high_from) {
 /// As sure as the weakest link: how many loads show it, how much it explains, and how directly it was seen.
 Confidence confidence_in(const Judgement& judgement) {
   const auto& [cause, blame] = std::tie(judgement.cause, judgement.blame);
-  const Confidence directness = judgement.from_samples ? Confidence::medium : Confidence::high;
+  if (cause == Cause::failing) return Confidence::high;
+  const bool is_inferred =
+      judgement.from_samples || (cause == Cause::metadata && judgement.findings.inferred_lookups > 0);
+  const Confidence directness = is_inferred ? Confidence::medium : Confidence::high;
   if (!is_real(cause)) return std::min(directness, grade(static_cast<double>(blame.slow().all), 20, 100));
   const Confidence numbers = cause == Cause::standby ? grade(static_cast<double>(blame.wakes().with.hit), 2, 3)
                                                      : grade(blame.cost(cause).loads, 4.5, 9.5);
@@ -152,15 +188,22 @@ Confidence confidence_in(const Judgement& judgement) {
 std::vector<OriginVerdict> verdicts_by_origin(const Analysis& analysis) {
   std::vector<OriginVerdict> verdicts;
   for (const Origin& origin : analysis.origins) {
-    if (origin.findings.observations() == 0) continue;
+    if (origin.findings.is_empty()) continue;
     const Rate& slow = origin.findings.loads.slow;
-    verdicts.push_back({name_of(origin, analysis), judge(origin.findings).cause, slow.hit, slow.all});
+    verdicts.push_back(
+        {name_of(origin, analysis), judge(origin.findings).cause, slow.hit, origin.findings.all_loads()});
   }
   if (verdicts.size() == 1) verdicts.clear();
   return verdicts;
 }
 
 }  // namespace
+
+std::string_view woken_by(const WakeUp& wake_up) {
+  if (wake_up.by == Read::Kind::probe) return "a probe";
+  if (wake_up.by == Read::Kind::batch) return "read-ahead";
+  return wake_up.by == Read::Kind::neighbour ? "another program" : "a reader";
+}
 
 std::string name_of(const Origin& origin, const Analysis& analysis) {
   const bool one_machine = analysis.origins.front().machine == analysis.origins.back().machine;
@@ -176,11 +219,12 @@ Verdict verdict_on(const Analysis& analysis) {
                   .from_samples = judgement.from_samples,
                   .summary = summary_of(judgement, analysis),
                   .evidence = evidence_for(judgement, analysis),
-                  .advice = advice_on(judgement),
+                  .advice = advice_on(judgement, analysis),
                   .origins = verdicts_by_origin(analysis)};
   for (const Origin& origin : analysis.origins) {
     verdict.slow += origin.findings.loads.slow.hit;
-    verdict.loads += origin.findings.loads.slow.all;
+    verdict.loads += origin.findings.all_loads();
+    verdict.failed += origin.findings.failed_loads + origin.findings.failed_calls;
   }
   if (is_real(verdict.cause) && judgement.blame.share(verdict.cause) > 0) {
     verdict.phase = judgement.blame.phase(verdict.cause);

@@ -29,14 +29,24 @@ struct Verdict {
   double share = 0;
   std::optional<CauseShare> second;
   std::uint64_t slow = 0, loads = 0;  ///< Page loads, on all machines.
+  std::uint64_t failed = 0;           ///< Loads and proxied requests that ended in a server error.
   std::string_view confidence;        ///< "high", "medium" or "low".
   bool from_samples = false;          ///< Probes and read-ahead stood in for loads.
   std::string summary;
   std::vector<std::string> evidence, advice;
   std::vector<OriginVerdict> origins;  ///< Empty unless there are several.
+
+  [[nodiscard]] std::string_view basis() const { return from_samples ? "probes" : "loads"; }
+  /// Whether it may be shown in green.
+  [[nodiscard]] bool is_all_well() const { return cause == Cause::none && failed == 0; }
+  /// Whether it should be shown in red.
+  [[nodiscard]] bool is_trouble() const { return is_real(cause) || cause == Cause::failing; }
 };
 
 [[nodiscard]] Verdict verdict_on(const Analysis& analysis);
+
+/// Who woke the disks: "a reader", "another program", "read-ahead" or "a probe".
+[[nodiscard]] std::string_view woken_by(const WakeUp& wake_up);
 
 /// The origin's machine and source, as far as they tell it from the others in `analysis`.
 [[nodiscard]] std::string name_of(const Origin& origin, const Analysis& analysis);

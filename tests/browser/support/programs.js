@@ -46,6 +46,16 @@ export class Daemon {
     assert.deepEqual(ended, [0, null], this.#log);
   }
 
+  /** Runs `use` while the daemon is frozen. */
+  async whilePaused(use) {
+    this.#process.kill("SIGSTOP");
+    try {
+      await use();
+    } finally {
+      this.#process.kill("SIGCONT");
+    }
+  }
+
   loggedUrl(before) {
     const pattern = new RegExp(`${before} (http://\\S+)\\s`);
     return eventually(() => pattern.exec(this.#log)?.[1] ?? assert.fail(`no "${before}" in:\n${this.#log}`));

@@ -1,9 +1,11 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
 
 #include "daemon/monitor/event_ingest.h"
 #include "daemon/monitor/metrics.h"
+#include "daemon/monitor/recent.h"
 #include "daemon/monitor/tracing.h"
 #include "tests/support/scratch.h"
 
@@ -68,6 +70,32 @@ TEST(Requests, TheMaskCoversThePathAndMeasuringIsNotMeasured) {
   EXPECT_THAT(tracer.take_lines(),
               ElementsAre(HasSubstr("trace"), AllOf(HasSubstr(R"("path":"/masked")"),
                                                     HasSubstr(R"("netWait":0,"upstream":5,"image":true)"))));
+}
+
+TEST(Counters, APageThatFailsAtOnceIsNoQuickPage) {
+  Counters counters;
+  counters.take({.event = trace::Request{.status = 502, .ms = 1, .access = 0}});
+  EXPECT_EQ(counters.by_status_class[4], 1U);
+  EXPECT_THAT(counters.pages.counts, testing::Each(0U));
+}
+
+TEST(RecentPast, AUserSeesOnlyTheNamesOfWhatTheyRead) {
+  const auto path_for = [](const Viewer& viewer, const auto& event) {
+    return std::get<std::remove_cvref_t<decltype(event)>>(as_seen_by({.event = event}, viewer).event).path;
+  };
+  const Viewer owner, ana{"ana", true}, ben{"ben"};
+  const trace::Request bens{.path = "A", .ms = 7, .bytes = 4321, .user = "ben"},
+      turned_away{.path = "A", .status = 401};
+  const trace::Request proxied{.path = "A", .upstream = 1};
+  const trace::Seen neighbours{.path = "A"};
+  for (const auto& [viewer, expected] : {std::pair{owner, "A A A A"}, {ana, "  A A"}, {ben, "A   "}}) {
+    EXPECT_EQ(fmt::format("{} {} {} {}", path_for(viewer, bens), path_for(viewer, turned_away),
+                          path_for(viewer, proxied), path_for(viewer, neighbours)),
+              expected);
+  }
+  const auto hidden = std::get<trace::Request>(as_seen_by({.event = bens}, ana).event);
+  EXPECT_EQ(std::tuple(hidden.ms, hidden.bytes, hidden.user), std::tuple(7, 0, std::nullopt));
+  EXPECT_EQ(std::get<trace::Ahead>(as_seen_by({.event = trace::Ahead{.tag = "A"}}, ana).event).tag, "");
 }
 
 TEST(RateLimit, EachSenderHasABurstThatRefillsAtTheRate) {

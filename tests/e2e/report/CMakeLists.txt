@@ -1,2 +1,2 @@
 pagewarm_test(report_e2e_test support)
-add_dependencies(report_e2e_test pagewarmd perf-report)
+add_dependencies(report_e2e_test pagewarm pagewarmd perf-report)

@@ -86,7 +86,7 @@ TEST(Analysis, AnotherFieldOfTheWrongTypeIsLeftOutOfItsOwnFigureOnly) {
                     spoilt(line_at(midnight, trace::Seen{}), "warmed", "null")};
   const Figures figures = report_of({lines}).analysis.figures;
   for (const Series kept : {Series::lag_worst, Series::turn, Series::ttfb}) EXPECT_EQ(figures[kept].count(), 1);
-  for (const Series left_out : {Series::cpu, Series::turn_not_preloaded, Series::queue, Series::ahead_hit}) {
+  for (const Series left_out : {Series::cpu, Series::turn_not_preloaded, Series::queue, Series::cached}) {
     EXPECT_EQ(figures[left_out].count(), 0);
   }
 }

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <functional>
+#include <numeric>
+
 #include "tests/tools/report/planted.h"
 #include "trace/verdict/blame.h"
 
@@ -211,6 +214,127 @@ TEST(Verdict, ABrowsersTimingJoinsItsOwnLoadWhenReadersShareAPage) {
   EXPECT_EQ(verdict.slow, 30);
   EXPECT_EQ(verdict.cause, Cause::storage);
   EXPECT_FALSE(verdict.second);
+}
+
+/// One chapter of sixteen pages, a second apart, as another program reads it.
+struct Chapter {
+  /// `read` is given each page's number, and says how its read went.
+  explicit Chapter(const std::function<trace::Seen(int)>& read, bool is_proxied = false, double service_ms = 3) {
+    for (int page = 0; page < 16; ++page) {
+      trace::Seen seen = read(page);
+      seen.path = "A/1.cbz";
+      t += 1000 + service_ms + *seen.ms;
+      lines.push_back(line_at(t, seen));
+      lines.push_back(line_at(t, trace::PageUsed{.hit = seen.warmed}));
+      const double ms = service_ms + *seen.ms + 1;
+      if (is_proxied)
+        lines.push_back(line_at(t + 1, trace::Request{.status = 200, .ms = ms, .upstream = ms, .image = true}));
+    }
+  }
+
+  /// With two batches of read-ahead like this one.
+  [[nodiscard]] Report with(const trace::Ahead& batch) const {
+    return report_of({lines + Lines{line_at(std::midpoint<double>(midnight, t), batch), line_at(t, batch)}});
+  }
+
+  Lines lines;
+  double t = midnight;
+};
+
+trace::Seen warm_read(int /*page*/) { return {.warmed = true, .ms = 2}; }
+constexpr trace::Ahead quick_batch{.done = 8, .ms = 90, .first_ms = 12, .open_ms = 2, .idle_s = 0};
+
+TEST(Verdict, OneChapterBesideAServiceIsEnough) {
+  const auto cold_read = [](int) { return trace::Seen{.first_ms = 160, .idle_s = 1, .ms = 900}; };
+  const auto waking_read = [](int page) {
+    return page > 0 ? warm_read(page) : trace::Seen{.first_ms = 4000, .idle_s = 40, .ms = 4010};
+  };
+  for (const bool is_proxied : {false, true}) {
+    SCOPED_TRACE(is_proxied);
+    EXPECT_EQ(Chapter(warm_read, is_proxied).with(quick_batch).verdict.cause, Cause::none);
+    EXPECT_EQ(Chapter(cold_read, is_proxied).with({.done = 4, .ms = 4000, .first_ms = 90}).verdict.cause,
+              Cause::storage);
+    EXPECT_EQ(
+        Chapter(warm_read, is_proxied, 700).with({.done = 8, .ms = 90, .first_ms = 9, .lookup_ms = 700}).verdict.cause,
+        Cause::metadata);
+    const Report standby = Chapter(waking_read, is_proxied).with(quick_batch);
+    EXPECT_EQ(standby.verdict.cause, Cause::standby);
+    ASSERT_EQ(standby.analysis.wake_ups.size(), 1U);
+    EXPECT_EQ(standby.analysis.wake_ups[0].path, "A/1.cbz");
+  }
+}
+
+TEST(Verdict, QuickStorageIsNotBlamedForASlowServiceOrItsSlowClient) {
+  const auto thinks_after_the_open = [](int) { return trace::Seen{.first_ms = 700, .idle_s = 1, .ms = 703}; };
+  const auto reads_as_its_client_does = [](int) { return trace::Seen{.first_ms = 10, .idle_s = 1, .ms = 900}; };
+  EXPECT_EQ(Chapter(warm_read, true, 700).with(quick_batch).verdict.cause, Cause::upstream);
+  EXPECT_EQ(Chapter(thinks_after_the_open, true).with(quick_batch).verdict.cause, Cause::upstream);
+  EXPECT_EQ(Chapter(thinks_after_the_open).with(quick_batch).verdict.cause, Cause::upstream);
+  EXPECT_EQ(Chapter(reads_as_its_client_does).with(quick_batch).verdict.cause, Cause::none);
+}
+
+TEST(Verdict, SlowStorageIsNotFastBecauseReadAheadKeepsUp) {
+  const auto nearly_warm = [](int page) {
+    return trace::Seen{.first_ms = page > 0 ? 90 : 600, .ms = page > 0 ? 92 : 602};
+  };
+  const Lines batch{line_at(midnight + 2e4, trace::Ahead{.done = 15, .ms = 9000, .first_ms = 600})};
+  EXPECT_EQ(verdict_of(Chapter(nearly_warm).lines + batch).cause, Cause::storage);
+}
+
+TEST(Verdict, AStallIsNotStandbyIfALongerPauseEndedInNone) {
+  const auto stalls = [](int page) {
+    return trace::Seen{.first_ms = page == 0 ? 4000 : 9,
+                       .idle_s = page == 0   ? 8
+                                 : page == 9 ? 20
+                                             : 0,
+                       .ms = page == 0 ? 4000 : 9};
+  };
+  const Report report = Chapter(stalls).with(quick_batch);
+  EXPECT_EQ(report.verdict.cause, Cause::none);
+  EXPECT_TRUE(report.analysis.wake_ups.empty());
+}
+
+TEST(Verdict, AWakeUpThatNobodyWaitedForIsListedAndIsNoTrouble) {
+  Chapter chapter(warm_read);
+  chapter.lines.push_back(
+      line_at(midnight + 8000, trace::Ahead{.done = 9, .ms = 7000, .first_ms = 6000, .idle_s = 900}));
+  chapter.lines.push_back(line_at(midnight + 7000, trace::Deck{.action = "hid", .chapter = "A/2.cbz", .ms = 6000}));
+  const Report report = chapter.with(quick_batch);
+  EXPECT_EQ(report.verdict.cause, Cause::none);
+  EXPECT_THAT(report_text(report, {}), testing::ContainsRegex("6.0 s, hidden +read-ahead +A/2.cbz"));
+}
+
+TEST(Verdict, PagesThatFailAreNeverFast) {
+  const auto failures = [](int count, const trace::Request& request) {
+    Lines lines;
+    for (int i = 0; i < count; ++i) lines.push_back(line_at(midnight + 4e6 + i * 1000, request));
+    return lines;
+  };
+  const trace::Request bad_gateway{.status = 502, .ms = 1, .access = 0.1};
+  const Report all = report_of({failures(30, bad_gateway)});
+  EXPECT_EQ(all.verdict.summary, "30 of 30 page loads failed.");
+  EXPECT_EQ(all.analysis.figures[Series::server_total].count(), 0U);
+  EXPECT_EQ(verdict_of(failures(30, {.status = 404, .ms = 1, .access = 0.1})).cause, Cause::failing);
+  EXPECT_EQ(verdict_of(failures(30, {.status = 500, .ms = 1, .upstream = 1})).cause, Cause::failing);
+  EXPECT_EQ(verdict_of(plant({}) + failures(30, bad_gateway)).cause, Cause::failing);
+  EXPECT_EQ(verdict_of(failures(30, {.status = 504, .ms = 6e4, .access = 0.1, .stat = 1, .open = 2})).cause,
+            Cause::storage);
+  EXPECT_EQ(verdict_of(Lines(30, line_at(midnight, trace::Ahead{.failed = 3}))).cause, Cause::failing);
+
+  const Report few = report_of({plant({}) + failures(2, bad_gateway)});
+  EXPECT_EQ(few.verdict.cause, Cause::none);
+  EXPECT_THAT(few.verdict.summary, HasSubstr("2 loads failed"));
+  EXPECT_THAT(report_html(few), Not(HasSubstr("<header class=\"none\"")));
+}
+
+TEST(Verdict, TheHitRateIsTheDaemonsOwnOrIsMarkedOrLeftOut) {
+  const Lines cached = plant({.optional_fields = true, .warmed = 1});
+  const Lines batch{line_at(midnight, quick_batch)};
+  const Lines pages{line_at(midnight, trace::PageUsed{.hit = true}), line_at(midnight, trace::PageUsed{.hit = false})};
+  EXPECT_THAT(report_text(report_of({cached}), {}), Not(HasSubstr("hit rate")));
+  EXPECT_THAT(report_text(report_of({cached + batch}), {}), HasSubstr("hit rate at most 100%"));
+  EXPECT_THAT(report_text(report_of({cached + batch + pages}), {}),
+              testing::AllOf(HasSubstr("hit rate 50%"), HasSubstr("1 of 2 pages (50%) ready in time")));
 }
 
 TEST(Verdict, TheChanceOfAClusterIsFishers) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/numbers.h"
 #include "tools/terminal/progress_bar.h"
 
 namespace pagewarm::terminal {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "trace/flight_recorder.h"
 #include "trace/measure.h"
 #include "trace/recorder.h"
 #include "trace/tracer.h"
@@ -37,9 +38,13 @@ void event(benchmark::State& state) {
   in_each_mode(state, [] { count(Category::warm, "hit", 1, 600'000); });
 }
 
-void request_line(benchmark::State& state) {
+/// The argument says where it goes: nowhere, to the flight recorder, or into a line of the trace.
+void request_event(benchmark::State& state) {
+  state.SetLabel(std::array{"nowhere", "flight recorder", "trace"}[state.range(0)]);
   Tracer tracer;
-  tracer.set_on(true);
+  FlightRecorder recorder({});
+  if (state.range(0) == 1) tracer.add_sink([&](const Line& line) { recorder.take(line); });
+  tracer.set_on(state.range(0) == 2);
   const Request request{"GET",   "/files/A Long Series Name/Chapter 112/017.jpg",
                         200,     0.412,
                         614'400, 37,
@@ -58,7 +63,7 @@ void request_line(benchmark::State& state) {
 BENCHMARK(scope)->DenseRange(0, 2);
 BENCHMARK(interval)->DenseRange(0, 2);
 BENCHMARK(event)->DenseRange(0, 2);
-BENCHMARK(request_line);
+BENCHMARK(request_event)->DenseRange(0, 2);
 
 }  // namespace
 }  // namespace pagewarm::trace

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "readahead/storage/denial.h"
 #include "readahead/storage/inotify.h"
@@ -31,14 +32,14 @@ void check_watching(const api::WatchStatus& watch, const Say& say) {
          "start pagewarmd without --no-watch or WATCH=0"});
   }
   if (!watch.on) return;
-  if (!watch.problem) say({Level::ok, "watches", "pagewarmd watches " + terminal::counted(watch.watches, "folder")});
+  if (!watch.problem) say({Level::ok, "watches", "pagewarmd watches " + counted(watch.watches, "folder")});
   if (!watch.last_seen) {
     return say({Level::note, "neighbour", "no other program has been seen reading the library",
                 "if one should have been, run: pagewarm doctor --wait"});
   }
   say({Level::ok, "neighbour",
        fmt::format("another program read {}, {} ago", *watch.last_seen,
-                   terminal::human_duration(from_seconds(watch.last_seen_s.value_or(0))))});
+                   human_duration(from_seconds(watch.last_seen_s.value_or(0))))});
 }
 
 }  // namespace
@@ -108,7 +109,7 @@ Finding watches_finding(const std::vector<std::string>& library) {
   const storage::WatchLimit limit = storage::read_watch_limit();
   const std::string message =
       fmt::format("the library has {}{}, and {} = {} lets pagewarmd watch {}", counted_all ? "" : "at least ",
-                  terminal::counted(found, "folder"), limit.setting, limit.watches, limit.share());
+                  counted(found, "folder"), limit.setting, limit.watches, limit.share());
   if (found > limit.share()) return {Level::warning, "watches", message, limit.command_to_fit(found)};
   return {counted_all ? Level::ok : Level::note, "watches", message};
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <thread>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "daemon/api/status.h"
 #include "readahead/storage/inotify.h"
@@ -67,7 +68,7 @@ Finding what_was_warmed(const api::Status& before, const api::Status& after, con
   }
   if (!has_lead) return {Level::ok, "warmed", fmt::format("pagewarmd warmed {}", human_bytes(bytes))};
   return {Level::ok, "warmed",
-          fmt::format("{} ({}) {} warm ahead of page {} of {}", terminal::counted(reader->lead_pages, "page"),
+          fmt::format("{} ({}) {} warm ahead of page {} of {}", counted(reader->lead_pages, "page"),
                       human_bytes(reader->lead_bytes), reader->lead_pages == 1 ? "is" : "are", reader->page,
                       reader->chapter)};
 }

@@ -7,17 +7,17 @@
 #include <vector>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::cli {
 namespace {
 
-using terminal::counted;
 using terminal::Style;
 using Lines = std::vector<std::string>;
 
-std::string span_of(double seconds) { return terminal::human_duration(from_seconds(seconds)); }
+std::string span_of(double seconds) { return human_duration(from_seconds(seconds)); }
 
 Lines library_lines(const api::Status& status, const Style& style) {
   Lines lines;

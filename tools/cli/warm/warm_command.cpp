@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "tools/cli/warm/fetch.h"
 #include "tools/cli/warm/survey.h"
@@ -16,8 +17,6 @@
 
 namespace pagewarm::cli::warm {
 namespace {
-
-using terminal::counted;
 
 Result<std::vector<client::Client>> connect(const Options& options) {
   std::vector<client::Client> connections;
@@ -69,7 +68,7 @@ void print_totals(const Fetched& fetched, Duration took, bool json) {
                fetched.problems.size(), to_ms(took));
   } else {
     fmt::print("Warmed {}, {}, in {}\n", counted(fetched.files, "file"), human_bytes(fetched.bytes),
-               terminal::human_duration(took));
+               human_duration(took));
   }
 }
 

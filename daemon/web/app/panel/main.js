@@ -1,88 +1,110 @@
 // The panel at /perf.
 import { getJson, request } from "../api.js";
 import { byId, counted, element, humanBytes, messageOf, press } from "../dom.js";
-import { plot } from "./plot.js";
+import { processPlots, readingPlots } from "./plot.js";
 import { copyFrom, reportOf } from "./report.js";
-import { Samples } from "./samples.js";
-import { hotspotTable, readerTable } from "./tables.js";
+import { deckTable, hotspotTable, readerTable, wakeUpTable } from "./tables.js";
+import { drawTotals, drawVerdict } from "./verdict.js";
+
+/** @typedef {import("./shapes.js").Snapshot} Snapshot */
 
 const REFRESH_MS = 1000;
-/** One interval holds too few pages for a rate, so the hit rate is taken over this many. */
-const HIT_RATE_SAMPLES = 10;
-
-/** @type {import("./plot.js").Subject[]} */
-const SUBJECTS = [
-  { title: "Page time", unit: "ms", least: 10, lines: { pageP50: "median", pageP95: "p95" } },
-  { title: "Hit rate", unit: "%", least: 100, lines: { hitRate: "warm when asked for" } },
-  { title: "Loop lag", unit: "ms", least: 10, lines: { lagP50: "median", lagMax: "worst" } },
-  { title: "Memory", unit: "MB", least: 10, lines: { rss: "resident", heap: "heap" } },
-];
+/** A verdict takes the daemon some work. */
+const VERDICT_MS = 4000;
+const PATIENCE_MS = 4000;
+const KEPT_SAMPLES = 600;
 
 const traceSwitch = byId("trace", HTMLButtonElement);
 const modes = byId("modes", HTMLElement);
-const samples = new Samples(drawPlots);
 
-/** @type {import("./shapes.js").Snapshot | undefined} */
+/** @type {Snapshot | undefined} */
 let snapshot;
-/** Why the user's last action failed. It stays until their next. */
-let refusal = "";
+let verdictDue = 0;
+let refreshing = Promise.resolve();
 
-function drawPlots() {
-  const points = samples.kept.flatMap(({ t, values }) => (values ? [{ t, values: { ...values } }] : []));
-  points.forEach(({ values }, index) => {
-    const stretch = points.slice(Math.max(0, index + 1 - HIT_RATE_SAMPLES), index + 1);
-    const [hits, misses] = ["hits", "misses"].map((name) =>
-      stretch.reduce((sum, point) => sum + (point.values[name] ?? 0), 0),
-    );
-    if (hits + misses > 0) values.hitRate = (100 * hits) / (hits + misses);
-  });
-  byId("plots", HTMLElement).replaceChildren(...SUBJECTS.map((subject) => plot(subject, points)));
+/** @param {string} route */
+const ask = (route) => getJson(route, { signal: AbortSignal.timeout(PATIENCE_MS) });
+
+/**
+ * A browser has six connections to a host for all its tabs. So this keeps none open, and asks for one thing at a time.
+ * @param {Snapshot | undefined} last
+ * @returns {Promise<Snapshot>}
+ */
+async function gather(last) {
+  const status = await ask("/api/status");
+  const earlier = last && last.status.uptimeS <= status.uptimeS ? last : undefined;
+  /** @type {{samples: import("./shapes.js").Sample[], cursor: number}} */
+  const fresh = await ask(`/api/profiler/samples?record=1&cursor=${earlier?.cursor ?? 0}`);
+  const wanted = fresh.samples.filter(({ kind }) => kind === "process" || kind === "marker");
+  const why = earlier && performance.now() < verdictDue ? earlier.why : await ask("/api/why");
+  if (why !== earlier?.why) verdictDue = performance.now() + VERDICT_MS;
+  return {
+    status,
+    why,
+    samples: [...(earlier?.samples ?? []), ...wanted].slice(-KEPT_SAMPLES),
+    cursor: fresh.cursor,
+    profiler: await ask("/api/profiler/state"),
+    hotspots: (await ask("/api/profiler/hotspots")).hotspots,
+    capabilities: earlier?.capabilities ?? (await ask("/api/profiler/capabilities")),
+  };
 }
 
-/** @param {(string | null)[]} problems */
-function showProblems(problems) {
-  const line = byId("problem", HTMLElement);
-  const text = problems.filter(Boolean).join("\n");
-  if (line.textContent !== text) line.textContent = text;
-}
+/** @param {string} id @param {Node[]} children */
+const fill = (id, children) => byId(id, HTMLElement).replaceChildren(...children);
 
-/** @param {import("./shapes.js").Snapshot} latest */
-function draw({ status, profiler, hotspots, capabilities }) {
+/** @param {Snapshot} latest */
+function draw({ status, why, samples, profiler, hotspots, capabilities }) {
   const { on, warmedBytes, wastedBytes } = status.readAhead;
   const warming = on ? `${humanBytes(warmedBytes)} warmed, ${humanBytes(wastedBytes)} wasted` : "read-ahead is off";
   const summary = [`Version ${status.version}`, counted(status.connections, "connection"), warming];
   byId("summary", HTMLElement).textContent = summary.join(" · ");
+  byId("figures", HTMLElement).hidden = false;
+  drawVerdict(why, status);
+  drawTotals(status.totals);
+  fill("reading-plots", readingPlots(why));
+  fill("readers", readerTable(status.readers));
+  fill("deck", deckTable(status.deck, status.readAhead.deckBudgetBytes > 0));
+  fill("wake-ups", wakeUpTable(why));
+  byId("waking", HTMLElement).hidden = why.wakeUps.length === 0;
+
   traceSwitch.setAttribute("aria-checked", String(status.trace.on));
   press(modes, profiler.mode);
-  byId("readers", HTMLElement).replaceChildren(...readerTable(status.readers));
-  byId("hotspots", HTMLElement).replaceChildren(...hotspotTable(hotspots));
-
+  fill("process-plots", processPlots(samples, profiler.options.intervalMs));
+  fill("hotspots", hotspotTable(hotspots));
   const lacks = capabilities.unavailable.map(({ name, reason }) => element("li", {}, `${name}: ${reason}`));
-  byId("lacks", HTMLElement).replaceChildren(...lacks);
+  fill("lacks", lacks);
   byId("lacking", HTMLElement).hidden = lacks.length === 0;
-  const stuck = status.storage.filter(({ health }) => health !== "ok").map(({ point }) => `${point} does not answer`);
-  showProblems([refusal, ...stuck, ...status.roots.map(({ problem }) => problem), status.watch.problem]);
 }
 
-async function refresh() {
-  try {
-    const [status, profiler, { hotspots }, capabilities] = await Promise.all([
-      getJson("/api/status"),
-      getJson("/api/profiler/state"),
-      getJson("/api/profiler/hotspots"),
-      snapshot?.capabilities ?? getJson("/api/profiler/capabilities"),
-    ]);
-    draw((snapshot = { status, profiler, hotspots, capabilities }));
-    samples.keepListening();
-  } catch (thrown) {
-    showProblems([messageOf(thrown)]);
-  }
+/** @param {string} cause Empty while the daemon answers. */
+function showAbsence(cause) {
+  const notice = byId("away", HTMLElement);
+  const text = cause && `pagewarmd does not answer: ${cause}.${snapshot ? " What is shown here is from before." : ""}`;
+  if (notice.textContent !== text) notice.textContent = text;
+  notice.hidden = !text;
+  byId("figures", HTMLElement).classList.toggle("stale", Boolean(text));
+}
+
+/** One at a time, so that an older answer never replaces a newer one. @param {() => void} first */
+function refresh(first = () => {}) {
+  return (refreshing = refreshing.then(async () => {
+    first();
+    try {
+      snapshot = await gather(snapshot);
+    } catch (thrown) {
+      // A browser names the end of a time limit in either of two ways.
+      const isLate = thrown instanceof DOMException && ["TimeoutError", "AbortError"].includes(thrown.name);
+      return showAbsence(isLate ? `nothing came within ${PATIENCE_MS / 1000} s` : messageOf(thrown));
+    }
+    showAbsence("");
+    draw(snapshot);
+  }));
 }
 
 /** @param {HTMLElement} button @param {() => Promise<unknown>} action */
 function whenClicked(button, action) {
   button.addEventListener("click", async () => {
-    refusal = await action().then(() => "", messageOf);
+    byId("refusal", HTMLElement).textContent = await action().then(() => "", messageOf);
     await refresh();
   });
 }
@@ -90,7 +112,7 @@ function whenClicked(button, action) {
 async function copyReport() {
   if (!snapshot) return;
   const box = byId("copy-text", HTMLTextAreaElement);
-  box.value = reportOf(snapshot, samples.kept);
+  box.value = reportOf(snapshot);
   byId("copied", HTMLElement).hidden = false;
   const copied = await copyFrom(box);
   byId("copy-outcome", HTMLElement).textContent = copied ? "Copied. It holds no names" : "Copy this text";
@@ -102,13 +124,11 @@ for (const button of modes.querySelectorAll("button")) {
 }
 whenClicked(byId("reset", HTMLElement), async () => {
   await request("/api/profiler/reset", { method: "POST" });
-  samples.clear();
+  await refresh(() => (snapshot &&= { ...snapshot, samples: [] }));
 });
 whenClicked(byId("copy", HTMLElement), copyReport);
 
-drawPlots();
 for (;;) {
-  // The stream stays open in a hidden tab, so that one can read in another and then come back to look.
   if (!document.hidden || !snapshot) await refresh();
   await new Promise((resume) => setTimeout(resume, REFRESH_MS));
 }

@@ -1,16 +1,17 @@
 // What "Copy as JSON" gives. It is meant for a public bug report, so it holds no path and nobody's name.
 
 /** The status's only text that cannot hold a name. Whatever the daemon adds later stays out until it is listed. */
-const HARMLESS_TEXT = new Set(["version", "source", "state", "type", "retention", "health"]);
+const HARMLESS_TEXT = new Set(["version", "source", "state", "type", "retention", "health", "helps"]);
 
-/** @param {import("./shapes.js").Snapshot} snapshot @param {import("./shapes.js").Sample[]} samples */
-export function reportOf({ status, profiler, capabilities, hotspots }, samples) {
+/** @param {import("./shapes.js").Snapshot} snapshot */
+export function reportOf({ status, why, profiler, capabilities, hotspots, samples }) {
   const withoutNames = JSON.stringify(status, (key, value) =>
     typeof value === "string" && !HARMLESS_TEXT.has(key) ? undefined : value,
   );
   return JSON.stringify({
     format: 1,
     status: JSON.parse(withoutNames),
+    verdict: { cause: why.cause, confidence: why.confidence, failed: why.failed, intervals: why.intervals },
     profiler,
     capabilities,
     hotspots,

@@ -1,7 +1,7 @@
 // What the daemon answers, as far as the panel uses it. daemon/api declares the same shapes.
 
 /** @typedef {{seq: number, t: number, kind: string, category?: string, name?: string, values?: Figures}} Sample */
-/** @typedef {Record<string, number | undefined>} Figures */
+/** @typedef {Record<string, number | null | undefined>} Figures */
 /**
  * @typedef {object} Hotspot
  * @property {string} category
@@ -18,22 +18,57 @@
  * @property {string} chapter
  * @property {number} page
  * @property {number} pages
+ * @property {boolean} exact
  * @property {number} leadPages
  * @property {number} leadBytes
  * @property {number} idleS
  */
 /**
+ * @typedef {object} Place
+ * @property {string} chapter
+ * @property {number} page
+ * @property {number} bytes
+ * @property {number} held
+ * @property {number} idleS
+ * @property {string | null} problem
+ */
+/**
  * @typedef {object} Status
  * @property {string} version
+ * @property {number} uptimeS
  * @property {number} connections
- * @property {{on: boolean, forced: boolean}} trace
+ * @property {{on: boolean, forced: boolean, dropped: number}} trace
  * @property {Reader[]} readers
- * @property {{on: boolean, warmedBytes: number, wastedBytes: number}} readAhead
+ * @property {{on: boolean, warmedBytes: number, wastedBytes: number, deckBudgetBytes: number}} readAhead
  * @property {{state: string, problem: string | null}[]} roots
- * @property {{point: string, type: string, retention: string, health: string}[]} storage
+ * @property {{point: string, health: string, advice: string | null}[]} storage
  * @property {{problem: string | null}} watch
+ * @property {Place[]} deck
+ * @property {{since: number, hits: number, misses: number, savedMs: number, wakeUpsHidden: number}} totals
+ */
+/**
+ * @typedef {object} Why
+ * @property {string} cause
+ * @property {string} confidence
+ * @property {string} summary
+ * @property {string} basis
+ * @property {string[]} evidence
+ * @property {string[]} advice
+ * @property {number} failed
+ * @property {{t: number, ms: number, by: string, path: string, hidden: boolean}[]} wakeUps
+ * @property {number} now
+ * @property {{t: number, pageP50: number | null, pageP95: number | null, hits: number, misses: number}[]} intervals
  */
 /** @typedef {{available: string[], unavailable: {name: string, reason: string}[]}} Capabilities */
-/** @typedef {{status: Status, profiler: {mode: string}, hotspots: Hotspot[], capabilities: Capabilities}} Snapshot */
+/**
+ * @typedef {object} Snapshot
+ * @property {Status} status
+ * @property {Why} why
+ * @property {Sample[]} samples Process samples and markers, oldest first.
+ * @property {number} cursor Past those.
+ * @property {{mode: string, options: {intervalMs: number}}} profiler
+ * @property {Hotspot[]} hotspots
+ * @property {Capabilities} capabilities
+ */
 
 export {};

@@ -4,6 +4,18 @@ import { counted, element, humanBytes } from "../dom.js";
 export const figure = (value) =>
   value.toLocaleString("en", { maximumFractionDigits: value >= 100 ? 0 : value >= 10 ? 1 : 2 });
 
+/** "40 ms", "8.2 s", "12 min", "3.5 h", "2 d". @param {number} ms */
+export function duration(ms) {
+  /** @type {[string, number][]} */
+  const units = [["d", 86_400_000], ["h", 3_600_000], ["min", 60_000], ["s", 1000]];
+  const [unit, size] = units.find(([, each]) => ms >= each) ?? (ms > 0 ? ["ms", 1] : ["s", 1000]);
+  const count = ms / size;
+  return `${count.toLocaleString("en", { maximumFractionDigits: count < 10 && size > 1 ? 1 : 0 })} ${unit}`;
+}
+
+/** A name, with a remark below it. @param {string} name @param {string | false | null} remark */
+const named = (name, remark) => element("span", {}, name, " ", remark && element("small", {}, remark));
+
 /** @param {string[]} headings @param {(Node | string)[][]} rows @param {string} whenEmpty */
 function table(headings, rows, whenEmpty) {
   const row = (/** @type {"th" | "td"} */ tag, /** @type {(Node | string)[]} */ cells) =>
@@ -37,11 +49,33 @@ function leadBar({ page, pages, leadPages }) {
 /** @param {import("./shapes.js").Reader[]} readers */
 export function readerTable(readers) {
   const rows = readers.map((reader) => [
-    element("span", {}, reader.chapter, " ", reader.source === "watch" && element("small", {}, "another program")),
-    `${reader.page} / ${reader.pages}`,
+    named(reader.chapter, reader.source === "watch" && "another program"),
+    `${reader.exact ? "" : "about "}${reader.page} / ${reader.pages}`,
     leadBar(reader),
     `${counted(reader.leadPages, "page")}, ${humanBytes(reader.leadBytes)}`,
-    `${Math.round(reader.idleS)} s`,
+    duration(Math.round(reader.idleS) * 1000),
   ]);
   return table(["Chapter", "Page", "", "Warm ahead", "Idle"], rows, "Nobody is reading.");
+}
+
+/** @param {import("./shapes.js").Place[]} deck @param {boolean} isOn */
+export function deckTable(deck, isOn) {
+  const rows = deck.map(({ chapter, page, bytes, held, idleS, problem }) => [
+    named(chapter, problem),
+    String(page),
+    held < bytes ? `${humanBytes(held)} of ${humanBytes(bytes)}` : humanBytes(held),
+    duration(Math.round(idleS) * 1000),
+  ]);
+  const whenEmpty = isOn ? "Nothing yet. The pages where a reader stops are kept in memory." : "The deck is off.";
+  return table(["Chapter", "Page", "In memory", "Idle"], rows, whenEmpty);
+}
+
+/** The latest first. @param {import("./shapes.js").Why} why */
+export function wakeUpTable({ now, wakeUps }) {
+  const rows = wakeUps.map(({ t, ms, by, path, hidden }) => [
+    named(path, hidden ? `${by}, while nobody was waiting` : by),
+    `${duration(Math.max(now - t, 0))} ago`,
+    duration(ms),
+  ]);
+  return table(["For", "When", "Took"], rows.reverse(), "");
 }

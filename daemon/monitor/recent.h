@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "daemon/http/router.h"
+#include "daemon/loop/worker_pool.h"
+#include "trace/flight_recorder.h"
+#include "trace/tracer.h"
+
+namespace pagewarm::monitor {
+
+/// Who is asking. Without a user it is the owner, or nobody signs in.
+struct Viewer {
+  std::string user;
+  bool is_first_user = false;
+};
+
+/// The line without whatever would tell `viewer` what somebody else has read. Its times stay, so that everyone gets the
+/// same verdict.
+[[nodiscard]] trace::Line as_seen_by(trace::Line line, const Viewer& viewer);
+
+/// The recent past, whether or not the trace was on: `GET /api/recent` gives its events as a trace's lines, and
+/// `GET /api/why` the verdict on them. Loop thread only.
+class RecentPast {
+ public:
+  RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer);
+  RecentPast(const RecentPast&) = delete;
+
+ private:
+  struct Query;
+
+  /// Null if the request has been refused.
+  [[nodiscard]] std::shared_ptr<Query> begin(const http::ExchangePtr& exchange);
+  void answer_why(const http::ExchangePtr& exchange);
+  void answer_recent(const http::ExchangePtr& exchange);
+  void send_block(const http::ExchangePtr& exchange, const std::shared_ptr<Query>& query, std::size_t index);
+
+  trace::FlightRecorder recorder_{{}};
+  std::shared_ptr<void> queries_ = std::make_shared<char>();  ///< Each holds a copy, which counts them.
+  loop::WorkerPool worker_;
+};
+
+}  // namespace pagewarm::monitor
