@@ -84,8 +84,8 @@ Result<Unpacked> unpack_singly(storage::File& file, Format format, const std::st
   const auto block = read_extent(
       file, {start, std::min({left, member.stored.length + decoder_peeks_bytes, FileStream::max_block_bytes})});
   if (!block) return fail(block.error());
-  const storage::Extent onward{start + block->size(), left - block->size()};
-  Decoder decoder(format, FileStream(opening + *block, onward, member.stored.length));
+  const storage::Extent rest{start + block->size(), left - block->size()};
+  Decoder decoder(format, FileStream(opening + *block, rest, member.stored.length));
   if (const Result<> moved = decoder.advance(file); !moved) return fail(moved.error());
   Result<Unpacked> page = decoder.unpack(file, memory, member.size);
   // libarchive lets some of RAR's checksums pass, among them those of stored entries, as images often are.

@@ -101,18 +101,19 @@ Folder arrange(Entries entries, const FolderSummary& summary, std::shared_ptr<fo
 FolderSummary summarise(const Entries& entries) {
   FolderSummary summary{.has_video = are_chapters(entries, Medium::video),
                         .has_audio = are_chapters(entries, Medium::audio)};
-  bool only_artwork = true;
+  bool only_artwork = true, only_media_artwork = true;
   for (const auto& [name, type] : entries) {
     if (type == storage::Type::folder) summary.folders.push_back(name);
     if (type != storage::Type::file) continue;
     if (naming::is_page_name(name)) {
       ++summary.pages;
       only_artwork = only_artwork && naming::is_artwork_name(name);
+      only_media_artwork = only_media_artwork && naming::is_media_artwork_name(name);
     } else if (is_chapter_file(summary, name)) {
       if (summary.chapter_files++ == 0 || name < summary.first_chapter_file) summary.first_chapter_file = name;
     }
   }
-  if (only_artwork) summary.pages = 0;
+  if (only_artwork || (only_media_artwork && !summary.folders.empty())) summary.pages = 0;
   return summary;
 }
 

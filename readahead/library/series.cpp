@@ -11,12 +11,17 @@
 namespace pagewarm::library {
 namespace {
 
+using naming::FolderRole;
 using naming::Link;
 using storage::Path;
 using MaybeChapter = Result<std::optional<Path>>;
 
 /// A root's name says nothing about what is in it.
 std::string_view name_below(const Path& root, const Path& folder) { return folder == root ? "" : folder.name(); }
+
+FolderRole role_of(const Path& root, const Path& folder) {
+  return naming::role_of(name_below(root, folder.parent()), folder.name());
+}
 
 /// Looks among what follows one chapter's branch of the folder `fork`.
 class Search {
@@ -35,6 +40,22 @@ class Search {
       if (MaybeChapter found = first_among_copies(fork_, **folder, place); !found || *found) return found;
       // Another series among loose chapters is only in the way.
       if (branch == chapter_) ended_ = false;
+    }
+    return std::nullopt;
+  }
+
+  /// For where the folders' names give no order: whichever branch starts with the chapter's very next number.
+  MaybeChapter beside(const Path& branch) {
+    constexpr std::size_t max_folders = 16;
+    const auto folder = folders_.at(fork_);
+    if (!folder) return fail(folder.error());
+    by_number_alone_ = true;
+    for (std::uint32_t place = 0; place < (*folder)->parts.size() && may_go_on() && lookups_ < max_folders; ++place) {
+      const storage::Entry& part = (*folder)->parts[place];
+      const bool is_ordered =
+          part.type != storage::Type::file && role_of(root_, fork_.child(part.name)) != FolderRole::series;
+      if (part.name == branch.name() || is_ordered) continue;
+      if (MaybeChapter found = first_among_copies(fork_, **folder, place); !found || *found) return found;
     }
     return std::nullopt;
   }
@@ -77,9 +98,10 @@ class Search {
     const auto folder = folders_.at(path);
     if (!folder) return fail(folder.error());
     if ((*folder)->chapter) return follows(path) ? std::optional(path) : std::nullopt;
-    if (naming::role_of(name_below(root_, path.parent()), path.name()) == naming::FolderRole::series) {
-      return std::nullopt;
+    if (by_number_alone_ && path.parent() == fork_) {
+      return (*folder)->parts.empty() ? std::nullopt : first_among_copies(path, **folder, 0);
     }
+    if (by_number_alone_ || role_of(root_, path) == FolderRole::series) return std::nullopt;
     for (std::uint32_t place = 0; place < (*folder)->parts.size() && may_go_on(); ++place) {
       if (MaybeChapter found = first_among_copies(path, **folder, place); !found || *found) return found;
     }
@@ -87,6 +109,7 @@ class Search {
   }
 
   bool follows(const Path& candidate) {
+    if (by_number_alone_) return naming::is_very_next(chapter_.name(), candidate.name());
     const naming::Succession succession =
         naming::succession(name_below(root_, fork_), fork_.rest_of(chapter_), fork_.rest_of(candidate));
     ended_ = succession == naming::Succession::ends;
@@ -102,7 +125,7 @@ class Search {
   const HasContent& has_content_;
   const Path &root_, &chapter_, &fork_;
   std::size_t names_ = 0, lookups_ = 0;
-  bool ended_ = false;
+  bool ended_ = false, by_number_alone_ = false;
 };
 
 }  // namespace
@@ -130,10 +153,14 @@ MaybeChapter next_chapter(const storage::Storage& storage, Folders& folders, con
   const Path root = root_of(storage, chapter).value_or(Path());
   for (Path branch = chapter; branch != root; branch = branch.parent()) {
     const Path fork = branch.parent();
-    if (branch != chapter && naming::role_of(name_below(root, fork), branch.name()) == naming::FolderRole::series)
-      break;
-    MaybeChapter found = Search(folders, has_content, root, chapter, fork).after(branch);
-    if (!found || *found) return found;
+    const auto search = [&] { return Search(folders, has_content, root, chapter, fork); };
+    const FolderRole role = branch == chapter ? FolderRole::division : role_of(root, branch);
+    MaybeChapter found = role == FolderRole::series ? std::nullopt : search().after(branch);
+    if (found && !*found && role != FolderRole::division &&
+        naming::is_titled_as(name_below(root, fork), chapter.name())) {
+      found = search().beside(branch);
+    }
+    if (!found || *found || role == FolderRole::series) return found;
   }
   return std::nullopt;
 }

@@ -127,10 +127,10 @@ bool is_media_artwork_name(std::string_view name) {
   word.remove_prefix(word.find_last_of(digits_and_separators) + 1);
   return is_artwork_name(word) ||
          is_one_of(word,
-                   {"thumb",         "backdrop", "background", "landscape", "logo",    "clearlogo", "clearart",
-                    "keyart",        "art",      "disc",       "discart",   "cd",      "cdart",     "front",
-                    "back",          "inlay",    "inside",     "tray",      "booklet", "artist",    "albumart",
-                    "albumartsmall", "season",   "show",       "movie",     "default", "screen",    "screenshot"});
+                   {"thumb",  "backdrop", "background", "landscape",  "logo",     "clearlogo",     "clearart", "keyart",
+                    "art",    "disc",     "discart",    "cd",         "cdart",    "front",         "back",     "inlay",
+                    "inside", "tray",     "booklet",    "artist",     "albumart", "albumartsmall", "season",   "show",
+                    "movie",  "default",  "screen",     "screenshot", "author"});
 }
 
 bool is_camera_name(std::string_view name) {

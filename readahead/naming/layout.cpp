@@ -59,7 +59,8 @@ bool is_named_after(const LoneName& folder, const LoneName& file) {
   const std::vector<Number> numbers = file.numbers();
   if (numbers.empty()) return folder.label.says_chapter;
   if (folder.label.title.empty() || folder.label.title != file.label.title) return false;
-  return numbers == folder.numbers();
+  const std::vector<Number> own = folder.numbers();
+  return !own.empty() && std::ranges::mismatch(own, numbers).in1 == own.end();
 }
 
 /// Whether the path is one book: a chapter, or a file in a folder that stands for it.
@@ -96,7 +97,9 @@ struct Recording {
       const Token& number = name.tokens[mark.number];
       if (number.is_year() && !number.is_date && mark.is_bare()) continue;
       has_place = true;
-      is_episode |= mark.counts == Meaning::chapter || mark.counts == Meaning::season || number.is_date ||
+      // "Rust Comet Chapter 2 (1988)" is a film.
+      is_episode |= (mark.counts == Meaning::chapter && (label.year == 0 || number.is_padded())) ||
+                    mark.counts == Meaning::season || number.is_date ||
                     (mark.is_bare() && (number.is_padded() || number.follows_dash()));
     }
     is_episode |= name.is_indexed();
@@ -104,10 +107,12 @@ struct Recording {
     has_keyword |= name.has_keyword();
     is_special |= label.section == Section::extras || (label.season.number && label.season.number.value == 0);
     promo |= is_promo(name.tokens);
+    is_sequel = label.chapter && label.year != 0 && !name.has_keyword();
     year = std::max({year, label.year, label.edition});
   }
 
   bool has_place = false, is_episode = false, has_keyword = false, is_special = false, promo = false;
+  bool is_sequel = false;  ///< Unless it is an episode: "Rust Comet 2 (1988)".
   int year = 0;
 };
 
@@ -123,8 +128,16 @@ bool plays_on(Segments from, Segments to, Medium medium) {
   if (next.promo && !current.promo) return false;
   if (current.is_episode && next.is_episode) return true;
   // A film goes on in its second part, and not in its sequel.
-  if (current.year != next.year) return false;
+  if (current.year != next.year || (next.is_sequel && !current.is_episode)) return false;
   return from.size() + to.size() == 2 ? same_series(from.back(), to.back()) : next.has_keyword;
+}
+
+/// Every show has the same numbers, so outside a season's folder only the title tells two apart.
+bool is_another_show(std::string_view parent, std::string_view from, std::string_view to) {
+  const std::vector<Label> labels = read_labels(std::array{from, to});
+  if (!labels[0].season.number || !labels[1].season.number || is_volume_name(parent)) return false;
+  const auto& [first, second] = std::minmax(labels[0].series, labels[1].series);
+  return !second.ends_with(first) && !first.ends_with(second) && !second.starts_with(first);
 }
 
 bool is_one_shot(std::string_view name) {
@@ -147,10 +160,15 @@ Succession across_numbered_folders(Segments from, Segments to, bool one_is_divis
   }
   const LoneName entered(to.front());
   if (entered.has_keyword()) return Succession::follows;
+  const std::vector<Label> chapters = read_labels(std::array{from.back(), to.back()});
+  const bool same_title = chapters[0].series == chapters[1].series;
+  const bool titled_print = !chapters[0].series.empty() && chapters[0].medium == Medium::print;
+  if (same_title && titled_print && chapters[0].chapter && chapters[1].chapter > chapters[0].chapter) {
+    return Succession::follows;
+  }
   if (from.size() == 1 || !consecutive) return Succession::ends;
   if (entered.is_indexed() || medium_of(to.back()) == Medium::audio) return Succession::follows;
-  const std::vector<Label> chapters = read_labels(std::array{from.back(), to.back()});
-  if (chapters[0].series != chapters[1].series) return Succession::passed_over;
+  if (!same_title) return Succession::passed_over;
   return numbers_go_on(chapters[0], chapters[1]) ? Succession::follows : Succession::ends;
 }
 
@@ -174,11 +192,13 @@ FolderRole role_of(std::string_view parent, std::string_view folder) {
     return belongs && names_a_place ? FolderRole::division : FolderRole::series;
   }
   if (label.dated) {
-    const bool only_date = label.subtitle.empty() || name.tokens.back().is_year();
+    const bool counted = name.tokens.size() == 2 && name.tokens.back().kind == Token::Kind::sign;  // "1986年".
+    const bool only_date = label.subtitle.empty() || name.tokens.back().is_year() || counted;
     return belongs && only_date ? FolderRole::year : FolderRole::series;
   }
   const std::vector<Number> numbers = name.numbers();
-  const bool is_range = name.tokens.size() == 2 && numbers.size() == 2 && numbers[0] < numbers[1];
+  const bool is_range =
+      name.tokens.size() <= 3 && name.tokens.back().is_number() && numbers.size() == 2 && numbers[0] < numbers[1];
   return belongs && (!untitled || name.has_keyword() || is_range) ? FolderRole::division : FolderRole::numbered;
 }
 
@@ -204,7 +224,8 @@ Succession succession(std::string_view parent, std::string_view from_path, std::
   const std::vector<std::string_view> from = split(from_path, '/'), to = split(to_path, '/');
   const Medium medium = medium_of(from.back());
   if (medium_of(to.back()) != medium || std::ranges::any_of(to, is_unfinished_name) || is_one_shot(to.back()) ||
-      (medium != Medium::print && !plays_on(from, to, medium))) {
+      (medium != Medium::print && !plays_on(from, to, medium)) ||
+      (medium == Medium::video && is_another_show(parent, from.front(), to.front()))) {
     return Succession::passed_over;
   }
 
@@ -215,6 +236,17 @@ Succession succession(std::string_view parent, std::string_view from_path, std::
   if (crosses(FolderRole::numbered)) return across_numbered_folders(from, to, crosses(FolderRole::division));
   if (!crossed(to, FolderRole::year)) return Succession::follows;
   return same_series(from.back(), to.back()) ? Succession::follows : Succession::passed_over;
+}
+
+bool is_titled_as(std::string_view parent, std::string_view chapter) {
+  const LoneName name(chapter);
+  return name.label.is_numbered() && !name.label.series.empty() && name.label.series == LoneName(parent).label.title;
+}
+
+bool is_very_next(std::string_view from, std::string_view to) {
+  const std::vector<Label> labels = read_labels(std::array{from, to});
+  return labels[0].title == labels[1].title && labels[0].medium == labels[1].medium && !is_unfinished_name(to) &&
+         goes_straight_on(labels[0], labels[1]);
 }
 
 std::size_t difference(std::string_view a, std::string_view b) {

@@ -38,6 +38,11 @@ enum class Succession {
 /// name in one to the first name in the other.
 [[nodiscard]] Succession succession(std::string_view parent, std::string_view from, std::string_view to);
 
+/// Whether a chapter's name is `parent`'s and a number, as in "Gull Post/Marsh Arc/Gull Post 012.cbz".
+[[nodiscard]] bool is_titled_as(std::string_view parent, std::string_view chapter);
+/// Whether `to` has the title of `from` and the very next number.
+[[nodiscard]] bool is_very_next(std::string_view from, std::string_view to);
+
 /// How many words, tags and extensions one name has and the other lacks. Of a chapter's copies, the least different
 /// from the one before has the reader's group, format and resolution.
 [[nodiscard]] std::size_t difference(std::string_view a, std::string_view b);

@@ -118,6 +118,13 @@ bool starts_title(const Tokens& tokens, const Mark& mark) {
   return tokens[mark.end].kind == Token::Kind::word && tokens[mark.end].gap == " ";
 }
 
+/// As calibre's in "Gull Post (57)" beside "Gull Post 2 (12)": in brackets where the others are not, and far from them.
+bool is_id(const Token& number, const std::set<double>& others) {
+  if (!number.bracketed || number.is_date || number.is_padded() || others.empty()) return false;
+  const double value = number_of(number).value;
+  return others.lower_bound(value - 1) == others.upper_bound(value + 1);
+}
+
 /// As in "9Teacups" or "3rd".
 bool starts_word(const Tokens& tokens, const Mark& mark) {
   if (mark.end == tokens.size()) return false;
@@ -183,6 +190,7 @@ void BareNumbers::observe(const Tokens& tokens, std::span<const Mark> marks) {
     const auto is_next_to = [&](auto other) { return std::abs(other->first.value - added->first.value) <= 1; };
     column.counts |= number.is_padded() || (added != column.numbers.begin() && is_next_to(std::prev(added))) ||
                      (std::next(added) != column.numbers.end() && is_next_to(std::next(added)));
+    if (!number.bracketed) column.outside_brackets.insert(added->first.value);
     ++column.names;
     if (at + 1 < marks.size()) ++column.before_numbers;
     if (keyword_follows(tokens, marks.subspan(at))) ++column.before_keywords;
@@ -195,7 +203,7 @@ bool BareNumbers::counts_chapters(const Tokens& tokens, std::span<const Mark> ma
   const bool varies = column.numbers.size() > 1;
   if (!varies && column.names > 1 && column.before_numbers * 2 >= column.names) return false;
   if (!column.counts && starts_title(tokens, mark)) return false;
-  if (marks.size() == 1) return true;
+  if (marks.size() == 1) return !is_id(tokens[mark.number], column.outside_brackets);
   if (starts_word(tokens, mark) && (mark.first == 0 || !column.counts)) return false;
 
   // A downloader's index: most names have one, and hardly two the same.

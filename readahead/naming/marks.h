@@ -41,7 +41,8 @@ class BareNumbers {
   /// The numbers that follow one same start of a name.
   struct Column {
     std::set<std::pair<Number, std::string>> numbers;  ///< Each with its letter.
-    bool counts = false;                               ///< One is padded, or two are neighbours.
+    std::set<double> outside_brackets;
+    bool counts = false;  ///< One is padded, or two are neighbours.
     std::size_t names = 0;
     std::size_t before_numbers = 0, before_keywords = 0;  ///< Of those names.
   };

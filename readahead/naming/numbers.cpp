@@ -139,6 +139,8 @@ unsigned day_of(const Token& token) {
 
 bool is_month_name(const Token& token) { return token.meaning == Meaning::month; }
 
+bool is_lone_month(const Tokens& tokens) { return tokens.size() == 1 && is_month_name(tokens[0]); }
+
 /// Such as "31-12-2022" or "12.31.2022".
 bool starts_with_numeric_date(std::span<const Token> rest) {
   if (rest.size() < 3 || !rest[2].is_year() || day_of(rest[0]) == 0 || day_of(rest[1]) == 0) return false;
@@ -258,6 +260,7 @@ void RomanNumerals::apply(Tokens& tokens) const {
 }
 
 void Dates::observe(const Tokens& tokens) {
+  if (is_lone_month(tokens)) lone_months_.insert(tokens[0].value);
   for (std::span rest(tokens); !rest.empty(); rest = rest.subspan(1)) {
     if (!starts_with_numeric_date(rest)) continue;
     day_first_seen_ |= day_of(rest[0]) > months;
@@ -266,6 +269,7 @@ void Dates::observe(const Tokens& tokens) {
 }
 
 void Dates::apply(Tokens& tokens) const {
+  if (is_lone_month(tokens) && lone_months_.size() > 1) make_number(tokens[0], Token::Kind::spelled, tokens[0].value);
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (at > 0 && tokens[at - 1].is_keyword()) continue;  // "Title.c10.5.2022" holds no date.
     const std::span rest = std::span(tokens).subspan(at);

@@ -28,7 +28,8 @@ class RomanNumerals {
   std::map<std::string, std::set<std::string>> after_word_;
 };
 
-/// Makes one number of a date. "02-01-2023" is in January unless another name shows that months come first.
+/// Makes one number of a date. "02-01-2023" is in January unless another name shows that months come first, and "March"
+/// is a title unless another name is only a month too.
 class Dates {
  public:
   void observe(const Tokens& tokens);
@@ -36,6 +37,7 @@ class Dates {
 
  private:
   bool day_first_seen_ = false, month_first_seen_ = false;
+  std::set<unsigned> lone_months_;
 };
 
 /// Joins "10.5" and "10,5" into one number, and tells true fractions, where .25 is less than .5, from counted parts,

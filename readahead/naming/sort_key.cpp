@@ -33,7 +33,7 @@ Number number_of(const Token& token) {
   Number number{.value = parse_number<double>(token.text + '.' + token.fraction + '0').value_or(0)};
   append_number(number.key, token);
   // Issues before the first are written "#-1", or " -1" where no sign is used.
-  if (token.gap.ends_with("#-") || (token.gap == " -" && number.value == 1)) {
+  if (token.gap.ends_with("#-") || ((token.gap.ends_with(" -") || token.gap == "_-") && number.value == 1)) {
     number = {{'-', static_cast<char>('z' - std::min(number.value, 100.0))}, -number.value};
   }
   return number;

@@ -39,7 +39,7 @@ enum class Meaning : std::uint8_t {
   volume,
   chapter,
   // Words that stand between a number and its keyword, or in place of a keyword.
-  number_sign,  ///< "No.", "第".
+  number_sign,  ///< "No.", "第", "Year".
   ordinal,      ///< The end of "2nd".
   // Words for numbers.
   numeral,

@@ -39,7 +39,7 @@ constexpr Synonyms synonyms[] = {
     {{Meaning::season, Position::counter}, "季,期,기"},
     {{Meaning::part}, "part,pt,partie,parte,teil,część,kısım,phần,часть,частина,arc,act"},
     {{Meaning::part, Position::counter}, "部,부"},
-    {{Meaning::number_sign}, "no,nr,n,num,number,numéro,第,제"},
+    {{Meaning::number_sign}, "no,nr,n,num,number,numéro,第,제,year,jahrgang,jaargang,årgang,année,año,anno"},
     {{Meaning::ordinal}, "st,nd,rd,th,й,я"},
     {{Meaning::half, {}, 1}, "前,前編,前篇,前半,上,上編,上篇,상,상편,전편"},
     {{Meaning::half, {}, 2}, "中編,中篇,中,중,중편"},
@@ -60,10 +60,9 @@ constexpr Synonyms synonyms[] = {
      "finale,final chapter,final episode,last chapter,最終話,最終回,最終章,最终话,最终章,최종화,마지막화"},
     {{Meaning::epilogue}, "epilogue,epilog,epílogo,epiloog,эпилог,епілог,エピローグ,終章,终章,尾声,에필로그,บทส่งท้าย"},
     {{Meaning::extra},
-     "extra,extras,omake,bonus,special,specials,especial,speciale,side story,side "
-     "stories,sidestory,gaiden,annual,annuals,sp,ova,oad,"
-     "afterword,artbook,hors série,экстра,бонус,спешл,番外,番外編,番外篇,特別編,特别篇,外伝,外传,外傳,おまけ,あとがき,"
-     "后记,외전,번외,특별편,후기,ตอนพิเศษ"},
+     "extra,extras,omake,bonus,special,specials,especial,speciale,side story,side stories,sidestory,gaiden,annual,"
+     "annuals,sp,ova,oad,afterword,artbook,hors série,hs,экстра,бонус,спешл,番外,番外編,番外篇,特別編,特别篇,外伝,外传,"
+     "外傳,おまけ,あとがき,后记,외전,번외,특별편,후기,ตอนพิเศษ"},
     {{Meaning::omnibus}, "omnibus,compendium,intégrale,gesamtausgabe,омнибус,合本,合集,総集編,합본"},
     {{Meaning::credits}, "credits,credit,créditos,back cover,backcover,recruitment,裏表紙,奥付,封底"},
 };
