@@ -14,8 +14,8 @@ namespace {
 constexpr std::int64_t submitted_at_ms = 1'800'000'000'000;
 
 void check_submitted_line(const std::string& line, const trace::Sender& sender) {
-  constexpr std::size_t most_bytes = 20 << 10;
-  require(line.size() <= most_bytes, "a line is of bounded length");
+  constexpr std::size_t max_bytes = 20 << 10;
+  require(line.size() <= max_bytes, "a line is of bounded length");
   const auto event = nlohmann::json::parse(line, nullptr, false);
   require(event.is_object(), "an accepted event is one line of valid JSON");
 

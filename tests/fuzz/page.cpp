@@ -26,13 +26,13 @@ void check_offset(std::string_view html, std::size_t offset) {
 }  // namespace
 
 bool page(std::string_view html) {
-  constexpr std::size_t most_cuts = 64;
+  constexpr std::size_t max_cuts = 64;
   check_policy(std::string(html.substr(0, html.find('\n'))));
   const proxy::Placement place = proxy::place_script(html);
   require(!place.needs_more || !place.offset, "an undecided page has no place");
   if (place.offset) check_offset(html, *place.offset);
 
-  for (std::size_t size = 0; size < html.size(); size += 1 + html.size() / most_cuts) {
+  for (std::size_t size = 0; size < html.size(); size += 1 + html.size() / max_cuts) {
     const proxy::Placement early = proxy::place_script(html.substr(0, size));
     require(early.needs_more || (!place.needs_more && early.offset == place.offset),
             "the place does not depend on how the page arrives");

@@ -118,10 +118,10 @@ export async function withServer(handler, use) {
 export const underPrefix = (prefix, url) => (request, reply) => {
   if (!request.url.startsWith(`${prefix}/`)) return reply.writeHead(404).end();
   const { method, headers } = request;
-  const onward = http.request(url + request.url.slice(prefix.length), { method, headers }, (answer) =>
+  const forwarded = http.request(url + request.url.slice(prefix.length), { method, headers }, (answer) =>
     answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
   );
-  request.pipe(onward.on("error", () => reply.destroy()));
+  request.pipe(forwarded.on("error", () => reply.destroy()));
 };
 
 export function canMount() {
