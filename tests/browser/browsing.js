@@ -19,6 +19,8 @@ function awkwardLibrary() {
   for (const number of [11, 12]) writeChapter(`${library}/Long/${LONG} ${number} (2020) (Digital)`, 3);
   writeChapter(`${library}/Publisher/Blue Hour/Chapter 1`, 1);
   writeArchive(`${library}/A One-Shot.cbt`, ["1.bmp", "2.bmp"]);
+  for (const [chapter, pages] of [["1", 1], ["3", 3], ["3/sketches", 2]]) writeChapter(`${library}/Gap/${chapter}`, pages);
+  fs.writeFileSync(`${library}/Gap/2.cbz`, "not an archive");
   fs.mkdirSync(`${library}/Many`);
   for (let number = 1; number <= 10_000; number++) fs.writeFileSync(`${library}/Many/Issue ${number}.cbz`, "");
   return library;
@@ -83,6 +85,27 @@ export function browsingTests(chromium) {
       await tab.getByRole("alert").getByText((await daemon.get("/api/list/Odd/broken.cbz")).error).waitFor();
       await link(tab, "Back to Odd").click();
       await isAt(tab, "#/Odd");
+    }));
+
+  it("offers the chapter after one that does not open", () =>
+    chromium.withTab({}, async (tab) => {
+      await tab.goto(`${daemon.url}/#/Gap/1?page=1`);
+      await shows(tab, 1);
+      await tab.keyboard.press("Space");
+      await tab.getByText("Cannot open 2").waitFor();
+      await link(tab, "Next chapter").click();
+      await isAt(tab, "#/Gap/3?page=1");
+      await shows(tab, 1);
+    }));
+
+  it("reads a chapter that has a subfolder, and leads into that", () =>
+    chromium.withTab(PHONE, async (tab) => {
+      await tab.goto(`${daemon.url}/#/Gap`);
+      await link(tab, "3").tap();
+      await tab.getByText("1 / 3").waitFor();
+      await link(tab, "sketches").tap();
+      await tab.getByText("1 / 2").waitFor();
+      await shows(tab, 1);
     }));
 
   it("tries a chapter that did not open again on R", () =>

@@ -7,10 +7,12 @@ export const urlOf = (route) => new URL(`.${route}`, root).href;
 
 /** The daemon's own answer to a request that failed. */
 export class Refusal extends Error {
-  /** @param {string} cause @param {number} status */
-  constructor(cause, status) {
-    super(cause);
+  /** @param {{error: string, nextUrl?: string | null}} body @param {number} status */
+  constructor({ error, nextUrl }, status) {
+    super(error);
     this.status = status;
+    /** The chapter after one that cannot be read. */
+    this.nextUrl = nextUrl;
   }
 }
 
@@ -25,7 +27,7 @@ export function actAs(own) {
 async function errorIn(reply) {
   // A reverse proxy's own error pages are not JSON.
   const body = await reply.json().catch(() => undefined);
-  if (typeof body?.error === "string") return new Refusal(body.error, reply.status);
+  if (typeof body?.error === "string") return new Refusal(body, reply.status);
   return new Error(`the server answered ${reply.status} ${reply.statusText}`);
 }
 

@@ -1,5 +1,6 @@
-import { byId, press } from "../dom.js";
+import { byId, element, press } from "../dom.js";
 import { addressOf, nameOf, parentOf, titleOf } from "./address.js";
+import { linkTarget } from "./notices.js";
 
 /** The bars above and below the pages. */
 export class Controls {
@@ -14,10 +15,13 @@ export class Controls {
   /** @param {import("./reading.js").Reading} reading @param {AbortSignal} signal */
   constructor(reading, signal) {
     this.#reading = reading;
-    const { path, pages } = reading.chapter;
+    const { path, pages, subfolders } = reading.chapter;
     byId("chapter", HTMLElement).textContent = titleOf(nameOf(path));
     byId("series", HTMLElement).textContent = titleOf(nameOf(parentOf(path)));
     byId("back", HTMLAnchorElement).href = addressOf(parentOf(path));
+    // A chapter is never shown as a folder, so this is the only way into them.
+    const links = subfolders.map(({ name, url }) => element("a", { className: "button", ...linkTarget(url) }, name));
+    byId("subfolders", HTMLElement).replaceChildren(...links);
     this.#slider.max = String(pages.length);
 
     const on = (/** @type {Element} */ target, /** @type {string} */ type, /** @type {() => unknown} */ action) =>

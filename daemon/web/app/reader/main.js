@@ -1,10 +1,11 @@
 // Follows the address: a folder is browsed, and a chapter is read.
+import { Refusal } from "../api.js";
 import { byId, messageOf } from "../dom.js";
 import { nameOf, parentOf, parseAddress, pathOf, titleOf } from "./address.js";
 import { showFolder } from "./browse.js";
 import { layoutFor } from "./layout.js";
 import { Listings } from "./listings.js";
-import { failure, linkUpTo, setWaiting, toast } from "./notices.js";
+import { failure, linkOnTo, linkUpTo, setWaiting, toast } from "./notices.js";
 import { Loader } from "./pages.js";
 import { Progress, isFinished } from "./progress.js";
 import { Reading } from "./reading.js";
@@ -69,7 +70,8 @@ async function show({ path, page }, signal) {
     lastRead = undefined;
     showFolder(folder, { path, entries, saved, cameFrom: shownPath }, signal);
   } else {
-    const chapter = { path, series: pathOf(seriesUrl), nextUrl, pages };
+    const subfolders = entries.filter(({ type }) => type === "chapter" || type === "folder");
+    const chapter = { path, series: pathOf(seriesUrl), nextUrl, pages, subfolders };
     const start = await startOf(chapter, page);
     signal.throwIfAborted();
     if (!reading.hidden && path !== shownPath) toast(titleOf(nameOf(path)));
@@ -94,7 +96,8 @@ async function followAddress() {
     if (signal.aborted) return;
     showLibrary();
     const up = address.path ? linkUpTo(parentOf(address.path)) : undefined;
-    folder.replaceChildren(failure(`Cannot open ${title}`, messageOf(thrown), tryAgain, up));
+    const on = thrown instanceof Refusal && thrown.nextUrl ? linkOnTo(thrown.nextUrl) : undefined;
+    folder.replaceChildren(failure(`Cannot open ${title}`, messageOf(thrown), tryAgain, on, up));
   }
 }
 

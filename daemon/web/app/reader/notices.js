@@ -3,6 +3,8 @@ import { urlOf } from "../api.js";
 import { byId, element } from "../dom.js";
 import { addressOf, isDownload, nameOf, parentOf, pathOf, titleOf } from "./address.js";
 
+/** @typedef {import("../dom.js").Child} Child */
+
 /** Shows a line for about as long as it takes to read. @param {string} text */
 export function toast(text) {
   const line = byId("toast", HTMLElement);
@@ -14,16 +16,16 @@ export function toast(text) {
 /** The spinner only appears if the wait goes on. @param {boolean} waiting */
 export const setWaiting = (waiting) => document.body.classList.toggle("waiting", waiting);
 
-/** @param {string} title @param {string} detail @param {import("../dom.js").Child[]} actions */
+/** @param {string} title @param {string} detail @param {Child[]} actions */
 export function notice(title, detail, ...actions) {
   const buttons = element("div", { className: "actions" }, ...actions);
   return element("div", { className: "notice" }, element("strong", {}, title), element("p", {}, detail), buttons);
 }
 
-/** @param {string} title @param {string} cause @param {() => void} retry @param {Node} [otherWay] */
-export function failure(title, cause, retry, otherWay) {
+/** @param {string} title @param {string} cause @param {() => void} retry @param {Child[]} otherWays */
+export function failure(title, cause, retry, ...otherWays) {
   const button = element("button", { className: "primary", onclick: retry }, "Try again");
-  return Object.assign(notice(title, cause, button, otherWay), { role: "alert" });
+  return Object.assign(notice(title, cause, button, ...otherWays), { role: "alert" });
 }
 
 /** @param {string} folder */
@@ -33,6 +35,10 @@ export const linkUpTo = (folder) =>
 /** Where a listing's `url` leads. @param {string} url @param {number} [page] */
 export const linkTarget = (url, page) =>
   isDownload(url) ? { href: urlOf(url), target: "_blank" } : { href: addressOf(pathOf(url), page) };
+
+/** @param {string} url The next chapter's. @param {Partial<HTMLAnchorElement>} [more] */
+export const linkOnTo = (url, more) =>
+  element("a", { className: "button", title: titleOf(nameOf(url)), ...linkTarget(url, 1), ...more }, "Next chapter");
 
 /**
  * Follows a chapter's last page.
@@ -44,7 +50,7 @@ export function ending({ path, nextUrl }, onclick) {
   return notice(
     `End of ${titleOf(nameOf(path))}`,
     next ? `Next: ${next}` : "That was the last chapter.",
-    nextUrl && element("a", { className: "button primary", onclick, ...linkTarget(nextUrl, 1) }, "Next chapter"),
+    nextUrl && linkOnTo(nextUrl, { className: "button primary", onclick }),
     linkUpTo(parentOf(path)),
   );
 }

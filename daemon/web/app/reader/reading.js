@@ -8,7 +8,8 @@ import { layoutFor, rememberLayout } from "./layout.js";
 import { ending, failure, toast } from "./notices.js";
 import { PagedView } from "./paged.js";
 
-/** @typedef {{path: string, series: string, pages: import("./listings.js").Entry[], nextUrl: string | null}} Chapter */
+/** @typedef {import("./listings.js").Entry} Entry */
+/** @typedef {{path: string, series: string, pages: Entry[], subfolders: Entry[], nextUrl: string | null}} Chapter */
 /** @typedef {{index: number, offset: number}} Position `offset` is the share of that page that is above the screen. */
 /** @typedef {"turn" | "jump"} Move What the reader did. Opening a chapter or changing its layout is neither. */
 /** @typedef {{goTo(position: Position, move?: Move): unknown, step(direction: 1 | -1): void}} View */
