@@ -14,6 +14,8 @@ option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 add_compile_definitions(_FILE_OFFSET_BITS=64)
+# ARM's char is unsigned. With this it runs the code that the tests run on x86.
+add_compile_options(-fsigned-char)
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

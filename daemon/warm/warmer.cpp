@@ -1,5 +1,7 @@
 #include "daemon/warm/warmer.h"
 
+#include <unistd.h>
+
 #include <spdlog/spdlog.h>
 
 #include <set>
@@ -54,7 +56,8 @@ void Warmer::apply(const storage::MemoryRoom& room) {
                       .has_deck = options_.on && options_.deck_bytes > 0,
                       .open_files = std::min<std::size_t>(descriptors / 8, 512),
                       .held_parts = std::min<std::size_t>(descriptors / 16, 4096),
-                      .bytes_per_second = options_.bytes_per_second});
+                      .bytes_per_second = options_.bytes_per_second,
+                      .memory_page_bytes = static_cast<std::uint64_t>(getpagesize())});
 }
 
 void Warmer::review_memory() {

@@ -20,7 +20,7 @@ constexpr std::uint64_t spill_bytes = 4 << 20;
 constexpr std::size_t long_burst = 16;
 constexpr std::size_t probes_at_a_time = 6, max_probes = 128;
 
-std::shared_ptr<const std::vector<std::uint64_t>> place_sentinels(Chapter& chapter) {
+std::shared_ptr<const std::vector<std::uint64_t>> place_sentinels(Chapter& chapter, std::uint64_t memory_page) {
   std::vector<storage::Extent> opening;
   for (std::size_t part = chapter.pages(); part < chapter.first_header_part(); ++part) {
     if (!chapter.has_own_file(part)) opening.push_back(chapter.extents_of(part).front());
@@ -28,9 +28,13 @@ std::shared_ptr<const std::vector<std::uint64_t>> place_sentinels(Chapter& chapt
   std::vector<std::uint64_t> offsets;
   offsets.reserve(chapter.pages());
   for (const formats::Page& page : chapter.shape->pages) {
-    const std::uint64_t offset = page.stored.offset + page.stored.length / 4 * 3;
-    const auto holds_it = [&](storage::Extent extent) { return offset - extent.offset < extent.length; };
-    const bool is_in_header = !chapter.is_sliced() && page.stored.length < 2 * Chapter::header_bytes;
+    // Its memory page must not reach the next entry's header.
+    const std::uint64_t length = page.stored.length;
+    const std::uint64_t offset = page.stored.offset + std::min(length / 4 * 3, length - std::min(length, memory_page));
+    const std::uint64_t start = offset / memory_page * memory_page;
+    const auto holds_it = [&](storage::Extent part) { return start < part.end() && part.offset < start + memory_page; };
+    const bool is_in_header =
+        !chapter.is_sliced() && length < Chapter::header_bytes + std::max(Chapter::header_bytes, 2 * memory_page);
     chapter.parts[offsets.size()].sentinel.is_in_opening = is_in_header || std::ranges::any_of(opening, holds_it);
     offsets.push_back(offset);
   }
@@ -98,7 +102,7 @@ void Locator::inspect(Mount& mount, Watched& watched) {
   for (const ChapterPtr& chapter : watched.chapters) {
     if (!chapter->shape) continue;
     const bool is_first = !chapter->sentinels;
-    if (is_first) chapter->sentinels = place_sentinels(*chapter);
+    if (is_first) chapter->sentinels = place_sentinels(*chapter, scheduler_.limits.memory_page_bytes);
     for (Part& part : chapter->parts) {
       const bool is_busy = part.reads > 0 || part.holding == Part::Holding::asked;
       part.sentinel.was_touched = std::exchange(part.sentinel.is_touched, is_busy) || is_busy;

@@ -60,6 +60,7 @@ class Scheduler {
     bool has_deck = false;
     std::size_t open_files = 512, held_parts = 4096;
     std::optional<double> bytes_per_second;
+    std::uint64_t memory_page_bytes = 4096;  ///< The least that the kernel caches: up to 64 KiB on ARM.
   };
   struct Extent {
     std::size_t parts = 0;

@@ -52,6 +52,19 @@ TEST_P(AnyKernel, AWalkOverTheHeadersOfAColdVolumeIsNotSlowed) {
   EXPECT_LE(time_to_open(1024), 1.1 * time_to_open(0));
 }
 
+TEST(Readers, AWalkOverHeadersIsNoReadingWhereMemoryPagesAreLarge) {
+  Simulation nas({.memory_page_bytes = 64 << 10});
+  nas.add_series("A", 1, 200, ".cbz", 180);
+  nas.walk_headers("A/1.cbz");
+  nas.pass(2s);
+  nas.sit({"A/1.cbz", 100, 10});
+  nas.pass(1s);
+  ASSERT_THAT(nas.readers(), SizeIs(1));
+  EXPECT_EQ(nas.readers()[0]->window.page, 109);
+  EXPECT_TRUE(nas.readers()[0]->is_exact);
+  EXPECT_EQ(nas.totals().hits, 9);
+}
+
 TEST_P(AnyKernel, AServiceThatSwallowsThreeChaptersAndStopsHasAReader) {
   Simulation nas({.kernel = GetParam()});
   for (const std::string series : {"A", "B"}) {

@@ -49,13 +49,14 @@ Simulation::Simulation(const Knobs& chosen) : knobs(chosen) {
   engine.set_limits({.budget_bytes = knobs.budget_mb << 20,
                      .deck_bytes = knobs.deck_mb << 20,
                      .has_deck = knobs.deck_mb > 0,
-                     .bytes_per_second = knobs.bytes_per_second});
+                     .bytes_per_second = knobs.bytes_per_second,
+                     .memory_page_bytes = 4096});
 }
 
 void Simulation::add_series(const std::string& series, int chapters, std::size_t pages, const std::string& extension,
                             std::uint64_t page_kb) {
   const auto add_file = [&](const std::string& name, std::uint64_t size) {
-    files_.try_emplace(name, File{size, std::vector<Block>(size / block_bytes + 1)});
+    files_.try_emplace(name, File{size, std::vector<Block>(size / knobs.memory_page_bytes + 1)});
   };
   const std::uint64_t bytes = page_kb << 10;
   for (int number = 1; number <= chapters; ++number) {
@@ -84,7 +85,8 @@ std::span<Simulation::Block> Simulation::blocks_of(const std::string& name, Exte
   const std::uint64_t end = std::min(file.size, extent.end());
   if (extent.offset >= end) return {};
   return std::span(file.blocks)
-      .subspan(extent.offset / block_bytes, (end - 1) / block_bytes - extent.offset / block_bytes + 1);
+      .subspan(extent.offset / knobs.memory_page_bytes,
+               (end - 1) / knobs.memory_page_bytes - extent.offset / knobs.memory_page_bytes + 1);
 }
 
 bool Simulation::is_cached(const std::string& file, Extent extent) const {
@@ -149,7 +151,8 @@ std::shared_ptr<Simulation::Handle> Simulation::open(const std::string& file) {
 
 TimePoint Simulation::fetch(Handle& handle, Extent extent, TimePoint from, std::uint64_t* fetched) {
   const std::span<Block> blocks = blocks_of(handle.name, extent);
-  const std::uint64_t missing = block_bytes * std::ranges::count(blocks, TimePoint::max(), &Block::cached_from);
+  const std::uint64_t missing =
+      knobs.memory_page_bytes * std::ranges::count(blocks, TimePoint::max(), &Block::cached_from);
   TimePoint done = from;
   if (missing > 0) {
     ++operations;
@@ -227,13 +230,13 @@ void Simulation::inspect(const storage::Mount& mount, std::vector<storage::Cache
     storage::CacheReport& report = reports[index];
     report.knows_residency = watch.wants_residency && knobs.kernel == Kernel::tells_all;
     for (const std::uint64_t offset : *watch.sentinels) {
-      Block& block = file.blocks[offset / block_bytes];
+      Block& block = file.blocks[offset / knobs.memory_page_bytes];
       report.sentinels.push_back({report.knows_residency && block.cached_from <= now_, block.is_mapped,
                                   block.is_mapped && block.is_referenced});
       block.is_mapped = block.is_referenced = false;
     }
     for (const auto& [sentinel, is_believed_cached] : watch.arms) {
-      Block& block = file.blocks[(*watch.sentinels)[sentinel] / block_bytes];
+      Block& block = file.blocks[(*watch.sentinels)[sentinel] / knobs.memory_page_bytes];
       const bool is_resident = block.cached_from <= now_;
       block.is_mapped = report.sentinels[sentinel].is_mapped =
           is_resident && (is_believed_cached || knobs.kernel == Kernel::tells_all);

@@ -28,6 +28,7 @@ class Simulation final : public Env {
     bool open_drops_cache = false;
     std::uint64_t budget_mb = 1024, deck_mb = 256;
     std::optional<double> bytes_per_second;
+    std::uint64_t memory_page_bytes = 16 << 10;
   };
   /// How someone reads. A neighbour opens the file for each page, unless it is sliced.
   struct Sitting {
@@ -84,7 +85,6 @@ class Simulation final : public Env {
   std::size_t operations = 0, engine_runs = 0;
 
  private:
-  static constexpr std::uint64_t block_bytes = 16 << 10;
   using Then = std::function<void()>;
 
   struct Block {

@@ -1,6 +1,7 @@
 #include "tools/cli/doctor/caching.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,7 +27,7 @@ struct Timing {
 };
 
 Result<Timing> time_reading(storage::File& file) {
-  constexpr std::uint64_t memory_page = 4096;
+  const auto memory_page = static_cast<std::uint64_t>(getpagesize());
   const std::uint64_t size = std::min(file.attributes().size, trial_bytes);
   const std::uint64_t part = (size / 3 / memory_page + 1) * memory_page;
   Timing timing;
