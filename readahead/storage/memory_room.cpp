@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
+#include <sstream>
 
 #include "base/text.h"
 
@@ -18,6 +20,20 @@ std::optional<std::uint64_t> number_in(const std::filesystem::path& file, std::s
     }
   }
   return std::nullopt;
+}
+
+/// What ZFS would give back of its cache, which MemAvailable leaves out. Metadata is not counted, since the kernel may
+/// report some of that as reclaimable already.
+std::uint64_t reclaimable_from_zfs(const std::filesystem::path& arcstats) {
+  std::map<std::string, std::uint64_t> bytes;
+  std::ifstream in(arcstats);
+  for (std::string line; std::getline(in, line);) {
+    std::string name, type, value;
+    std::istringstream(line) >> name >> type >> value;
+    bytes[name] = parse_number<std::uint64_t>(value).value_or(0);
+  }
+  const std::uint64_t above_minimum = bytes["size"] - std::min(bytes["size"], bytes["c_min"]);
+  return std::min(above_minimum, bytes["mru_evictable_data"] + bytes["mfu_evictable_data"]);
 }
 
 // Inside a container the named cgroup may not be visible, and its files are then at the top. Walking up finds them.
@@ -40,6 +56,7 @@ void read_cgroup(const std::filesystem::path& top, std::filesystem::path group, 
 MemoryRoom read_memory_room(const std::string& root) {
   constexpr std::uint64_t assumed_kb = 512 << 10;
   MemoryRoom room{.available_bytes = number_in(root + "/proc/meminfo", "MemAvailable:").value_or(assumed_kb) << 10};
+  room.available_bytes += reclaimable_from_zfs(root + "/proc/spl/kstat/zfs/arcstats");
   std::ifstream groups(root + "/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     if (line.starts_with("0::")) read_cgroup(root + "/sys/fs/cgroup", line.substr(3), room);

@@ -8,7 +8,7 @@ namespace pagewarm::storage {
 
 /// How much page cache this process can fill. What it warms counts against its own cgroup.
 struct MemoryRoom {
-  std::uint64_t available_bytes = 0;         ///< On the whole machine.
+  std::uint64_t available_bytes = 0;         ///< On the whole machine, with what ZFS can give back.
   std::optional<std::uint64_t> limit_bytes;  ///< The tightest of this cgroup's and those above it.
   std::uint64_t anonymous_bytes = 0;         ///< What the cgroup holds that is not cache.
 };

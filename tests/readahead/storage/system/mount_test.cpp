@@ -42,6 +42,30 @@ TEST(MemoryRoom, TheBudgetStaysWellBelowTheTightestLimitAboveTheProcess) {
   EXPECT_EQ(warming_budget(read_memory_room(root.path()), 5 << 20), 5 << 20);
 }
 
+TEST(MemoryRoom, WhatZfsCanGiveBackIsAvailable) {
+  const support::Scratch root;
+  support::write_file(root / "proc/meminfo", "MemAvailable:     204800 kB\n");
+  const auto room_with_minimum = [&](std::uint64_t minimum_mb) {
+    std::string arcstats = "9 1 0x01 147 39984 5204113 88120457\nname                            type data\n";
+    const auto add = [&](const std::string& name, std::uint64_t mb) {
+      arcstats += name + std::string(32 - name.size(), ' ') + "4    " + std::to_string(mb << 20) + '\n';
+    };
+    add("c_min", minimum_mb);
+    add("size", 2000);
+    add("mru_evictable_data", 400);
+    add("mru_evictable_metadata", 300);
+    add("mru_ghost_evictable_data", 5000);
+    add("mfu_evictable_data", 600);
+    support::write_file(root / "proc/spl/kstat/zfs/arcstats",
+                        arcstats + "memory_available_bytes          3    -4096\n");
+    return read_memory_room(root.path());
+  };
+  EXPECT_EQ(warming_budget(room_with_minimum(100), std::nullopt), 300 << 20);
+  EXPECT_EQ(deck_budget(room_with_minimum(100), 256 << 20), 256 << 20);
+  EXPECT_EQ(room_with_minimum(1900).available_bytes, 300 << 20);
+  EXPECT_EQ(room_with_minimum(3000).available_bytes, 200 << 20);
+}
+
 TEST(MemoryRoom, AVersionOneContainerSeesItsLimitAtTheTop) {
   const support::Scratch root;
   support::write_file(root / "proc/self/cgroup", "5:cpu:/docker/x\n4:memory:/docker/x\n");
