@@ -1,17 +1,25 @@
 # From the top of the clone: docker build -f docker/Dockerfile -t pagewarm .
+# With --platform linux/arm64 the compiler still runs on this machine's own processor.
 ARG BASE=debian:12-slim
+ARG BUILD_BASE=$BASE
 
-FROM $BASE AS build
+# Docker's older builder sets neither BUILDPLATFORM nor TARGETARCH, and builds only for this machine.
+FROM --platform=${BUILDPLATFORM:-linux} $BUILD_BASE AS build
 WORKDIR /src
 COPY tools/install-deps.sh tools/
-RUN tools/install-deps.sh && apt-get install -y --no-install-recommends dpkg-dev
+ARG TARGETARCH
+RUN own=$(dpkg --print-architecture) \
+ && case ${TARGETARCH:-$own} in arm) echo armhf ;; 386) echo i386 ;; *) echo "${TARGETARCH:-$own}" ;; esac > /arch \
+ && if [ "$(cat /arch)" = "$own" ]; then tools/install-deps.sh; else tools/install-deps.sh --arch="$(cat /arch)"; fi \
+ && apt-get install -y --no-install-recommends dpkg-dev
 COPY . .
 ARG JOBS
-RUN tools/build.sh \
- && cmake --install build --component programs --strip --prefix /out \
- && c++ -O2 -s -o /out/claim-data docker/claim_data.cpp
 # The libraries to install come from the programs themselves, so that this suits any processor and Debian release.
-RUN mkdir debian && touch debian/control \
+RUN eval "$(dpkg-architecture -a "$(cat /arch)" --print-set)" \
+ && tools/build.sh --toolchain cmake/cross.cmake \
+ && cmake --install build --component programs --strip --prefix /out \
+ && "$DEB_HOST_GNU_TYPE-g++" -O2 -s -o /out/claim-data docker/claim_data.cpp \
+ && mkdir debian && touch debian/control \
  && dpkg-shlibdeps -O /out/bin/* > shlibs && sed 's/^shlibs:Depends=//' shlibs > /out/depends
 
 FROM $BASE
@@ -25,6 +33,8 @@ RUN apt-get update \
  && mkdir /library && mkdir -m 1777 /data
 COPY --from=build /out/bin/ /usr/bin/
 COPY docker/entrypoint.sh /usr/lib/pagewarm/
+# Programs for the wrong processor fail here, and not on the NAS.
+RUN pagewarmd --version
 
 LABEL org.opencontainers.image.title=pagewarm \
       org.opencontainers.image.description="Read-ahead and tracing for comic libraries on a slow NAS"

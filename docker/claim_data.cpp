@@ -1,9 +1,8 @@
-// Gives /data to whoever runs this, if it is empty and belongs to root.
+// Gives /data to whoever runs this, if it is empty.
 //
-// Docker makes a missing bind mount's folder in that state, and the container, which never runs as root, could not
-// write there. This is the image's only set-uid program. It takes no input, and leaves any other folder alone.
+// A new folder belongs to root if Docker made it, or else to whoever did, and the container's user could not write
+// there. This is the image's only set-uid program. It takes no input, and leaves any other folder alone.
 #include <dirent.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <string_view>
@@ -22,7 +21,6 @@ bool is_empty(DIR* folder) {
 
 int main() {
   DIR* folder = opendir("/data");
-  struct stat status{};
-  if (folder == nullptr || fstat(dirfd(folder), &status) != 0 || status.st_uid != 0 || !is_empty(folder)) return 1;
+  if (folder == nullptr || !is_empty(folder)) return 1;
   return fchown(dirfd(folder), getuid(), getgid()) == 0 ? 0 : 1;
 }

@@ -14,6 +14,8 @@ Installs what is missing for building the programs, on Debian 12 and 13 and Ubun
   --race         also for tools/race.sh
   --package      also for building and checking the Debian package
   --deploy       also for tests/e2e/deploy/run.sh
+  --emulator     also for tests/e2e/deploy/run.sh arm64
+  --arch=ARCH    for another processor, as Debian names it, such as arm64: see cmake/cross.cmake. Debian only
   --dry-run      only print the missing packages
 END
 }
@@ -46,10 +48,11 @@ lint=(
 race=("${test_build[@]}" nginx-light:nginx wrk:wrk)
 package=(dpkg-dev:dpkg-shlibdeps file:file systemd:systemd-analyze)
 deploy=(
-  buildah:buildah podman:podman runc:runc catatonit:catatonit iptables:iptables iproute2:ip curl:curl jq:jq
+  podman:podman runc:runc catatonit:catatonit iptables:iptables iproute2:ip slirp4netns:slirp4netns curl:curl jq:jq
   netavark:/usr/lib/podman/netavark aardvark-dns:/usr/lib/podman/aardvark-dns mmdebstrap:mmdebstrap
-  systemd-container:systemd-nspawn
+  systemd-container:systemd-nspawn procps:pgrep util-linux-extra:fincore zip:zip unzip:unzip
 )
+emulator=(qemu-system-arm:qemu-system-aarch64 qemu-user-static:qemu-aarch64-static cpio:cpio kmod:depmod)
 
 is_present() {
   case $1 in
@@ -74,6 +77,19 @@ local_name() {
   fi
 }
 
+# The cross compiler and that processor's libraries. Only dpkg can tell whose a header is.
+missing_for() {
+  local name
+  for name in "crossbuild-essential-$1" "${programs[@]%%:*}"; do
+    case $name in
+      g++ | cmake | ninja-build) continue ;;
+      crossbuild-* | libcli11-dev | libexpected-dev | nlohmann-json3-dev) ;;
+      *) name=$(local_name "$name"):$1 ;;
+    esac
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] || echo "$name"
+  done
+}
+
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi >&2; }
 
 apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 -q "$@"; }
@@ -88,7 +104,7 @@ stop_new_servers() {
 }
 
 wanted=("${programs[@]}")
-dry_run=false
+dry_run=false arch=
 for argument; do
   case $argument in
     --tests) wanted+=("${tests[@]}") ;;
@@ -97,6 +113,8 @@ for argument; do
     --race) wanted+=("${race[@]}") ;;
     --package) wanted+=("${package[@]}") ;;
     --deploy) wanted+=("${tests[@]}" "${package[@]}" "${deploy[@]}") ;;
+    --emulator) wanted+=("${emulator[@]}") ;;
+    --arch=?*) arch=${argument#*=} ;;
     --dry-run) dry_run=true ;;
     -h | --help) usage && exit 0 ;;
     *) usage >&2 && exit 2 ;;
@@ -105,8 +123,9 @@ done
 
 mapfile -t missing < <(
   printf '%s\n' "${wanted[@]}" | sort -u | while IFS=: read -r name proof; do
-    is_present "$proof" || local_name "$name"
+    [[ -n $arch && $name == *-dev ]] || is_present "$proof" || local_name "$name"
   done
+  [[ -z $arch ]] || missing_for "$arch"
 )
 ((${#missing[@]} > 0)) || exit 0
 
@@ -121,6 +140,7 @@ elif ((EUID != 0)) && ! is_present sudo; then
   exit 1
 else
   echo "Installing: ${missing[*]}" >&2
+  [[ -z $arch ]] || as_root dpkg --add-architecture "$arch"
   # One unreachable source should not stop packages that come from another.
   apt_get update || true
   apt_get install -y --no-install-recommends "${missing[@]}"

@@ -39,6 +39,22 @@ use_service() {
   inside systemd-analyze security pagewarmd | show tail -n 1
 }
 
+beside_a_neighbour() {
+  make_volume "$root/srv/volumes"
+  echo LIBRARY=/srv/volumes >>"$root/etc/default/pagewarm"
+  check "it restarts on another library" inside systemctl restart pagewarmd
+  check "and gets ready" eventually inside pagewarm health --ready
+  follows_a_neighbour "$root/srv/volumes" inside
+  check "the daemon and its helper run under the unit's filter, with no capability" \
+    says '^2$' grep -zcP 'CapEff:\t0+\n(.|\n)*Seccomp:\t2' <(
+      for pid in $(pgrep -x 'pagewarmd|pagewarm-cache'); do cat "/proc/$pid/status" && printf '\0'; done
+    )
+  check "systemd stops it" inside systemctl stop pagewarmd
+  check "without having to kill it" unit_has Result '^success$'
+  check "no process is left" no_process_is_left
+  check "the deck is stored" says 'Volume 1' cat "$root/var/lib/pagewarm/deck.json"
+}
+
 lose_library() {
   echo LIBRARY=/mnt/not-yet >>"$root/etc/default/pagewarm"
   check "it starts while the NAS is not mounted" inside systemctl restart pagewarmd
@@ -56,5 +72,6 @@ remove_package() {
 boot
 start_service
 use_service
+beside_a_neighbour
 lose_library
 remove_package

@@ -1,27 +1,30 @@
 #!/usr/bin/env bash
-# Deploys pagewarm for real, with no Docker engine and no image registry: the image under podman, and the package
-# under systemd-nspawn. Needs root on Debian, and Compose 2 or later as docker-compose on PATH.
+# Deploys pagewarm for real, with no image registry. Needs root on Debian 12, and for the image, Compose 2 or later as
+# docker-compose on PATH.
 #
-#   tests/e2e/deploy/run.sh [image] [package]     both by default
+#   tests/e2e/deploy/run.sh [PART...]     image and package by default
+#
+#   image      under a Docker engine of its own, and under podman
+#   package    under systemd-nspawn
+#   arm64      the image, cross-built, in emulated machines
 #
 # What it makes stays in build/deploy, and makes the next run quicker.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
+source tests/e2e/deploy/steps.sh
 
 ((EUID == 0)) || { echo "this needs root" >&2 && exit 1; }
 export WORK=$PWD/build/deploy
 export CONTAINERS_CONF=$WORK/containers.conf CONTAINERS_STORAGE_CONF=$WORK/storage.conf
 
-# A minimal system of this machine's release, from this machine's mirror.
-make_root() {
-  local file=$WORK/$1.tar release mirror
-  [[ -s $file ]] && return
-  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-  # shellcheck disable=SC2016 # apt expands it
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' "Codename: $release" 'Created-By: Packages' | sed -n 1p)
-  mmdebstrap --quiet --variant=apt --format=tar "${@:2}" "$release" "$file.partial" "$mirror"
-  mv "$file.partial" "$file"
-}
+# Unpacked and not installed, which would start an engine for the whole machine.
+fetch_docker() (
+  [[ -d $WORK/engine ]] && return
+  rm -rf "$WORK/engine.partial" && mkdir "$WORK/engine.partial" && cd "$WORK/engine.partial"
+  apt-get -q download docker.io containerd >&2
+  for deb in *.deb; do dpkg-deb --extract "$deb" . && rm "$deb"; done
+  mv "$WORK/engine.partial" "$WORK/engine"
+)
 
 configure_podman() {
   cat >"$CONTAINERS_CONF" <<END
@@ -43,22 +46,34 @@ runroot = "/run/pagewarm-deploy"
 END
 }
 
-build_image() { buildah bud --isolation chroot --format docker --layers --pull-never --build-arg BASE=localhost/base "$@"; }
-
 # No process, mount or network that a test makes outlives it, however it ends.
-isolated() { unshare --net --mount --pid --fork --kill-child --mount-proc "$@"; }
+isolated() { unshare --net --mount --pid --fork --kill-child --mount-proc "$@" 3</proc/self/ns/net 4</proc/self/ns/mnt; }
 
-test_image() {
-  command -v docker-compose >/dev/null || { echo "docker-compose is not on PATH" >&2 && exit 1; }
+test_docker() {
+  fetch_docker
+  make_root base
+  isolated tests/e2e/deploy/docker.sh
+}
+
+test_podman() {
   cmake --preset dev >&2
   cmake --build build/dev --target slownas >&2
   configure_podman
-  # As in Debian's slim image, no manuals or translations.
-  make_root base --dpkgopt='path-exclude=/usr/share/'{doc,info,locale,man}'/*'
-  podman image exists base || podman import --quiet "$WORK/base.tar" localhost/base >&2
-  build_image -f tests/e2e/deploy/nginx.Dockerfile -t nginx tests/e2e/deploy >&2
-  build_image ${JOBS:+--build-arg "JOBS=$JOBS"} -f docker/Dockerfile -t pagewarm . >&2
-  isolated tests/e2e/deploy/image.sh
+  for name in pagewarm nginx; do podman load --quiet --input "$WORK/$name-image.tar" >&2; done
+  isolated tests/e2e/deploy/podman.sh
+}
+
+test_image() {
+  command -v docker-compose >/dev/null || { echo "docker-compose is not on PATH" >&2 && exit 1; }
+  test_docker
+  test_podman
+}
+
+test_arm64() {
+  tools/install-deps.sh --emulator
+  fetch_docker
+  make_root base
+  isolated tests/e2e/deploy/arm64.sh
 }
 
 test_package() {
@@ -79,6 +94,7 @@ for part; do
   case $part in
     image) test_image ;;
     package) test_package ;;
-    *) echo "there is no part called $part: name image or package" >&2 && exit 2 ;;
+    arm64) test_arm64 ;;
+    *) echo "there is no part called $part: name image, package or arm64" >&2 && exit 2 ;;
   esac
 done

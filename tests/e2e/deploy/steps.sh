@@ -37,3 +37,70 @@ refuses() {
 }
 
 show() { "$@" 2>&1 | sed 's/^/      /'; }
+
+# status_has JQ_TEST RUNNER...: the runner is what runs a command where the daemon is, such as `docker exec NAME`.
+status_has() { "${@:2}" pagewarm status --json | jq -e "($1) or (debug | false)"; }
+
+# make_volume FOLDER: a series with one archive of 120 pages, 400 KB each.
+make_volume() {
+  local pages
+  pages=$(mktemp -d)
+  head -c $((120 * 400))K /dev/urandom | split -b 400K -a 3 --numeric-suffixes=1 --additional-suffix .jpg - "$pages/"
+  mkdir -p "$1/Long Walk"
+  zip -q -0 -j "$1/Long Walk/Volume 1.cbz" "$pages"/*
+  rm -r "$pages"
+}
+
+drop_from_cache() { sync "$1" && dd if="$1" iflag=nocache count=0 status=none; }
+
+# As Komga does: opens the archive, reads its directory, then one page.
+read_pages() {
+  local page
+  for page in "${@:2}"; do
+    unzip -p "$1" "$(printf %03d "$page").jpg" >/dev/null
+    sleep 1 # a reader's pace, which is what tells one from a scan
+  done
+}
+
+keeps_only_the_deck() {
+  local held cached
+  held=$("${@:2}" pagewarm status --json | jq '.deck[0].held')
+  drop_from_cache "$1"
+  cached=$(fincore --bytes --noheadings --output RES "$1")
+  echo "$held bytes held, $cached cached"
+  ((held <= cached && cached < $(stat -c %s "$1")))
+}
+
+# follows_a_neighbour LIBRARY RUNNER...: the main job, on the volume that make_volume put there.
+follows_a_neighbour() {
+  local volume="$1/Long Walk/Volume 1.cbz"
+  shift
+  drop_from_cache "$volume"
+  read_pages "$volume" {1..12}
+  check "it reads ahead of a neighbour in an archive" eventually status_has '.readers[0].leadPages >= 10' "$@"
+  # Counting opens would make this page 14.
+  read_pages "$volume" 17 18
+  check "it knows that neighbour's page exactly, after a skip" \
+    eventually status_has '.readers[0] | .page == 18 and .exact' "$@"
+  check "the place is on deck, and held in full" \
+    eventually status_has '.deck[0] | .page == 18 and .bytes > 4000000 and .held == .bytes' "$@"
+  check "the kernel keeps that much when told to drop the file" keeps_only_the_deck "$volume" "$@"
+  check "the helper process is running" pgrep -x pagewarm-cache
+  show "$@" pagewarm deck
+}
+
+# Every script runs in a PID namespace or a machine of its own, so these can only be its own.
+no_process_is_left() { ! pgrep -a -x 'pagewarmd|pagewarm-cache'; }
+
+# make_root NAME [OPTION...]: a minimal system from this machine's mirror, as NAME.tar. RELEASE names another release.
+make_root() {
+  local file=$WORK/$1.tar release mirror
+  [[ -s $file ]] && return
+  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  # shellcheck disable=SC2016 # apt expands it
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' "Codename: $release" 'Created-By: Packages' | sed -n 1p)
+  # As in Debian's slim image, no manuals or translations.
+  mmdebstrap --quiet --variant=apt --format=tar --dpkgopt='path-exclude=/usr/share/'{doc,info,locale,man}'/*' "${@:2}" \
+    "${RELEASE:-$release}" "$file.partial" "$mirror"
+  mv "$file.partial" "$file"
+}

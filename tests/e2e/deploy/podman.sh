@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Tries the image, docker/compose.yaml and docker/sidecar.yaml. run.sh starts this in namespaces of its own.
+# Tries the image that docker.sh built, docker/compose.yaml and docker/sidecar.yaml, under podman. run.sh starts this in
+# namespaces of its own.
 set -euo pipefail
 source tests/e2e/deploy/steps.sh
 
@@ -10,7 +11,6 @@ export DISABLE_HC_SYSTEMD=true # no systemd is here to time the health checks
 
 compose() { docker-compose --progress quiet -p comics -f $here/compose.yaml "$@"; }
 inside() { compose exec -T pagewarm "$@"; }
-status_has() { "${@:2}" pagewarm status --json | jq -e "$1"; }
 in_a_new_container() { podman run --rm --network none "$@"; }
 
 # The pages of a folder that have been read from the NAS, by anyone.
@@ -43,8 +43,7 @@ set_up() {
 }
 
 the_image() {
-  echo "      $(($(podman image inspect --format '{{.Size}}' pagewarm) / 1000000)) MB," \
-    "of which the base is $(($(podman image inspect --format '{{.Size}}' base) / 1000000)) MB"
+  echo "      $(($(podman image inspect --format '{{.Size}}' pagewarm) / 1000000)) MB"
   for program in pagewarmd pagewarm perf-report perf-bench; do
     check "$program is on the PATH" says "^$program " in_a_new_container pagewarm $program --version
   done
@@ -54,9 +53,13 @@ the_image() {
 
 other_users() {
   mkdir $here/unraid $here/taken && touch $here/taken/file
-  podman run -d --name unraid --network none --user 99:100 --read-only -v $here/source:/library:ro \
+  podman run -d --name unraid --network none --user 99:100 --read-only --memory 1g -v "$WORK/library:/library:ro" \
     -v $here/unraid:/data pagewarm >/dev/null
   check "it starts as 99:100 on a new data folder of root's" eventually podman exec unraid pagewarm health --ready
+  # Podman's seccomp profile refuses vmsplice, and this user does not own the files.
+  follows_a_neighbour "$WORK/library" podman exec unraid
+  check "podman stops it" podman stop unraid
+  check "no process is left" no_process_is_left
   check "a data folder that is in use is not taken over, and the error names the ids" \
     refuses 'uid 99.*uid 0' in_a_new_container --user 99:100 -v $here/taken:/data pagewarm
 }

@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# Builds the image with Docker, and runs the compose lines that the README and the manual show. run.sh starts this in
+# namespaces of its own.
+set -euo pipefail
+source tests/e2e/deploy/steps.sh
+source tests/e2e/deploy/engine.sh
+
+here=/run/test
+library=$WORK/library
+
+compose() { docker-compose --progress quiet --project-directory $here -p comics "$@"; }
+inside() { compose exec -T pagewarm "$@"; }
+container_has() { says "$2" docker inspect --format "{{$1}}" comics-pagewarm-1; }
+sees_the_library() { status_has '.ready and .roots[0].chapters == 1' inside; }
+
+# first_block LANGUAGE PAGE
+first_block() { awk -v fence='```'"$1" '$0 == fence { on = 1; next } on && /^```/ { exit } on' "$2"; }
+
+# use_readme HOST_PATH [SED_SCRIPT]: the README's lines, with the one thing that everyone has to change.
+use_readme() { first_block yaml README.md | sed -e "s|/mnt/nas/comics|$1|" -e "${2:-}" >$here/compose.yaml; }
+
+set_up() {
+  start_docker
+  import_root base debian:12-slim
+  rm -rf "$library" && make_volume "$library" && chown -R 1000:1000 "$library"
+  mkdir -p $here/{pagewarm,private,shared}
+  mount --bind -o ro . $here/pagewarm
+  for kind in private shared; do
+    mount -t tmpfs -o mode=755 tmpfs $here/$kind && mount "--make-$kind" $here/$kind && mkdir $here/$kind/comics
+  done
+}
+
+build() {
+  use_readme $here/private/comics
+  docker-compose --project-directory $here -p comics build ${JOBS:+--build-arg "JOBS=$JOBS"} >&2
+  docker tag comics-pagewarm localhost/pagewarm
+  docker build --build-arg BASE=debian:12-slim -t localhost/nginx - <tests/e2e/deploy/nginx.Dockerfile >&2
+  for name in pagewarm nginx; do docker save -o "$WORK/$name-image.tar" localhost/$name; done
+  docker image prune -f --filter until=24h >/dev/null
+}
+
+on_a_private_mount() {
+  mount --bind "$library" $here/private/comics
+  use_readme $here/private/comics 's|/library:ro|&,rslave|'
+  check "this mount refuses rslave, as a Synology's does" refuses 'not a shared or slave mount' compose up -d
+  use_readme $here/private/comics
+  check "the README's lines start there" compose up -d
+  check "they need no folder but the library, since a Synology would not make one" \
+    container_has 'range .Mounts}}{{if eq .Type "bind"}}{{.Destination}}{{end}}{{end' '^/library$'
+  check "it finds the library" eventually sees_the_library
+  check "the daemon is PID 1, as user 1000, under a seccomp filter" \
+    says $'^Name:\tpagewarmd.*Uid:\t1000.*Seccomp:\t2' inside cat /proc/1/status
+  check "the root file system is read-only" says ' ro,' inside grep ' / ' /proc/mounts
+  check "its budget heeds the memory limit" status_has '.readAhead.budgetBytes | . > 0 and . < 360000000' inside
+  follows_a_neighbour "$library" inside
+  show inside pagewarm status
+  show inside pagewarm doctor
+  check "compose stops it" compose stop
+  check "it left with status 0" container_has .State.ExitCode '^0$'
+  check "no process is left" no_process_is_left
+  check "compose removes it" compose down
+  drop_from_cache "$library/Long Walk/Volume 1.cbz"
+  check "a new container starts" compose up -d
+  check "and holds the same place" eventually status_has '.deck[0] | .page == 18 and .bytes > 0 and .held == .bytes' inside
+}
+
+as_another_user() {
+  use_readme $here/private/comics 's|1000:1000|1026:100|'
+  check "the user is changed after a first start" compose up -d
+  check "the log says whose the data is" eventually says 'uid 1026.*uid 1000' compose logs
+  check "the manual's command hands it over" \
+    bash -ec "cd $here; $(grep -o 'docker compose run.*chown[^`]*' docs/deploying.md | sed 's/docker compose/docker-compose -p comics/')"
+  check "it then starts by itself" eventually sees_the_library
+  check "compose removes it, with its data" compose down --volumes
+}
+
+# with_a_data_folder WHICH
+with_a_data_folder() {
+  use_readme $here/private/comics 's|pagewarm:/data|./data:/data|'
+  check "it starts with a ./data that $1" compose up -d
+  check "and finds the library" eventually sees_the_library
+  compose down && rm -r $here/data
+}
+
+# mounted_late KIND [SED_SCRIPT]
+mounted_late() {
+  use_readme "$here/$1/comics" "${2:-}"
+  check "it starts before the NAS is mounted, on a $1 mount${2:+, with rslave}" compose up -d
+  check "and says that the library is empty" eventually status_has '.roots[0].state == "empty"' inside
+  mount --bind "$library" "$here/$1/comics"
+  check "the library appears once it is mounted" eventually sees_the_library
+  if [[ -n ${2:-} ]]; then
+    check "with no restart" container_has .RestartCount '^0$'
+  else
+    check "after a restart, which the log explains" says 'restart policy' compose logs
+  fi
+  check "from then on the daemon is PID 1, and stays" says '^pagewarmd$' inside cat /proc/1/comm
+  compose down --volumes && umount "$here/$1/comics"
+}
+
+set_up
+build
+on_a_private_mount
+as_another_user
+with_a_data_folder "is missing"
+install -d -o 1026 -g 100 $here/data
+with_a_data_folder "someone else has just made"
+umount $here/private/comics
+mounted_late private
+mounted_late shared
+mounted_late shared 's|/library:ro|&,rslave|'

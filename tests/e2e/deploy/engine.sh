@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# A Docker engine of one script's own. run.sh has put that script in new namespaces, and left the machine's network and
+# mount namespaces open as descriptors 3 and 4.
+
+export DOCKER_HOST=unix:///run/docker.sock DOCKER_CONFIG=/run/docker-client
+export PATH=$WORK/engine/usr/bin:$WORK/engine/usr/sbin:$PATH
+
+# So that a build can reach Debian's mirror.
+go_online() {
+  nsenter --net=/dev/fd/3 --mount=/dev/fd/4 slirp4netns --configure --disable-host-loopback --netns-type path \
+    /proc/self/fd/5 tap0 5</proc/self/ns/net &>"$WORK/slirp.log" &
+  check "the test's network is up" eventually says default ip route
+  echo 'nameserver 10.0.2.3' >/run/resolv.conf
+  if [[ ! -e /etc/resolv.conf ]]; then install -D /dev/null "$(realpath -m /etc/resolv.conf)"; fi # a link into /run
+  mount --bind /run/resolv.conf /etc/resolv.conf
+}
+
+stop_docker() {
+  docker ps -aq | xargs -r docker rm -f >/dev/null
+  docker volume prune -f >/dev/null
+  docker network prune -f >/dev/null
+  kill "$engine" && wait "$engine"
+}
+
+start_docker() {
+  mount -t tmpfs -o mode=755 tmpfs /run
+  mount --make-rshared /
+  go_online
+  echo '{"deprecated-key-path": "/run/key.json"}' >/run/docker.json
+  printf 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]\n' >/run/containerd.toml
+  containerd --config /run/containerd.toml --root "$WORK/containerd" &>"$WORK/containerd.log" &
+  dockerd --config-file /run/docker.json --containerd /run/containerd/containerd.sock --data-root "$WORK/docker" \
+    &>"$WORK/docker.log" &
+  engine=$!
+  trap stop_docker EXIT
+  check "Docker answers" eventually docker info
+}
+
+# import_root FILE NAME [OPTION...]
+import_root() { docker image inspect "$2" &>/dev/null || docker import "${@:3}" "$WORK/$1.tar" "$2" >&2; }
