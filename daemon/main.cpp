@@ -129,6 +129,10 @@ int main(int argc, char** argv) {
   // Each of malloc's arenas stays near the size of its busiest moment. With eight a core, and threads that come and go,
   // resident memory would creep up with every outage.
   mallopt(M_ARENA_MAX, 1);
+  // Pages are sent from buffers of up to 1 MiB. Giving each back to the kernel, to fault it in again for the next page,
+  // would take a fifth of the time.
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
 
   using namespace pagewarm::daemon;
   const auto asked = read_settings({argv, argv + argc}, std::getenv);
