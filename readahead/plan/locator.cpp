@@ -118,8 +118,9 @@ void Locator::inspect(Mount& mount, Watched& watched) {
     watched.is_inspecting = false;
     watched.not_before = env_.now() + std::clamp<Duration>(3 * (env_.now() - began), 10ms, 20ms * asked.size() + 10ms);
     for (std::size_t at = 0; at < asked.size(); ++at) {
-      if (asked[at].chapter->version == asked[at].version)
-        interpret(asked[at], reports ? (*reports)[at] : CacheReport{});
+      if (asked[at].chapter->version != asked[at].version) continue;
+      if (reports && asked[at].has_news) asked[at].chapter->mount->shows_residency = (*reports)[at].knows_residency;
+      interpret(asked[at], reports ? (*reports)[at] : CacheReport{});
     }
     env_.run_by(env_.now());
   };
@@ -146,7 +147,6 @@ void Locator::interpret(const Asked& asked, const CacheReport& report) {
   const std::optional<std::size_t> at = readers_.last_page(neighbour, *chapter);
   std::vector<Residency> read = pages_read(*chapter, report, at ? *at + 1 : 0);
   if (!asked.has_news && !burst.has_news) return;  // Another daemon's warming raises no event.
-  if (asked.has_news) chapter->mount->shows_residency = report.knows_residency;
 
   // What was cached before anyone looked says nothing, unless reading it is what took so long.
   const auto count =
