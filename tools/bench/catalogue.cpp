@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "base/escape.h"
@@ -75,7 +76,7 @@ class Walk {
 
   Result<Draw> run() {
     // Where few folders hold pages, as in a home folder named by mistake, the search has to end somewhere.
-    const std::size_t max_listings = 1000 + 10 * options_.chapters;
+    const std::size_t max_listings = 1000 + 10 * options_.chapters * options_.in_a_row;
     Node top;
     while (drawn_.size() < options_.chapters && !top.is_spent() && draw_.listings < max_listings) {
       Trail trail;
@@ -120,12 +121,39 @@ class Walk {
     if (!place) {
       if (trail.empty() || place.error().fault == Fault::timeout) return fail(place.error());
       if (draw_.unreadable++ == 0) draw_.first_problem = place.error().message;
+    } else if (!place->pages.empty() && options_.in_a_row > 1) {
+      return draw_row(node.key, std::move(place->pages), trail);
     } else if (!place->pages.empty()) {
       place->pages.resize(std::min(place->pages.size(), options_.pages));
       drawn_.push_back({trail, std::make_shared<const Chapter>(std::move(place->pages))});
     } else if (trail.size() < storage::max_depth) {
       for (std::string& key : place->inside) node.inside.push_back({std::move(key), node.inside.size()});
     }
+    return {};
+  }
+
+  // The chapter after a row is taken too, since read-ahead will have warmed it.
+  Result<> draw_row(std::string key, Chapter pages, const Trail& trail) {
+    if (taken_.contains(key)) return {};
+    pages.erase(pages.begin(), pages.end() - static_cast<std::ptrdiff_t>(std::min(pages.size(), options_.pages)));
+    std::set<std::string> row{key};
+    std::size_t last_start = 0;
+    for (;;) {
+      const Result<std::optional<std::string>> next = catalogue_.next_after(key);
+      if (!next && next.error().fault == Fault::timeout) return fail(next.error());
+      if (!next || !*next || taken_.contains(**next) || !row.insert(key = **next).second) break;
+      if (row.size() > options_.in_a_row) break;
+      ++draw_.listings;
+      Result<Catalogue::Place> place = catalogue_.list(key);
+      if (!place || place->pages.empty()) break;
+      place->pages.front().follows_a_chapter = true;
+      last_start = pages.size();
+      pages.insert(pages.end(), place->pages.begin(), place->pages.end());
+    }
+    if (last_start == 0) return {};
+    taken_.merge(row);
+    pages.resize(std::min(pages.size(), last_start + options_.pages));
+    drawn_.push_back({trail, std::make_shared<const Chapter>(std::move(pages))});
     return {};
   }
 
@@ -151,6 +179,7 @@ class Walk {
   const DrawOptions& options_;
   std::mt19937_64 random_;
   std::vector<Drawn> drawn_;
+  std::set<std::string> taken_;  ///< By rows.
   Draw draw_;
 };
 
@@ -195,6 +224,11 @@ Result<Catalogue::Place> UrlList::list(const std::string& key) {
   for (std::size_t position = 0; position < chapters_.size(); ++position)
     top.inside.push_back(std::to_string(position));
   return top;
+}
+
+Result<std::optional<std::string>> UrlList::next_after(const std::string& key) {
+  const std::size_t next = parse_number<std::size_t>(key).value_or(chapters_.size()) + 1;
+  return next < chapters_.size() ? std::optional(std::to_string(next)) : std::nullopt;
 }
 
 Result<Draw> draw_chapters(Catalogue& catalogue, const DrawOptions& options) { return Walk(catalogue, options).run(); }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,9 +18,10 @@ struct Page {
   std::string address;  ///< A URL, or a file's path.
   /// What to read of a file that holds other pages too: its directory, then this page. Empty for all of the file.
   std::vector<storage::Extent> extents;
+  bool follows_a_chapter = false;  ///< It is the first of a chapter that its reader goes on to.
 };
 
-/// Pages in reading order.
+/// Pages in reading order: of one chapter, or of some that are read in a row.
 using Chapter = std::vector<Page>;
 using SharedChapter = std::shared_ptr<const Chapter>;
 
@@ -36,6 +38,8 @@ class Catalogue {
 
   /// The top's key is empty.
   virtual Result<Place> list(const std::string& key) = 0;
+  /// The key of the chapter that a reader goes on to, if there is one.
+  virtual Result<std::optional<std::string>> next_after(const std::string& key) = 0;
 };
 
 /// The file that --urls names: a page's URL on each line, and a blank line between chapters. `#` starts a comment line.
@@ -46,6 +50,7 @@ class UrlList final : public Catalogue {
   static Result<UrlList> parse(std::string_view text);
 
   Result<Place> list(const std::string& key) override;
+  Result<std::optional<std::string>> next_after(const std::string& key) override;
 
  private:
   std::vector<Chapter> chapters_;
@@ -64,6 +69,9 @@ struct DrawOptions {
   std::size_t pages = 0;  ///< Each chapter is cut to this many.
   std::uint64_t seed = 0;
   std::function<void(std::size_t found)> on_progress;
+  /// Above 1, each draw goes on through this many chapters, or at least two. The first is then cut to its last `pages`,
+  /// the last to its first, and those between are whole.
+  std::size_t in_a_row = 1;
 };
 
 /// Draws chapters without replacement. Each draw walks down from the top at random, so the cost goes with the number

@@ -29,6 +29,16 @@ Result<Catalogue::Place> FolderCatalogue::list(const std::string& key) {
   return parts;
 }
 
+Result<std::optional<std::string>> FolderCatalogue::next_after(const std::string& key) {
+  const Result<storage::Path> path = storage::Path::parse(key);
+  if (!path) return fail(path.error());
+  const auto chapter = library_.chapter_at(*path);
+  if (!chapter) return fail(chapter.error());
+  const auto next = library_.chapter_after(**chapter);
+  if (!next) return fail(next.error());
+  return *next ? std::optional((*next)->text()) : std::nullopt;
+}
+
 Chapter FolderCatalogue::pages_of(const formats::Chapter& chapter) const {
   const std::string location = storage_.location_of(chapter.path).value_or("");
   Chapter pages;

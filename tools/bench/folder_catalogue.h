@@ -14,6 +14,7 @@ class FolderCatalogue final : public Catalogue {
   explicit FolderCatalogue(const std::string& folder);
 
   Result<Place> list(const std::string& key) override;
+  Result<std::optional<std::string>> next_after(const std::string& key) override;
 
  private:
   [[nodiscard]] Chapter pages_of(const formats::Chapter& chapter) const;

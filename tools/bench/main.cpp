@@ -30,6 +30,9 @@ Result<> check_call(const Settings& settings) {
                 "--ab turns read-ahead off with a header, and --files sends none.\nSave a run with the daemon stopped "
                 "(--json), and give it to a run with the daemon started (--baseline).");
   }
+  if (settings.in_order && settings.chapters < 2) {
+    return fail(Fault::invalid, "--in-order measures going on to the next chapter, so it needs --chapters 2 or more");
+  }
   if (settings.max_in_flight() > max_in_flight) {
     return fail(Fault::invalid, fmt::format("--readers and --ahead come to {} pages at once, and the limit is {}",
                                             settings.max_in_flight(), max_in_flight));
@@ -44,18 +47,20 @@ Result<> check_call(const Settings& settings) {
 
 Result<Draw> find_chapters(const Settings& settings, const Source& source) {
   terminal::ProgressBar bar("Finding chapters", !settings.quiet);
-  const std::size_t wanted = settings.chapters_wanted();
+  const std::size_t wanted = settings.draws_wanted();
   const auto show = [&](std::size_t found) { bar.update(static_cast<double>(found) / static_cast<double>(wanted)); };
-  Result<Draw> draw = draw_chapters(*source.catalogue, {wanted, settings.pages, settings.seed, show});
+  Result<Draw> draw =
+      draw_chapters(*source.catalogue, {wanted, settings.pages, settings.seed, show, settings.chapters_in_a_draw()});
   if (!draw || !draw->chapters.empty()) return draw;
-  return fail(Fault::missing, fmt::format("{} has no folder or archive of pages{}{}", source.name,
+  return fail(Fault::missing, fmt::format("{} has no {}{}{}", source.name,
+                                          settings.in_order ? "two chapters in a row" : "folder or archive of pages",
                                           draw->unreadable > 0 ? " that can be read: " : "", draw->first_problem));
 }
 
-/// To a watching daemon, many folders listed in a row are a library scan, and it stands back until ten seconds after.
+/// To a watching daemon, many chapters opened in a row are a library scan, which ends after eight quiet seconds.
 void outwait_search(const Settings& settings, const Draw& draw) {
-  constexpr std::size_t scan_listings = 20;
-  constexpr int steps = 110;
+  constexpr std::size_t scan_listings = 10;
+  constexpr int steps = 90;
   if (settings.files.empty() || settings.think_ms == 0 || draw.listings < scan_listings) return;
   terminal::ProgressBar bar("Pausing, so that a daemon does not take the readers for a scan", !settings.quiet);
   for (int step = 0; step < steps; ++step) {
@@ -67,11 +72,13 @@ void outwait_search(const Settings& settings, const Draw& draw) {
 std::vector<std::string> warnings_before(const Settings& settings, const Draw& draw,
                                          const std::optional<api::Status>& daemon) {
   std::vector<std::string> warnings;
-  if (draw.chapters.size() < settings.chapters_wanted()) {
+  if (draw.chapters.size() < settings.draws_wanted()) {
     warnings.push_back(fmt::format(
         "the library runs out: this run needs {} and found {}. Chapters that are read again are warm, and look "
         "too fast. Lower --readers, --chapters or --rounds.",
-        counted(settings.chapters_wanted(), "chapter"), draw.chapters.size()));
+        settings.in_order ? counted(settings.draws_wanted(), "row of chapters", "rows of chapters")
+                          : counted(settings.draws_wanted(), "chapter"),
+        draw.chapters.size()));
   }
   if (draw.unreadable > 0) {
     warnings.push_back(fmt::format("left out {} that could not be listed: {}",
@@ -145,6 +152,7 @@ Result<> run_bench(const Settings& settings) {
 constexpr const char* examples = R"(
 perf-bench --url http://localhost:8484
 perf-bench --url http://localhost:8484 --ab             what read-ahead gains
+perf-bench --url http://localhost:8484 --ab --in-order  and at a change of chapter
 perf-bench --url http://nas:8484 --user NAME --password-env PASSWORD
 perf-bench --urls komga.txt --json > before.json        any server; then change something, and
 perf-bench --urls komga.txt --baseline before.json
@@ -179,13 +187,14 @@ void add_number(CLI::App& app, const std::string& flag, const std::string& unit,
 void add_method_options(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("How");
   add_number(app, "--readers", "N", settings.readers, 1, 512, "Readers at once");
-  add_number(app, "--chapters", "N", settings.chapters, 1, 1000, "Random chapters for each reader in a round");
+  add_number(app, "--chapters", "N", settings.chapters, 1, 1000, "Chapters for each reader in a round");
   add_number(app, "--pages", "N", settings.pages, 1, 1'000'000, "Pages of each chapter, at most");
   add_number(app, "--think", "MS", settings.think_ms, 0, 3'600'000, "Time spent looking at a page");
   add_number(app, "--ahead", "N", settings.ahead, 0, 511, "Pages that a reader preloads");
   add_number(app, "--rounds", "N", settings.rounds, 1, 1000, "Rounds; with fewer than 6, no change is established");
   add_number(app, "--timeout", "SECONDS", settings.timeout_s, 1, 3600, "After this, a page is an error");
   app.add_option("--seed", settings.seed, "Draw the same chapters as an earlier run (default: random)")->type_name("N");
+  app.add_flag("--in-order", settings.in_order, "Each reader goes on to the next chapter, as people do");
   app.add_flag("--ab", settings.ab, "Read each round twice: with read-ahead, and without");
   app.add_option("--max-load", settings.max_load, "Set aside rounds with a higher load average")
       ->type_name("N")
@@ -205,7 +214,7 @@ void add_output_options(CLI::App& app, Settings& settings) {
 
 int main(int argc, char** argv) {
   using namespace pagewarm;
-  CLI::App app{"Simulates readers who page through random chapters, and says how long they look at blank pages.",
+  CLI::App app{"Simulates readers who page through chapters, and says how long they look at blank pages.",
                "perf-bench"};
   bench::Settings settings{.seed = std::random_device()() % 1'000'000};
   bench::add_source_options(app, settings);

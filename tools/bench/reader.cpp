@@ -71,8 +71,11 @@ std::string described(const std::string& cause, const Counts::Cause& seen) {
 
 Reader::Reader(std::span<const SharedChapter> chapters, Pace pace) : pace_(pace) {
   for (const SharedChapter& chapter : chapters) {
-    const std::size_t start = turns_.size();
-    for (const Page& page : *chapter) turns_.push_back({&page, start, start + chapter->size()});
+    for (auto page = chapter->begin(); page != chapter->end();) {
+      const auto last = std::find_if(page + 1, chapter->end(), [](const Page& each) { return each.follows_a_chapter; });
+      const std::size_t start = turns_.size(), end = start + static_cast<std::size_t>(last - page);
+      for (; page != last; ++page) turns_.push_back({&*page, start, end});
+    }
   }
 }
 
@@ -96,7 +99,9 @@ void Reader::look_at_page(Tally& tally) {
   const TimePoint shown = std::max(turned_, *turn.arrived);
   if (!turn.failed) {
     tally.wait.push_back(to_ms(shown - turned_));
-    if (current_ == turn.chapter_start) tally.first_page.push_back(tally.wait.back());
+    if (current_ == turn.chapter_start) {
+      (turn.page->follows_a_chapter ? tally.next_chapter : tally.first_page).push_back(tally.wait.back());
+    }
     last_seen_ = turn.page;
   }
   thinks_until_ = shown + pace_.think;

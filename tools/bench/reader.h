@@ -38,7 +38,7 @@ struct Counts {
 /// What some readers met. Times are in milliseconds, and a page that failed has none.
 struct Tally {
   Counts counts;
-  std::vector<double> wait, first_page, ttfb, total;
+  std::vector<double> wait, first_page, next_chapter, ttfb, total;
 
   void add(const Fetched& fetched);
 };

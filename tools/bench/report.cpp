@@ -77,6 +77,7 @@ void add_settings(std::map<std::string, std::string>& meta, const Settings& sett
   meta["think"] = std::to_string(settings.think_ms);
   meta["ahead"] = std::to_string(settings.ahead);
   meta["rounds"] = std::to_string(settings.rounds);
+  if (settings.in_order) meta["order"] = "in order";
   meta["ab"] = settings.ab ? "on" : "off";
 }
 
@@ -111,7 +112,7 @@ Json medians_json(const compare::Row* row) {
 
 void add_medians(Json& json, const Report& report, std::string_view scenario) {
   const std::vector<compare::Row>& rows = report.measurements.rows;
-  for (const char* phase : {"wait", "firstPage", "ttfb", "total", "floor"}) {
+  for (const char* phase : {"wait", "firstPage", "nextChapter", "ttfb", "total", "floor"}) {
     json[phase] = medians_json(row_in(rows, scenario, phase));
   }
   const compare::Figure* reads = figure_in(row_in(rows, scenario, "readsPerPage"), "mean");
@@ -134,6 +135,7 @@ Json leg_json(const Leg& leg) {
           {"bytes", leg.counts.bytes},
           {"wait", spread_json(leg.wait)},
           {"firstPage", spread_json(leg.first_page)},
+          {"nextChapter", spread_json(leg.next_chapter)},
           {"ttfb", spread_json(leg.ttfb)},
           {"total", spread_json(leg.total)},
           {"floor", spread_json(leg.floor)},
@@ -159,6 +161,7 @@ std::vector<compare::Row> rows_of(std::span<const Round> rounds, bool read_ahead
   std::vector<compare::Row> rows{
       {name, "wait", "ms", time_figures(legs, &Leg::wait, {mean, p50, p95, p99, worst})},
       {name, "firstPage", "ms", time_figures(legs, &Leg::first_page, {p50, worst})},
+      {name, "nextChapter", "ms", time_figures(legs, &Leg::next_chapter, {p50, worst})},
       {name, "ttfb", "ms", time_figures(legs, &Leg::ttfb, {p50, p95, p99, worst})},
       {name, "total", "ms", time_figures(legs, &Leg::total, {p50, p95, p99, worst})},
       {name, "floor", "ms", time_figures(legs, &Leg::floor, {p50, worst})},

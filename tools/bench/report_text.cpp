@@ -69,7 +69,7 @@ class TextReport {
   [[nodiscard]] std::string times(std::string_view scenario) const {
     terminal::Table table;
     table.add({"ms", "p50", "p95", "p99", "max"});
-    for (const char* phase : {"wait", "firstPage", "ttfb", "total", "floor"}) {
+    for (const char* phase : {"wait", "firstPage", "nextChapter", "ttfb", "total", "floor"}) {
       if (figure(scenario, phase, "p50") == nullptr) continue;
       std::vector<std::string> cells{phase};
       for (const char* column : {"p50", "p95", "p99", "max"})
@@ -120,9 +120,10 @@ class TextReport {
     };
     const auto line = [](const std::string& text) { return terminal::clipped("  " + text, 100) + '\n'; };
     std::string text = line(fact("source"));
-    text += line(fmt::format("--readers {} --chapters {} --pages {} --think {} --ahead {} --rounds {} --seed {}{}",
+    text += line(fmt::format("--readers {} --chapters {} --pages {} --think {} --ahead {} --rounds {} --seed {}{}{}",
                              fact("readers"), fact("chapters"), fact("pages"), fact("think"), fact("ahead"),
-                             fact("rounds"), report_.seed, report_.ab ? " --ab" : ""));
+                             fact("rounds"), report_.seed, report_.ab ? " --ab" : "",
+                             report_.measurements.meta.contains("order") ? " --in-order" : ""));
     if (report_.measurements.meta.contains("daemonVersion")) {
       text += line(fmt::format("pagewarmd {}, read-ahead {}, trace {}", fact("daemonVersion"), fact("readAhead"),
                                fact("trace")));

@@ -17,7 +17,7 @@ class Schedule {
  public:
   Schedule(const Settings& settings, std::span<const SharedChapter> chapters, Fetcher& fetcher, const Hooks& hooks)
       : settings_(settings), chapters_(chapters), fetcher_(fetcher), hooks_(hooks) {
-    for (std::size_t at = 0; at < settings.chapters_wanted(); ++at)
+    for (std::size_t at = 0; at < settings.draws_wanted(); ++at)
       planned_pages_ += chapters[at % chapters.size()]->size();
   }
 
@@ -47,7 +47,7 @@ class Schedule {
   }
 
   Leg run_leg(bool read_ahead) {
-    std::vector<SharedChapter> hand(settings_.readers * settings_.chapters);
+    std::vector<SharedChapter> hand(settings_.draws_wanted() / settings_.legs());
     for (SharedChapter& chapter : hand) chapter = chapters_[dealt_++ % chapters_.size()];
     const std::optional<api::Status> before = hooks_.daemon_status();
     Reading reading = read_through(fetcher_, hand,
@@ -64,6 +64,7 @@ class Schedule {
             .counts = std::move(tally.counts),
             .wait = spread_of(std::move(tally.wait)),
             .first_page = spread_of(std::move(tally.first_page)),
+            .next_chapter = spread_of(std::move(tally.next_chapter)),
             .ttfb = spread_of(std::move(tally.ttfb)),
             .total = spread_of(std::move(tally.total))};
     if (before && !stopped_) count_reads(leg, *before);

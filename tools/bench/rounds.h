@@ -20,7 +20,7 @@ struct Leg {
   bool read_ahead = true;
   bool finished = false;
   Counts counts;
-  std::optional<Spread> wait, first_page, ttfb, total;
+  std::optional<Spread> wait, first_page, next_chapter, ttfb, total;
   std::optional<Spread> floor;                           ///< `total`, for warm pages fetched one at a time.
   std::optional<double> reads_per_page, bytes_per_page;  ///< By the daemon's own counters.
 };

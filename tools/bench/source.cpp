@@ -16,27 +16,44 @@
 namespace pagewarm::bench {
 namespace {
 
+constexpr std::string_view list_route = "/api/list/";
+
 /// A daemon's library, from its listings. A listing moves no reader, so it starts no read-ahead.
 class DaemonCatalogue final : public Catalogue {
  public:
   DaemonCatalogue(client::Client& daemon, Duration timeout) : daemon_(daemon), timeout_(timeout) {}
 
   Result<Place> list(const std::string& key) override;
+  Result<std::optional<std::string>> next_after(const std::string& key) override;
 
  private:
+  Result<api::Listing> listing_of(const std::string& key);
+
   client::Client& daemon_;
   Duration timeout_;
 };
 
-Result<Catalogue::Place> DaemonCatalogue::list(const std::string& key) {
-  const std::string list_route = "/api/list/";
-  const Result<std::string> reply = daemon_.call({.route = list_route + key, .timeout = timeout_});
+Result<api::Listing> DaemonCatalogue::listing_of(const std::string& key) {
+  const Result<std::string> reply = daemon_.call({.route = std::string(list_route) + key, .timeout = timeout_});
   if (!reply) return fail(reply.error());
-  const Result<api::Listing> listing = api::parse_listing(*reply);
+  Result<api::Listing> listing = api::parse_listing(*reply);
   if (!listing) {
     return fail(Fault::system, fmt::format("{} does not answer as pagewarmd does. For another server, use --urls.",
                                            daemon_.address()));
   }
+  return listing;
+}
+
+Result<std::optional<std::string>> DaemonCatalogue::next_after(const std::string& key) {
+  const Result<api::Listing> listing = listing_of(key);
+  if (!listing) return fail(listing.error());
+  const std::string url = listing->next_url.value_or("");
+  return url.starts_with(list_route) ? std::optional(url.substr(list_route.size())) : std::nullopt;
+}
+
+Result<Catalogue::Place> DaemonCatalogue::list(const std::string& key) {
+  const Result<api::Listing> listing = listing_of(key);
+  if (!listing) return fail(listing.error());
   Place place;
   for (const api::Listing::Entry& entry : listing->entries) {
     // Only these two routes are followed, so that no listing can send the password to another host.

@@ -46,6 +46,18 @@ TEST(BenchOnDaemon, ReadsEachChapterOnceOverKeptConnections) {
   EXPECT_LE(std::ranges::count_if(requests, [](const Json& request) { return request["conn"] == 1; }), 6);
 }
 
+TEST(BenchOnDaemon, InOrderTimesEachChangeOfChapter) {
+  const Scratch scratch;
+  const auto library = make_library(scratch.path(), {.series = 1, .chapters = 2});
+  const Daemon daemon({.library = library});
+  for (const auto& [flag, source] : {std::pair("--url", daemon.url()), std::pair("--files", std::string(library))}) {
+    const Json report =
+        bench_json({flag, source, "--in-order", "--chapters", "2", "--readers", "1", "--rounds", "1", "--pages", "3"});
+    EXPECT_EQ(report["pages"], 3 + 3) << flag;
+    EXPECT_GT(report["nextChapter"]["p50"], 0) << flag;
+  }
+}
+
 TEST(BenchOnDaemon, TheSeedChoosesTheChapters) {
   const Scratch scratch;
   make_library(scratch.path(), {.series = 5, .chapters = 8, .pages = 1, .page_size = 64});

@@ -21,6 +21,11 @@ struct Tree final : Catalogue {
     return place;
   }
 
+  Result<std::optional<std::string>> next_after(const std::string& key) override {
+    const std::size_t name = key.rfind('/') + 1, next = std::stoul(key.substr(name)) + 1;
+    return next < widths.back() ? std::optional(key.substr(0, name) + std::to_string(next)) : std::nullopt;
+  }
+
   std::vector<std::size_t> widths;
   std::size_t pages = 5;
   std::string failing = "none";
@@ -39,6 +44,24 @@ TEST(Draw, NeverRepeatsAChapterAndFindsThemAll) {
   const std::vector<std::string> keys = drawn(Tree({3, 2, 4}), 100, 1);
   EXPECT_EQ(keys.size(), 24);
   EXPECT_EQ(std::set(keys.begin(), keys.end()).size(), 24);
+}
+
+TEST(Draw, RowsFollowTheSeriesAndShareNoChapter) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Tree tree({3, 12});
+    const Draw draw = draw_chapters(tree, {.chapters = 5, .pages = 2, .seed = seed, .in_a_row = 3}).value();
+    EXPECT_EQ(draw.chapters.size(), 5);
+    std::set<std::string> read;
+    for (const SharedChapter& row : draw.chapters) {
+      ASSERT_THAT(row->size(), testing::AnyOf(2 + 5 + 2, 2 + 2));
+      EXPECT_TRUE(read.insert(row->front().address).second);
+      for (auto page = row->begin() + 1; page != row->end(); ++page) {
+        EXPECT_EQ(page->address,
+                  page->follows_a_chapter ? tree.next_after(page[-1].address)->value() : page[-1].address);
+        EXPECT_EQ(read.insert(page->address).second, page->follows_a_chapter);
+      }
+    }
+  }
 }
 
 TEST(Draw, TheSeedRepeatsIt) {
