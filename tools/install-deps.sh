@@ -45,7 +45,7 @@ lint=(
   clang-tidy-19:clang-tidy-19 libclang-19-dev:/usr/lib/llvm-19/include/clang-tidy
   llvm-19-dev:/usr/lib/llvm-19/include/llvm/ADT
 )
-race=("${test_build[@]}" nginx-light:nginx wrk:wrk)
+race=("${test_build[@]}" nginx-light:nginx wrk:wrk ffmpeg:ffmpeg)
 package=(dpkg-dev:dpkg-shlibdeps file:file systemd:systemd-analyze)
 deploy=(
   podman:podman runc:runc catatonit:catatonit iptables:iptables iproute2:ip slirp4netns:slirp4netns curl:curl jq:jq

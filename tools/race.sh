@@ -4,11 +4,12 @@ set -euo pipefail
 usage() {
   cat <<'END'
 Repeats the figures of docs/performance.md: pagewarmd against nginx and against itself, in alternating rounds.
-It installs what is missing and builds first. Tables go to stdout. All the parts take about 20 minutes.
+It installs what is missing and builds first. Tables go to stdout. All the parts take about 30 minutes.
 
   tools/race.sh [PART...] [--rounds N] [--only NAME] [--programs DIR] [--write-docs DIR]
 
-  slow      blank pages on four kinds of simulated NAS     needs /dev/fuse
+  evening   one person, starting on sleeping disks         needs /dev/fuse, and 2 GB in /dev/shm or TMPDIR
+  slow      quick readers on three kinds of slow NAS       needs /dev/fuse
   squeeze   too little memory, and too little bandwidth    needs /dev/fuse and root
   cached    cached pages under wrk                         wants the machine to itself
   scale     100,000 and 1,000,000 pages                    needs /dev/fuse, and 300 MB in /dev/shm or TMPDIR

@@ -24,12 +24,6 @@ Course course_named(const std::string& name, const std::vector<Course>& courses)
   throw std::runtime_error("--only takes one of: " + names);
 }
 
-// The readers find the disks awake, however long the servers took to start.
-void wake_disks(const support::SlowNas& nas) {
-  support::write_file(nas.source() / ".wake", "up");
-  (void)support::read_file(nas.path() / ".wake");
-}
-
 Waits run_heat(const Course& course, const Contender& contender, support::SlowNas& nas, std::span<const Book> books,
                const Settings& settings) {
   nas.mount(course.nas);
@@ -43,8 +37,7 @@ Waits run_heat(const Course& course, const Contender& contender, support::SlowNa
   if (contender.pagewarmd) cgroup ? cgroup->start_inside(start_daemon) : start_daemon();
 
   bench::HttpFetcher fetcher({.connections = 3 * books.size()});
-  if (course.nas.standby > 0s) wake_disks(nas);
-  const Waits waits = read_books(fetcher, (nginx ? nginx : daemon)->url(), books, course.habits);
+  const Waits waits = read_pages(fetcher, pages_at((nginx ? nginx : daemon)->url(), books, course.chapters), 250ms);
   if (daemon) daemon->check_alive();
   if (cgroup && !cgroup->was_full()) {
     throw std::runtime_error("the memory limit was never reached, so it tested nothing");
@@ -55,19 +48,17 @@ Waits run_heat(const Course& course, const Contender& contender, support::SlowNa
 void run_round(const Course& course, const std::vector<Contender>& contenders, std::size_t round,
                const Settings& settings, Logbook& logbook, Standings& standings) {
   support::SlowNas nas;
-  const std::size_t chapters = course.habits.chapters + course.unread_chapters;
+  const std::size_t chapters = course.chapters + course.unread_chapters;
   const std::vector<Book> books =
       write_books(nas.source(), {.books = course.readers, .chapters = chapters, .edition = round, .sparse = true});
   for (const std::size_t next : running_order(contenders.size(), round)) {
     const Waits waits = run_heat(course, contenders[next], nas, books, settings);
     Score& score = standings.scores[next];
     score.total_s.push_back(waits.total_s);
-    score.blank_s.push_back(waits.blank_s);
-    score.first_page_ms.push_back(waits.first_page_ms);
+    score.first_page_ms.push_back(waits.first_ms);
     score.read_mb.push_back(static_cast<double>(nas.bytes_read()) / (1 << 20));
-    logbook.record(
-        round, fmt::format("{}, {}: waited {:.2f} s, {:.2f} s of it after page {}; first page {:.0f} ms", course.name,
-                           score.contender, waits.total_s, waits.blank_s, run_in_pages, waits.first_page_ms));
+    logbook.record(round, fmt::format("{}, {}: waited {:.2f} s; first page {:.0f} ms", course.name, score.contender,
+                                      waits.total_s, waits.first_ms));
   }
 }
 

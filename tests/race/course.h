@@ -20,7 +20,7 @@ struct Course {
   std::string name;
   support::Knobs nas;
   std::size_t readers = 4;
-  Habits habits;
+  std::size_t chapters = 3;
   std::size_t unread_chapters = 0;            ///< Each book goes on for this many after its reader stops.
   std::optional<std::uint64_t> memory_bytes;  ///< A cgroup's limit on pagewarmd.
 };
@@ -35,7 +35,7 @@ struct Contender {
 /// How one contender did on one course. See `Waits`.
 struct Score {
   std::string contender;
-  Samples total_s, blank_s, first_page_ms;
+  Samples total_s, first_page_ms;
   Samples read_mb;  ///< From the NAS.
 };
 

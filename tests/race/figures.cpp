@@ -24,10 +24,10 @@ std::vector<std::size_t> running_order(std::size_t count, std::size_t round) {
   return order;
 }
 
-Samples ratios(const Samples& dividends, const Samples& divisors, double least) {
+Samples ratios(const Samples& dividends, const Samples& divisors) {
   Samples quotients(dividends.size());
   for (std::size_t round = 0; round < dividends.size(); ++round) {
-    quotients[round] = dividends[round] / std::max(divisors.at(round), least);
+    quotients[round] = dividends[round] / divisors.at(round);
   }
   return quotients;
 }

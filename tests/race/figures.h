@@ -13,8 +13,8 @@ using Samples = std::vector<double>;
 /// The order in which `count` contenders run in this round. Each round starts with the next of them.
 [[nodiscard]] std::vector<std::size_t> running_order(std::size_t count, std::size_t round);
 
-/// Round by round, so that a drift of the machine cancels out. A divisor counts as at least `least`.
-[[nodiscard]] Samples ratios(const Samples& dividends, const Samples& divisors, double least = 0);
+/// Round by round, so that a drift of the machine cancels out.
+[[nodiscard]] Samples ratios(const Samples& dividends, const Samples& divisors);
 
 /// Three significant digits, but every whole one and at most three decimals: "38,147", "21.2", "0.081".
 [[nodiscard]] std::string number_text(double value);

@@ -7,7 +7,10 @@
 // The parts of the race. Each throws if it cannot measure, and leaves nothing behind.
 namespace pagewarm::race {
 
-/// Blank pages on four kinds of slow NAS, against nginx and a fixed two reads at a time.
+/// One person's evening, which starts on sleeping disks: without pagewarmd, with it, and with the library in memory.
+[[nodiscard]] Findings race_evening(const Settings& settings, Logbook& logbook);
+
+/// Quick readers on three kinds of slow NAS, against nginx.
 [[nodiscard]] Findings race_slow(const Settings& settings, Logbook& logbook);
 
 /// Too little memory or bandwidth, against no read-ahead.

@@ -25,10 +25,11 @@ struct Part {
   const char* name;
   Findings (*run)(const Settings&, Logbook&);
   bool has_courses = false;
-  bool needs_fuse = false, needs_root = false, needs_nginx = false, needs_wrk = false;
+  bool needs_fuse = false, needs_root = false, needs_nginx = false, needs_wrk = false, needs_ffmpeg = false;
 };
 
 constexpr std::array all_parts{
+    Part{.name = "evening", .run = race_evening, .needs_fuse = true, .needs_ffmpeg = true},
     Part{.name = "slow", .run = race_slow, .has_courses = true, .needs_fuse = true, .needs_nginx = true},
     Part{.name = "squeeze", .run = race_squeeze, .has_courses = true, .needs_fuse = true, .needs_root = true},
     Part{.name = "cached", .run = race_cached, .needs_nginx = true, .needs_wrk = true},
@@ -42,7 +43,7 @@ Result<std::vector<Part>> parts_named(const std::vector<std::string>& names) {
     const auto* found = std::ranges::find(all_parts, name, &Part::name);
     if (found == all_parts.end()) {
       return fail(Fault::invalid,
-                  fmt::format("no part is named {}: give slow, squeeze, cached or scale", printable(name)));
+                  fmt::format("no part is named {}: give evening, slow, squeeze, cached or scale", printable(name)));
     }
     parts.push_back(*found);
   }
@@ -56,6 +57,7 @@ Result<> check_needs(const Part& part, const Settings& settings) {
   }
   if (part.needs_nginx && !support::on_path("nginx")) return lacks("needs nginx: run tools/install-deps.sh --race");
   if (part.needs_wrk && !support::on_path("wrk")) return lacks("needs wrk: run tools/install-deps.sh --race");
+  if (part.needs_ffmpeg && !support::on_path("ffmpeg")) return lacks("needs ffmpeg: run tools/install-deps.sh --race");
   if (part.needs_fuse && !support::why_no_fuse().empty()) {
     return lacks(fmt::format("{}\nIt takes /dev/fuse, and root or fusermount3.", trimmed(support::why_no_fuse())));
   }

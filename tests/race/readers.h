@@ -10,24 +10,16 @@
 
 namespace pagewarm::race {
 
-/// No read-ahead can have had time for a reader's first pages.
-inline constexpr std::size_t run_in_pages = 8;
-
-struct Habits {
-  std::size_t chapters = 3;  ///< Read from the start of the book, which may hold more.
-  Duration think = 250ms;
-  Duration pause{};  ///< Spent on every eighth page in place of `think`, if longer.
-};
-
 struct Waits {
-  double total_s = 0;        ///< Of all readers, for all pages.
-  double blank_s = 0;        ///< The same, after each reader's run-in.
-  double first_page_ms = 0;  ///< The mean for a reader's very first page.
+  double total_s = 0;   ///< Of all readers, for all pages.
+  double first_ms = 0;  ///< The mean for a reader's very first page.
 };
 
-/// Gives each book a reader, who preloads two pages within the chapter. They start a tenth of a second apart.
-/// Throws if any page fails.
-[[nodiscard]] Waits read_books(bench::Fetcher& fetcher, const std::string& url, std::span<const Book> books,
-                               const Habits& habits);
+/// Gives each row of pages a reader, who preloads two within the chapter. Throws if any page fails.
+[[nodiscard]] Waits read_pages(bench::Fetcher& fetcher, std::span<const bench::SharedChapter> rows, Duration think);
+
+/// Each book's first `chapters`, as a server at `url` has them.
+[[nodiscard]] std::vector<bench::SharedChapter> pages_at(const std::string& url, std::span<const Book> books,
+                                                         std::size_t chapters);
 
 }  // namespace pagewarm::race

@@ -1,6 +1,3 @@
-#include <fmt/core.h>
-
-#include "tests/race/chart.h"
 #include "tests/race/course.h"
 #include "tests/race/parts.h"
 
@@ -18,13 +15,9 @@ support::Knobs busy_nas(double mb_per_second, bool stalls = true) {
 }
 
 std::vector<Course> slow_courses() {
-  support::Knobs sleepy = busy_nas(40, false);
-  sleepy.standby = 1500ms;
-  sleepy.spin_up = 2s;
   return {{.name = "busy", .nas = busy_nas(40)},
           {.name = "tight", .nas = busy_nas(13)},
-          {.name = "remote", .nas = {.round_trip = 40ms, .seek = 400ms, .mb_per_second = 25}},
-          {.name = "standby", .nas = sleepy, .readers = 1, .habits = {.chapters = 2, .pause = 2500ms}}};
+          {.name = "remote", .nas = {.round_trip = 40ms, .seek = 400ms, .mb_per_second = 25}}};
 }
 
 // The books go on past their readers, so that read-ahead can waste the scarce thing right to the end.
@@ -32,24 +25,11 @@ std::vector<Course> squeezed_courses() {
   return {{.name = "small",
            .nas = busy_nas(40),
            .readers = 8,
-           .habits = {.chapters = 6},
+           .chapters = 6,
            .unread_chapters = 2,
            .memory_bytes = 128 << 20},
           {.name = "starved", .nas = busy_nas(6), .unread_chapters = 2},
           {.name = "saturated", .nas = busy_nas(6, false), .unread_chapters = 2}};
-}
-
-Chart blank_time_chart(const std::vector<Standings>& results, std::size_t baselines) {
-  Chart chart{
-      .title = "Time spent looking at blank pages, on a simulated NAS",
-      .subtitle = fmt::format(
-          "All readers together, after each one's first {} pages. Median and range; shorter is better.", run_in_pages),
-      .unit = "s"};
-  for (const auto& [course, scores] : results) {
-    std::vector<Bar>& bars = chart.groups.emplace_back(BarGroup{course}).bars;
-    for (const Score& score : scores) bars.push_back({score.contender, score.blank_s, bars.size() >= baselines});
-  }
-  return chart;
 }
 
 }  // namespace
@@ -57,21 +37,21 @@ Chart blank_time_chart(const std::vector<Standings>& results, std::size_t baseli
 Findings race_slow(const Settings& settings, Logbook& logbook) {
   const std::vector<Contender> contenders{
       {.name = "nginx alone", .nginx = Nginx{}},
-      {.name = "two reads at a time", .pagewarmd = Pagewarmd{{{"READ_AHEAD_PARALLEL", "2"}}}},
       {.name = "pagewarmd serving", .pagewarmd = Pagewarmd{}},
       {.name = "pagewarmd beside nginx", .nginx = Nginx{}, .pagewarmd = Pagewarmd{}}};
   const std::vector<Standings> results = run_courses(slow_courses(), contenders, settings, logbook);
 
-  std::vector<Row> rows{{"NAS", "contender", "blank time, s", "times less than nginx", "first page, ms"}};
+  std::vector<Row> rows{
+      {"NAS", "contender", "all waiting, s", "times less", "first page, ms", "read from the NAS, MB"}};
   for (const auto& [course, scores] : results) {
     for (const Score& score : scores) {
       const bool is_nginx = &score == &scores.front();
-      const Samples gain = is_nginx ? Samples{} : ratios(scores.front().blank_s, score.blank_s, to_seconds(1ms));
-      rows.push_back({is_nginx ? course : "", score.contender, figure_text(score.blank_s), figure_text(gain),
-                      figure_text(score.first_page_ms)});
+      const Samples gain = is_nginx ? Samples{} : ratios(scores.front().total_s, score.total_s);
+      rows.push_back({is_nginx ? course : "", score.contender, figure_text(score.total_s), figure_text(gain),
+                      figure_text(score.first_page_ms), figure_text(score.read_mb)});
     }
   }
-  return {markdown_table(rows, 2), {{"blank-time.svg", svg_of(blank_time_chart(results, 2))}}};
+  return {markdown_table(rows, 2)};
 }
 
 Findings race_squeeze(const Settings& settings, Logbook& logbook) {

@@ -17,7 +17,7 @@ namespace pagewarm::support {
 
 /// A call that got past the kernel's caches and reached the NAS. It is logged on arrival, before any delay or hang.
 struct Operation {
-  std::string name;  ///< stat, readlink, list, open, read or close.
+  std::string name;  ///< stat, readlink, list, open, read or close; or wake, once a spin-up is over.
   pid_t thread = 0;  ///< The caller's, where the kernel tells.
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;

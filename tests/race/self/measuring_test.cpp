@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/race/playback.h"
 #include "tests/race/readers.h"
 #include "tests/race/wrk.h"
 #include "tests/tools/bench/simulated_server.h"
@@ -9,30 +10,33 @@ namespace {
 
 Book book_of(std::size_t chapters) { return Book(chapters, std::vector<std::string>(16, "A/1 #1.jpg")); }
 
-TEST(RaceReaders, BlankTimeLeavesOutTheRunIn) {
+TEST(RaceReaders, EveryWaitCounts) {
   bench::SimulatedServer server;
   // Preloading hides 100 ms on every page but a chapter's first.
-  const Waits waits = read_books(server, "", std::vector{book_of(4), book_of(4)}, {.chapters = 3});
+  const Waits waits = read_pages(server, pages_at("", std::vector{book_of(4), book_of(4)}, 3), 250ms);
   EXPECT_NEAR(waits.total_s, 2 * 3 * 0.1, 1e-9);
-  EXPECT_NEAR(waits.blank_s, 2 * 2 * 0.1, 1e-9);
-  EXPECT_NEAR(waits.first_page_ms, 100, 1e-9);
+  EXPECT_NEAR(waits.first_ms, 100, 1e-9);
   EXPECT_EQ(server.requests.size(), 2 * 3 * 16);
   EXPECT_EQ(server.requests.front().address, "/files/A/1%20%231.jpg");
 }
 
-TEST(RaceReaders, APauseDelaysTheNextTurnAndIsNoWait) {
-  bench::SimulatedServer server;
-  const Waits waits = read_books(server, "", std::vector(1, book_of(1)), {.chapters = 1, .pause = 2500ms});
-  // Turning to the eighth page preloads the tenth.
-  EXPECT_EQ(server.requests[10].at - server.requests[9].at, 2500ms);
-  EXPECT_EQ(server.requests[11].at - server.requests[10].at, 250ms);
-  EXPECT_EQ(waits.blank_s, 0);
+TEST(RaceViewer, WaitsForTheStartAndForWhatItsBufferDoesNotCover) {
+  const TimePoint start;
+  Viewer viewer(start);
+  viewer.got_a_piece(start + 2s);
+  EXPECT_EQ(viewer.waits().first_ms, 2000);
+  for (int piece = 1; piece < 20; ++piece) viewer.got_a_piece(start + 2s);
+  viewer.got_a_piece(start + 6s);
+  EXPECT_EQ(viewer.waits().total_s, 2);
+  EXPECT_EQ(viewer.runs_dry_at(), start + 2s + 21 * Viewer::piece);
+  viewer.got_a_piece(viewer.runs_dry_at() + 3s);
+  EXPECT_EQ(viewer.waits().total_s, 5);
 }
 
 TEST(RaceReaders, AFailedPageIsNoResult) {
   bench::SimulatedServer server;
   server.failure = [](const bench::Fetch&) { return bench::Failure{"status 502"}; };
-  EXPECT_THROW((void)read_books(server, "", std::vector(1, book_of(1)), {.chapters = 1}), std::runtime_error);
+  EXPECT_THROW((void)read_pages(server, pages_at("", std::vector(1, book_of(1)), 1), 250ms), std::runtime_error);
 }
 
 TEST(RaceWrk, ARateCountsOnlyIfEveryRequestSucceeded) {

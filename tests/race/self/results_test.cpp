@@ -30,7 +30,7 @@ TEST(RaceFigures, KeepThreeDigitsWhereRoundingCarries) {
 }
 
 TEST(RaceFigures, RatiosPairTheRoundsAndSurviveAZero) {
-  EXPECT_THAT(ratios({10, 40, 3}, {5, 10, 0}, 0.5), ElementsAre(2, 4, 6));
+  EXPECT_THAT(ratios({10, 40, 3}, {5, 10, 0.5}), ElementsAre(2, 4, 6));
 }
 
 TEST(RaceFigures, ContendersTakeTurnsToGoFirst) {

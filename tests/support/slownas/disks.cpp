@@ -40,13 +40,15 @@ void Disks::wait_out_hang(bool reading) {
   changed_.wait_for(lock, longest_hang, [&] { return !knobs_.hang && !(reading && knobs_.hang_reads); });
 }
 
-void Disks::wake() {
+bool Disks::wake() {
   std::unique_lock lock(mutex_);
   const TimePoint now = Clock::now();
-  if (knobs_.standby > 0s && now - last_read_ > knobs_.standby) awake_at_ = now + knobs_.spin_up;
+  const bool were_asleep = knobs_.standby > 0s && now - last_read_ > knobs_.standby;
+  if (were_asleep) awake_at_ = now + knobs_.spin_up;
   const TimePoint ready = last_read_ = std::max(now, awake_at_);
   lock.unlock();
   std::this_thread::sleep_until(ready);
+  return were_asleep;
 }
 
 void Disks::stall(std::string_view path) const {

@@ -21,7 +21,8 @@ class Disks {
   [[nodiscard]] unsigned generation() const;
 
   void wait_out_hang(bool reading);
-  void wake();
+  /// True for the read that finds them asleep.
+  [[nodiscard]] bool wake();
   void stall(std::string_view path) const;
   void seek();
   void transfer(std::size_t bytes);

@@ -112,7 +112,7 @@ int on_read(const char* path, char* out, size_t size, off_t offset, fuse_file_in
   disks.wait_out_hang(true);
   if (file.generation != disks.generation()) return -ESTALE;
   if (bytes < 0 || disks.knobs().read_errors) return -EIO;
-  disks.wake();
+  if (disks.wake()) record("wake", path);
   {
     const std::lock_guard lock(file.seeking);
     if (file.next < 0) disks.stall(path);
