@@ -8,8 +8,8 @@ namespace pagewarm::plan {
 namespace {
 
 /// A window starts at this many pages, and grows by as many for each that is used.
-constexpr std::size_t growth = 5;
-constexpr std::size_t max_unproven_pages = 16, max_inexact_pages = 64;
+constexpr std::size_t growth = 6;
+constexpr std::size_t max_unproven_pages = 18, max_inexact_pages = 64;
 constexpr Duration max_lead = 5min;
 /// An import looks at a book's first and last few pages, so proof takes more steps than those make together.
 constexpr int proof = 8, max_score = 3 * proof;
