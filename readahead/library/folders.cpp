@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/text.h"
 #include "readahead/library/series.h"
 #include "readahead/naming/file_names.h"
 #include "readahead/naming/layout.h"
@@ -36,6 +37,7 @@ bool are_chapters(const Entries& entries, Medium medium) {
   std::size_t files = 0;
   for (const auto& [name, type] : entries) {
     if (type != storage::Type::file || naming::medium_of(name) != medium) continue;
+    if (equal_ignoring_case(naming::extension_of(name), "m4b")) return true;  // Only audiobooks are named so.
     ++files;
     if (!naming::is_camera_name(name)) stems.insert(naming::stem_of(name));
   }

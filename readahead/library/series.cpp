@@ -157,7 +157,7 @@ MaybeChapter next_chapter(const storage::Storage& storage, Folders& folders, con
     const FolderRole role = branch == chapter ? FolderRole::division : role_of(root, branch);
     MaybeChapter found = role == FolderRole::series ? std::nullopt : search().after(branch);
     if (found && !*found && role != FolderRole::division &&
-        naming::is_titled_as(name_below(root, fork), chapter.name())) {
+        naming::is_named_part(name_below(root, fork), branch.name(), chapter.name())) {
       found = search().beside(branch);
     }
     if (!found || *found || role == FolderRole::series) return found;

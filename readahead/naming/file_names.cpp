@@ -159,9 +159,10 @@ std::string_view stem_of(std::string_view name) {
 }
 
 std::string_view finished_stem_of(std::string_view name) {
-  constexpr std::string_view unpacking = "_UNPACK_";
   const std::string_view stem = stem_of(name);
-  if (stem.starts_with(unpacking)) return stem.substr(unpacking.size());
+  for (const std::string_view prefix : {"_UNPACK_", "_FAILED_"}) {
+    if (stem.starts_with(prefix)) return stem.substr(prefix.size());
+  }
   const std::size_t mark = stem.find_last_of("._");
   const bool unfinished =
       mark != std::string_view::npos &&

@@ -21,8 +21,7 @@ enum class Medium { print, video, audio };
 
 /// An image such as "cover.jpg" or "folder.png", which library managers put in a folder that has no chapter yet.
 [[nodiscard]] bool is_artwork_name(std::string_view name);
-/// The same beside video, audio or subfolders, where there are more: "backdrop2.jpg", "S01E01-thumb.jpg", "Booklet
-/// 03.png".
+/// The same beside video, audio or subfolders, where there are more: "backdrop2.jpg", "S01E01-thumb.jpg".
 [[nodiscard]] bool is_media_artwork_name(std::string_view name);
 /// As a camera or a phone names what it records: "VID_0042.mp4", "20240131_120000.mp4".
 [[nodiscard]] bool is_camera_name(std::string_view name);

@@ -68,7 +68,8 @@ std::size_t group_length(const Tokens& tokens, const Mark& first) {
 std::size_t series_length(std::span<const Token> title, Section section, bool numbered) {
   for (std::size_t at = title.size(); at-- > 0;) {
     const Token& token = title[at];
-    if (section != Section::body ? token.is_place() : !numbered && !token.bracketed && token.follows_dash()) return at;
+    const bool starts_place = token.is_place() && (at == 0 || !title[at - 1].is_place());  // "Annuals & Specials".
+    if (section != Section::body ? starts_place : !numbered && !token.bracketed && token.follows_dash()) return at;
   }
   return title.size();
 }

@@ -97,9 +97,10 @@ struct Recording {
       const Token& number = name.tokens[mark.number];
       if (number.is_year() && !number.is_date && mark.is_bare()) continue;
       has_place = true;
+      const bool is_dated = number.is_date || number.text.size() == std::string_view("YYYYMMDD").size();
       // "Rust Comet Chapter 2 (1988)" is a film.
       is_episode |= (mark.counts == Meaning::chapter && (label.year == 0 || number.is_padded())) ||
-                    mark.counts == Meaning::season || number.is_date ||
+                    mark.counts == Meaning::season || is_dated ||
                     (mark.is_bare() && (number.is_padded() || number.follows_dash()));
     }
     is_episode |= name.is_indexed();
@@ -140,9 +141,12 @@ bool is_another_show(std::string_view parent, std::string_view from, std::string
   return !second.ends_with(first) && !first.ends_with(second) && !second.starts_with(first);
 }
 
-bool is_one_shot(std::string_view name) {
-  const LoneName read(name);
-  return !read.label.is_numbered() && std::ranges::count(read.tokens, Meaning::one_shot, &Token::meaning) > 0;
+/// It says so, or its folder does.
+bool is_one_shot(std::string_view folder, std::string_view name) {
+  const auto says_so = [](std::string_view each) {
+    return std::ranges::count(tokens_of(each), Meaning::one_shot, &Token::meaning) > 0;
+  };
+  return (says_so(name) || says_so(folder)) && !is_numbered_name(name);
 }
 
 bool numbers_go_on(const Label& label, const Label& next) {
@@ -188,7 +192,12 @@ FolderRole role_of(std::string_view parent, std::string_view folder) {
   const bool untitled = label.series.empty();
   const bool belongs = untitled || label.series == LoneName(parent).label.title;
   if (!label.is_numbered()) {
-    const bool names_a_place = label.section != Section::body && name.tokens.back().is_place();
+    if (name.tokens.size() == 1 && name.tokens[0].meaning == Meaning::month && LoneName(parent).label.dated) {
+      return FolderRole::year;
+    }
+    // "Specials" and "Bonus Chapters", but not "Special Delivery".
+    const bool names_a_place =
+        label.section != Section::body && (name.tokens.back().is_place() || name.tokens.back().is_keyword());
     return belongs && names_a_place ? FolderRole::division : FolderRole::series;
   }
   if (label.dated) {
@@ -199,7 +208,8 @@ FolderRole role_of(std::string_view parent, std::string_view folder) {
   const std::vector<Number> numbers = name.numbers();
   const bool is_range =
       name.tokens.size() <= 3 && name.tokens.back().is_number() && numbers.size() == 2 && numbers[0] < numbers[1];
-  return belongs && (!untitled || name.has_keyword() || is_range) ? FolderRole::division : FolderRole::numbered;
+  const bool says_what = !untitled || name.has_keyword() || is_range || label.section != Section::body;
+  return belongs && says_what ? FolderRole::division : FolderRole::numbered;
 }
 
 bool is_volume_name(std::string_view name) { return is_volume(read_labels({&name, 1}).front()); }
@@ -223,7 +233,7 @@ bool divides_series(std::string_view parent, std::string_view folder, std::strin
 Succession succession(std::string_view parent, std::string_view from_path, std::string_view to_path) {
   const std::vector<std::string_view> from = split(from_path, '/'), to = split(to_path, '/');
   const Medium medium = medium_of(from.back());
-  if (medium_of(to.back()) != medium || std::ranges::any_of(to, is_unfinished_name) || is_one_shot(to.back()) ||
+  if (medium_of(to.back()) != medium || std::ranges::any_of(to, is_unfinished_name) || is_one_shot(parent, to.back()) ||
       (medium != Medium::print && !plays_on(from, to, medium)) ||
       (medium == Medium::video && is_another_show(parent, from.front(), to.front()))) {
     return Succession::passed_over;
@@ -238,9 +248,12 @@ Succession succession(std::string_view parent, std::string_view from_path, std::
   return same_series(from.back(), to.back()) ? Succession::follows : Succession::passed_over;
 }
 
-bool is_titled_as(std::string_view parent, std::string_view chapter) {
-  const LoneName name(chapter);
-  return name.label.is_numbered() && !name.label.series.empty() && name.label.series == LoneName(parent).label.title;
+bool is_named_part(std::string_view parent, std::string_view folder, std::string_view chapter) {
+  const Label label = LoneName(chapter).label;
+  if (!label.is_numbered()) return false;
+  if (!label.series.empty()) return label.series == LoneName(parent).label.title;
+  const Tokens words = tokens_of(folder);
+  return !words.empty() && words.back().meaning == Meaning::part;
 }
 
 bool is_very_next(std::string_view from, std::string_view to) {

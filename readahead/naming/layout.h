@@ -38,8 +38,9 @@ enum class Succession {
 /// name in one to the first name in the other.
 [[nodiscard]] Succession succession(std::string_view parent, std::string_view from, std::string_view to);
 
-/// Whether a chapter's name is `parent`'s and a number, as in "Gull Post/Marsh Arc/Gull Post 012.cbz".
-[[nodiscard]] bool is_titled_as(std::string_view parent, std::string_view chapter);
+/// Whether `folder` holds a stretch of `parent`'s numbers under a name of its own, as in "Gull Post/Early/Gull Post
+/// 012.cbz" and "Gull Post/Marsh Arc/Chapter 12.cbz".
+[[nodiscard]] bool is_named_part(std::string_view parent, std::string_view folder, std::string_view chapter);
 /// Whether `to` has the title of `from` and the very next number.
 [[nodiscard]] bool is_very_next(std::string_view from, std::string_view to);
 

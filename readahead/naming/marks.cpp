@@ -45,9 +45,10 @@ class MarkReader {
 
   void take_range(Mark& mark) const {
     const std::string_view gap = at(mark.end).gap;
-    if (gap != "-" && gap != "~" && gap != "–" && gap != "〜" && gap != "+" && gap != "&") return;
+    const bool says_to = at(mark.end).text == "to" && gap.size() == 1;
+    if (gap != "-" && gap != "~" && gap != "–" && gap != "〜" && gap != "+" && gap != "&" && !says_to) return;
     const bool keyword_again = at(mark.end).is_keyword() && at(mark.end).text == at(mark.first - 1).text;
-    const std::size_t last = mark.end + (keyword_again ? 1 : 0);
+    const std::size_t last = mark.end + (keyword_again || says_to ? 1 : 0);
     if (!at(last).is_number() || at(last).is_year() || at(mark.number).is_date) return;
     mark.last = last;
     mark.end = last + 1;
@@ -115,7 +116,7 @@ bool starts_title(const Tokens& tokens, const Mark& mark) {
   constexpr std::size_t max_digits = 4;
   const Token& number = tokens[mark.number];
   if (mark.first > 0 || mark.end == tokens.size() || number.is_date || number.text.size() > max_digits) return false;
-  return tokens[mark.end].kind == Token::Kind::word && tokens[mark.end].gap == " ";
+  return number.gap != "#" && tokens[mark.end].kind == Token::Kind::word && tokens[mark.end].gap == " ";
 }
 
 /// As calibre's in "Gull Post (57)" beside "Gull Post 2 (12)": in brackets where the others are not, and far from them.

@@ -21,11 +21,11 @@ Rank page_rank(const Tokens& tokens, std::size_t at) {
   const Token& token = tokens[at];
   // These words name a place only for a page, and only as its whole name.
   const std::string_view whole = tokens.size() == 1 ? std::string_view(token.text) : "";
-  if (token.meaning == Meaning::cover || whole == "front") return Rank::cover;
-  if (token.meaning == Meaning::credits || whole == "back") return Rank::back;
-  if (whole == "title" || whole == "contents" || whole == "toc") return Rank::front;
+  if (token.meaning == Meaning::cover || whole == "front" || whole == "fc") return Rank::cover;
+  if (token.meaning == Meaning::credits || whole == "back" || whole == "bc") return Rank::back;
+  if (whole == "title" || whole == "contents" || whole == "toc" || whole == "ifc") return Rank::front;
   // People pick these marks because a file manager sorts them first.
-  const bool front_matter = at == 0 && (token.kind == Token::Kind::roman || token.gap.find_first_of("!_#+@") == 0);
+  const bool front_matter = at == 0 && (token.kind == Token::Kind::roman || token.gap.find_first_of("!_#+@-~") == 0);
   return front_matter ? Rank::front : rank_of(tokens, at);
 }
 

@@ -68,18 +68,28 @@ void read_cross_form(Tokens& tokens) {
   }
 }
 
-/// Makes "v2c1" of a record's "B1".
+bool is_side(const Token& token) { return token.text.size() == 1 && token.text >= "a" && token.text <= "h"; }
+
+/// Makes "v2" of a record's "B".
+Tokens volume_of_side(const Token& side) {
+  return {initial("v", Meaning::volume), {.text = std::to_string(side.text[0] - 'a' + 1), .kind = Token::Kind::digits}};
+}
+
+/// Makes "v2c1" of a record's "B1", and of a concert's "d2t1".
 void read_side_and_track(Tokens& tokens) {
-  if (tokens.size() < 2 || tokens[0].text.size() != 1 || !tokens[1].is_number() || !tokens[1].gap.empty()) return;
-  const char side = tokens[0].text.front();
-  if (side < 'a' || side > 'h') return;
-  tokens[0] = initial("c", Meaning::chapter);
-  tokens.insert(tokens.begin(),
-                {initial("v", Meaning::volume), {.text = std::to_string(side - 'a' + 1), .kind = Token::Kind::digits}});
+  for (std::size_t at = 0; at + 3 < tokens.size(); ++at) {
+    if (tokens[at].text != "d" || !tokens[at + 1].is_number() || tokens[at + 2].text != "t") continue;
+    tokens[at] = initial("v", Meaning::volume);
+    tokens[at + 2] = initial("c", Meaning::chapter);
+  }
+  if (tokens.size() < 2 || !is_side(tokens[0]) || !tokens[1].is_number() || !tokens[1].gap.empty()) return;
+  const Tokens volume = volume_of_side(std::exchange(tokens[0], initial("c", Meaning::chapter)));
+  tokens.insert(tokens.begin(), volume.begin(), volume.end());
 }
 
 Tokens words_of(std::string_view stem) {
   Tokens tokens = split_tokens(folded(stem));
+  if (tokens.size() == 2 && tokens[0].text == "side" && is_side(tokens[1])) return volume_of_side(tokens[1]);
   recognise_words(tokens);
   read_spelled_numbers(tokens);
   read_cross_form(tokens);

@@ -51,7 +51,7 @@ constexpr Synonyms synonyms[] = {
     {{Meaning::promo},
      "sample,samples,trailer,trailers,teaser,preview,promo,pv,ncop,nced,featurette,featurettes,bloopers,making of,"
      "behind the scenes,behindthescenes,deleted scene,deleted scenes,deletedscene"},
-    {{Meaning::one_shot}, "oneshot,one shot,読切,読み切り,단편"},
+    {{Meaning::one_shot}, "oneshot,oneshots,one shot,one shots,読切,読み切り,단편"},
     {{Meaning::cover}, "cover,front cover,frontcover,couverture,portada,copertina,capa,обложка,表紙,封面,표지"},
     {{Meaning::prologue},
      "prologue,prolog,prólogo,proloog,prelude,preface,foreword,introduction,intro,pilot,пролог,プロローグ,序章,序幕,"
