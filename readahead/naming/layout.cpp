@@ -33,10 +33,11 @@ struct LoneName {
   [[nodiscard]] bool is_indexed() const {
     return !marks.empty() && marks[0].first == 0 && is_written_as_index(tokens, marks[0]);
   }
-  /// Outside brackets, and without years.
+  /// Outside brackets, without years, and before a subtitle or an author, as in "Gull Post 2 - Studio 4".
   [[nodiscard]] std::vector<Number> numbers() const {
     std::vector<Number> found;
     for (const Token& token : tokens) {
+      if (!found.empty() && token.follows_dash() && !token.is_number() && !token.is_keyword()) break;
       if (token.is_number() && !token.bracketed && !token.is_year()) found.push_back(number_of(token));
     }
     return found;
@@ -59,8 +60,7 @@ bool is_named_after(const LoneName& folder, const LoneName& file) {
   const std::vector<Number> numbers = file.numbers();
   if (numbers.empty()) return folder.label.says_chapter;
   if (folder.label.title.empty() || folder.label.title != file.label.title) return false;
-  const std::vector<Number> own = folder.numbers();
-  return !own.empty() && std::ranges::mismatch(own, numbers).in1 == own.end();
+  return numbers == folder.numbers();
 }
 
 /// Whether the path is one book: a chapter, or a file in a folder that stands for it.
