@@ -19,7 +19,7 @@ function awkwardLibrary() {
   for (const number of [11, 12]) writeChapter(`${library}/Long/${LONG} ${number} (2020) (Digital)`, 3);
   writeChapter(`${library}/Publisher/Blue Hour/Chapter 1`, 1);
   writeArchive(`${library}/A One-Shot.cbt`, ["1.bmp", "2.bmp"]);
-  for (const [chapter, pages] of [["1", 1], ["3", 3], ["3/sketches", 2]]) writeChapter(`${library}/Gap/${chapter}`, pages);
+  for (const [name, pages] of [["1", 1], ["3", 3], ["3/sketches", 2]]) writeChapter(`${library}/Gap/${name}`, pages);
   fs.writeFileSync(`${library}/Gap/2.cbz`, "not an archive");
   fs.mkdirSync(`${library}/Many`);
   for (let number = 1; number <= 10_000; number++) fs.writeFileSync(`${library}/Many/Issue ${number}.cbz`, "");
