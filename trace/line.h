@@ -79,7 +79,7 @@ struct Line {
 
   /// Nothing if that field is missing. The line's event must be an `Event`.
   template <class Event, class Value>
-  [[nodiscard]] std::optional<Value> given(Value Event::* member) const {
+  [[nodiscard, gnu::flatten]] std::optional<Value> given(Value Event::* member) const {
     const Event& of = std::get<Event>(event);
     std::size_t place = 0;
     bool is_missing = false;

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -119,11 +120,16 @@ struct Envelope {
 };
 
 template <class Event>
-bool make_if_named(AnyEvent& event, FieldSet& missing, const Envelope& envelope, std::span<const Member> members) {
-  if (envelope.kind != Event::kind) return false;
+bool is_named(Text kind, Text subkind) {
   if constexpr (requires { Event::subkind; }) {
-    if (envelope.subkind != Event::subkind) return false;
+    if (subkind != Event::subkind) return false;
   }
+  return kind == Event::kind;
+}
+
+template <class Event>
+bool make_if_named(AnyEvent& event, FieldSet& missing, const Envelope& envelope, std::span<const Member> members) {
+  if (!is_named<Event>(envelope.kind, envelope.subkind)) return false;
   missing = fill(event.emplace<Event>(), members);
   return true;
 }
@@ -153,6 +159,102 @@ bool read_value(json::value value, Member& member) {
   return true;
 }
 
+/// Reads a line that is laid out as `append_line` does it, with no escape, sign or exponent, in a third of the time
+/// that a general parser takes. It gives up on any other line. Padding must follow the text.
+class PlainLine {
+ public:
+  /// Flattened, so that each name is compared as a constant. Nothing matches past the closing brace.
+  [[gnu::flatten]] static bool read(Text text, Line& line) {
+    if (!text.ends_with('}')) return false;
+    PlainLine plain(text);
+    Text kind, subkind;
+    line.source = {};
+    if (!plain.skip("{\"t\":") || !plain.value(line.t) || line.t >= end_of_time) return false;
+    if (!plain.skip(",\"k\":") || !plain.value(kind) || (plain.skip(",\"e\":") && !plain.value(subkind))) return false;
+    const auto read_any = [&]<class... Events>(const std::variant<std::monostate, Events...>& /*any*/) {
+      return ((is_named<Events>(kind, subkind) && plain.fields(line.event.emplace<Events>(), line.missing)) || ...);
+    };
+    return read_any(line.event) && (!plain.skip(",\"src\":") || plain.value(line.source)) && plain.at_ == plain.brace_;
+  }
+
+ private:
+  explicit PlainLine(Text text) : at_(text.data()), brace_(&text.back()) {}
+
+  bool skip(Text literal) {
+    if (std::memcmp(at_, literal.data(), literal.size()) != 0) return false;
+    at_ += literal.size();
+    return true;
+  }
+
+  template <std::size_t place = 0, class Event>
+  bool fields(Event& event, FieldSet& missing) {
+    if constexpr (place == 0) missing.set();
+    if constexpr (place < std::tuple_size_v<decltype(Event::fields())>) {
+      constexpr auto field = std::get<place>(fields_of<Event>);
+      const char* const before = at_;
+      if (skip(",\"") && skip(field.name) && skip("\":")) {
+        if (!value(event.*field.member)) return false;
+        missing[place] = false;
+      } else {
+        at_ = before;
+      }
+      return fields<place + 1>(event, missing);
+    }
+    return true;
+  }
+
+  bool value(bool& truth) { return (truth = skip("true")) || skip("false"); }
+
+  // A double holds 15 digits exactly, so one division gives the nearest to the decimal.
+  bool value(double& number) {
+    static constexpr std::array powers_of_ten{1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+    std::int64_t whole = 0;
+    if (!value(whole)) return false;
+    auto all = static_cast<std::uint64_t>(whole);
+    const bool has_fraction = skip(".");
+    const std::size_t decimals = has_fraction ? digits(all) : 0;
+    if (has_fraction && (decimals == 0 || decimals >= powers_of_ten.size() || whole >= 1'000'000'000)) return false;
+    number = static_cast<double>(static_cast<std::int64_t>(all)) / powers_of_ten[decimals];
+    return true;
+  }
+
+  bool value(std::int64_t& number) {
+    const bool is_zero = *at_ == '0';
+    std::uint64_t whole = 0;
+    const std::size_t count = digits(whole);
+    number = static_cast<std::int64_t>(whole);
+    return count > 0 && count <= (is_zero ? 1U : 15U);
+  }
+
+  [[gnu::noinline]] bool value(Text& text) {
+    if (!skip("\"")) return false;
+    const char* end = at_;
+    unsigned all_bits = 0;
+    for (; end != brace_ && *end != '"'; ++end) {
+      const auto byte = static_cast<unsigned char>(*end);
+      if (byte < ' ' || byte == '\\') return false;
+      all_bits |= byte;
+    }
+    text = {std::exchange(at_, end), end};
+    return skip("\"") && (all_bits < 0x80 || simdjson::validate_utf8(text));
+  }
+
+  template <class Value>
+  bool value(std::optional<Value>& optional) {
+    return value(optional.emplace());
+  }
+
+  /// Appends them to `number`, and says how many there were.
+  std::size_t digits(std::uint64_t& number) {
+    const char* end = at_;
+    for (; *end >= '0' && *end <= '9'; ++end) number = number * 10 + static_cast<unsigned>(*end - '0');
+    return static_cast<std::size_t>(end - std::exchange(at_, end));
+  }
+
+  const char* at_;
+  const char* brace_;
+};
+
 Text without_decoration(Text line) {
   constexpr Text byte_order_mark = "\xef\xbb\xbf";
   while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
@@ -178,8 +280,15 @@ class LineParser::Implementation {
  private:
   /// Passes on `text` if it is exactly one event. Padding must follow it.
   bool deliver(Text text) {
+    if (text.size() > max_line_bytes || !(PlainLine::read(text, line_) || read_any_line(text))) return false;
+    ++counts_.read;
+    sink_(line_);
+    return true;
+  }
+
+  bool read_any_line(Text text) {
     Envelope envelope;
-    if (text.size() > max_line_bytes || !read_object(text, envelope)) return false;
+    if (!read_object(text, envelope)) return false;
     if (!envelope.t || *envelope.t < 0 || *envelope.t >= end_of_time || envelope.kind.empty()) return false;
     line_.t = *envelope.t;
     line_.source = envelope.source;
@@ -188,8 +297,6 @@ class LineParser::Implementation {
       const std::string kind = lower_ascii(trimmed(envelope.kind)), subkind = lower_ascii(trimmed(envelope.subkind));
       make_event(line_.event, line_.missing, {.kind = kind, .subkind = subkind}, members_);
     }
-    ++counts_.read;
-    sink_(line_);
     return true;
   }
 

@@ -92,7 +92,7 @@ void Distribution::start_histogram() {
   for (const Value& value : sample_) count_in_histogram(value.value);
 }
 
-void Distribution::thin_sample() {
+[[gnu::noinline]] void Distribution::thin_sample() {
   start_histogram();
   const auto drop_high_hashes = [&] {
     std::erase_if(sample_, [&](const Value& value) { return value.hash >= hash_limit_; });

@@ -96,6 +96,38 @@ TEST(TraceReader, ReadsBackEveryFieldOfEveryEventThatTheWriterKnows) {
   EXPECT_EQ(read_bytes(fmt::format("{}", fmt::join(written, ""))).lines, written);
 }
 
+// A leading space sends a line past the quick way for the daemon's own, to the general parser.
+TEST(TraceReader, ALineReadsTheSameWhicheverWayItIsParsed) {
+  const auto expect_same = [](const std::string& line) {
+    EXPECT_EQ(read_bytes(line).lines, read_bytes(" " + line).lines) << line;
+  };
+  for (const std::string value : {"0",
+                                  "007",
+                                  "1.",
+                                  ".5",
+                                  "0.001",
+                                  "12.3456789",
+                                  "-1",
+                                  "1e3",
+                                  "999999999999999",
+                                  "99999999999999999999999",
+                                  "1234567890.5",
+                                  "true",
+                                  "null",
+                                  "\"7\"",
+                                  "\"第1話\"",
+                                  "\"\xff\"",
+                                  "\"a\\nb\"",
+                                  "\"a\tb\"",
+                                  "\"}",
+                                  "\"}\"",
+                                  ""}) {
+    for (const char* field : {"m", "status", "ms", "aborted", "disk", "user", "src", "e", "t"})
+      expect_same(fmt::format(R"({{"t":5,"k":"req","{}":{}}})", field, value));
+    expect_same(R"({"t":)" + value + R"(,"k":"client","e":"view","wait":2.5})");
+  }
+}
+
 TEST(TraceReader, KeysComeInAnyOrderAmongUnknownOnes) {
   const Reading reading = read_bytes(
       R"( { "changed": 1, "x": {"t": 9, "k": ["req"]}, "ms": 25e-1, "msx": 7, "k": "Scan", "m": 0, "mode": "full", "t": 5.0 } )");
