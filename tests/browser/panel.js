@@ -77,7 +77,12 @@ export function panelTests(chromium) {
   it("copies a report without names, over plain HTTP", () =>
     inPanel(async (tab) => {
       assert.equal(await tab.evaluate(() => isSecureContext), false);
+      const hasMark = tab.waitForResponse(
+        async (reply) => reply.url().includes("/samples") && (await reply.text()).includes("Private note"),
+      );
       run("pagewarm", ["profile", "mark", "Private note"], { DATA: daemon.data });
+      await hasMark;
+      await tab.waitForRequest("**/api/status"); // The next round begins once that one is drawn.
       await readSomePages();
       await tab.getByRole("cell", { name: /^request/ }).first().waitFor();
       await figure(tab, "Page time").locator("path.line-0").waitFor({ state: "attached" });

@@ -151,7 +151,7 @@ body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(
 h1 { font-size: 1.7rem; margin: 0; } h2 { font-size: 1.05rem; margin: 1.8rem 0 .4rem; } ul { margin: 0; padding-left: 1.2rem; }
 header { background: var(--card); border-left: 6px solid var(--dim); border-radius: 6px; padding: 1rem 1.3rem; }
 header.found { border-color: var(--slow); } header.none { border-color: var(--probe); }
-header p { font-size: 1.1rem; margin: .4rem 0 0; }
+h1 small { display: inline-block; } header p { font-size: 1.1rem; margin: .4rem 0 0; }
 small, th, footer, .key, .facts { color: var(--dim); font-size: .85rem; font-weight: normal; }
 footer { margin-top: 2rem; } .facts { margin: .3rem 0; } section, pre { overflow-x: auto; }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); column-gap: 2.5rem; }
@@ -174,7 +174,7 @@ path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-width: 1.
 @media (max-width: 42rem) {
   body { padding: 1rem .7rem; } table { font-size: .8rem; } th, td { padding-left: .35rem; }
   th:first-child, td:first-child { min-width: 4.5rem; } .events :is(th, td) { white-space: normal; overflow-wrap: normal; }
-  .events td:first-child { overflow-wrap: anywhere; }
+  .events td:first-child { overflow-wrap: anywhere; } .events td:nth-child(n+3):not(:last-child) { white-space: nowrap; }
   svg { min-width: 0; } svg text { font-size: 26px; } svg .crowded { display: none; }
   path { stroke-width: 3; } .fast { stroke-width: 7; } .slow { stroke-width: 10; }
 }
@@ -254,7 +254,8 @@ std::string section_html(const Section& section) {
   const bool of_calls = !section.lines.empty() && section.lines.front().failed;
   std::string rows, facts;
   for (const auto& [row, count, failed] : section.lines) {
-    if (rows.empty()) rows = row_html("th", {"", "count", "p50", "p95", "p99", "max", of_calls ? "failed" : ""});
+    if (rows.empty())
+      rows = row_html("th", {of_calls ? "in ms" : "", "count", "p50", "p95", "p99", "max", of_calls ? "failed" : ""});
     std::vector<std::string> cells{row.phase, count_text(count)};
     for (const compare::Figure& figure : row.figures) cells.push_back(figure_text(figure.value));
     cells.push_back(failed ? count_text(*failed) : row.unit);

@@ -16,10 +16,13 @@ export function duration(ms) {
 /** A name, with a remark below it. @param {string} name @param {string | false | null} remark */
 const named = (name, remark) => element("span", {}, name, " ", remark && element("small", {}, remark));
 
+/** Keeps each number on one line with its unit. @param {Node | string} cell */
+const unbroken = (cell) => (typeof cell === "string" ? cell.replace(/([\d/]) /g, "$1\u00a0") : cell);
+
 /** @param {string[]} headings @param {(Node | string)[][]} rows @param {string} whenEmpty */
 function table(headings, rows, whenEmpty) {
   const row = (/** @type {"th" | "td"} */ tag, /** @type {(Node | string)[]} */ cells) =>
-    element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
+    element("tr", {}, ...cells.map((cell) => element(tag, {}, unbroken(cell))));
   if (rows.length === 0) return [element("caption", {}, whenEmpty)];
   return [element("thead", {}, row("th", headings)), element("tbody", {}, ...rows.map((cells) => row("td", cells)))];
 }

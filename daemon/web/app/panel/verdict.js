@@ -24,8 +24,12 @@ const HEADLINES = {
 function list(id, lines) {
   const shown = byId(id, HTMLElement);
   shown.hidden = lines.length === 0;
-  if (shown.textContent === lines.join("")) return;
-  shown.replaceChildren(...lines.map((line) => element("li", {}, line)));
+  const text = lines.join("\n");
+  if (shown.dataset.text === text) return;
+  shown.dataset.text = text;
+  const withCommands = (/** @type {string} */ line) =>
+    line.split(/`(pagewarm[^`]*)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
+  shown.replaceChildren(...lines.map((line) => element("li", {}, ...withCommands(line))));
 }
 
 /** @param {Why} why @param {Status} status */
@@ -52,7 +56,7 @@ export function drawVerdict(why, status) {
   byId("cause", HTMLElement).replaceChildren(element("span", {}, headline ?? why.cause, " ", sure));
   const finding = byId("finding", HTMLElement);
   if (finding.textContent !== why.summary) finding.textContent = why.summary;
-  list("advice", why.advice);
+  list("advice", why.advice.filter((line) => !problems.includes(line)));
   list("evidence", why.evidence);
   byId("how", HTMLElement).hidden = why.evidence.length === 0;
   list("problems", problems);
