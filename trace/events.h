@@ -337,6 +337,21 @@ struct Drop {
   }
 };
 
+struct MountState {
+  static constexpr Text kind = "mount";
+  Text point;
+  bool stuck = false;
+  std::optional<Text> advice;
+
+  static constexpr auto fields() {
+    return std::tuple{
+        Field{"point", &MountState::point, "where it is mounted"},
+        Field{"stuck", &MountState::stuck, "a call to it has gone unanswered for ten seconds"},
+        Field{"advice", &MountState::advice, "why read-ahead is off there, as the status says it"},
+    };
+  }
+};
+
 /// Only the flight recorder writes this, in place of quick events that it had no room to keep.
 struct Omitted {
   static constexpr Text kind = "omitted";
@@ -354,6 +369,6 @@ struct Omitted {
 };
 
 using AllEvents = std::tuple<Request, Hello, Resource, View, Stall, Frames, Probe, LoopLag, Scan, Ahead, Scraper,
-                             Switched, Seen, PageUsed, Deck, Waste, Drop, Omitted>;
+                             Switched, Seen, PageUsed, Deck, Waste, Drop, MountState, Omitted>;
 
 }  // namespace pagewarm::trace

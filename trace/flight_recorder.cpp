@@ -75,7 +75,8 @@ AnyEvent empty_event(std::size_t index, std::index_sequence<indexes...> /*all*/)
 constexpr double notable_ms = default_slow_ms / 2;
 
 bool is_notable(const Request& request) {
-  return request.ms >= notable_ms || (request.status >= (is_page(request) ? 400 : 500) && request.status != 499);
+  if (request.status >= (is_page(request) ? 400 : 500) && request.status != 499) return true;
+  return request.ms >= notable_ms && as_waited_for(request).ms >= notable_ms;
 }
 bool is_notable(const Seen& seen) { return !seen.warmed && std::max(seen.first_ms, seen.ms) >= notable_ms; }
 bool is_notable(const Ahead& batch) {

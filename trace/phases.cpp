@@ -1,6 +1,42 @@
 #include "trace/phases.h"
 
+#include <cstdint>
+
 namespace pagewarm::trace {
+namespace {
+
+/// Up to four letters or digits as one number, whatever their case, since every request is looked up by it.
+constexpr std::uint32_t packed(Text extension) {
+  std::uint32_t number = 0;
+  for (const char letter : extension) number = number << 8 | static_cast<unsigned char>(letter) | 0x20;
+  return number;
+}
+
+consteval auto extensions(const auto&... names) { return std::array{packed(names)...}; }
+
+constexpr auto books = extensions("cbz", "zip", "cbr", "rar", "cb7", "7z", "cbt", "pdf", "epub");
+constexpr auto video_and_audio =
+    extensions("mkv", "webm", "mp4", "m4v", "mov", "3gp", "avi", "divx", "ts", "m2ts", "mts", "mpg", "mpeg", "vob",
+               "ogv", "ogm", "wmv", "flv", "m4a", "m4b", "mp3", "mp2", "flac", "ogg", "oga", "opus", "aac", "mka",
+               "wav", "aif", "aiff", "wma", "ape", "wv", "mpc", "dsf");
+
+bool has_extension(Text path, const auto& among) {
+  const Text end = path.substr(path.size() - std::min<std::size_t>(path.size(), 5));
+  const std::size_t dot = end.rfind('.');
+  return dot != Text::npos && std::ranges::find(among, packed(end.substr(dot + 1))) != among.end();
+}
+
+}  // namespace
+
+bool names_a_whole_chapter(Text path) { return has_extension(path, books) || has_extension(path, video_and_audio); }
+
+Request as_waited_for(Request request) {
+  if (!request.first || !has_extension(request.path, video_and_audio)) return request;
+  request.ms = *request.first;
+  request.read_end = request.first;
+  request.net_wait = 0;
+  return request;
+}
 
 PhaseTimes phase_times(const Request& request) {
   constexpr std::size_t read_rest = 4, net_wait = 5, upstream = 6;

@@ -23,6 +23,12 @@ inline constexpr std::array<Name, 7> phase_names{"access",   "stat",    "open", 
 /// A file of the library, or an image through the proxy.
 [[nodiscard]] constexpr bool is_page(const Request& request) { return request.access || request.image.value_or(false); }
 
+/// A chapter that is one file, which a service opens once and then reads page by page.
+[[nodiscard]] bool names_a_whole_chapter(Text path);
+
+/// Cuts a request for video or audio off at its first bytes: a player takes the rest only as fast as it plays.
+[[nodiscard]] Request as_waited_for(Request request);
+
 /// From here a page load is slow, unless the user says otherwise.
 inline constexpr float default_slow_ms = 300;
 

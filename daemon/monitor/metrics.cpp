@@ -159,7 +159,7 @@ void count_request(Counters& counters, const trace::Request& request) {
 void Counters::take(const trace::Line& line) {
   if (!line.source.empty()) return;
   if (const auto* request = std::get_if<trace::Request>(&line.event)) {
-    count_request(*this, *request);
+    count_request(*this, trace::as_waited_for(*request));
   } else if (const auto* probe = std::get_if<trace::Probe>(&line.event)) {
     if (probe->ms) probes.add(from_ms(*probe->ms));
     if (probe->error) ++probe_errors;

@@ -7,14 +7,15 @@ namespace pagewarm::monitor {
 Monitor::Monitor(loop::Loop& loop, http::Router& router, http::Server& server, data::Folder& data,
                  storage::Storage& storage, library::Library& library, trace::Tracer& tracer, Options options)
     : options_(std::move(options)),
+      tracer_(tracer),
       probe_(loop, storage, library, tracer,
              {options_.probe_interval, options_.storage_timeout, options_.is_near_a_reader, options_.note_io}),
-      tracing_(loop, tracer, probe_, data,
+      tracing_(loop, tracer, probe_, data, [this] { write_mounts(); },
                {data.path + "/perf", options_.trace_forced, options_.trace_days, options_.trace_max_bytes}),
       profiler_(loop, options_.status, profiler::read_mode_file(data.path)),
       profiler_routes_(loop, profiler_, data),
       ingest_(tracer),
-      recent_(loop, router, tracer),
+      recent_(loop, router, tracer, [this] { write_mounts(); }),
       reporter_(loop, "report", {.threads = 1, .queue = 32}) {
   server.observe([&tracer](const http::Summary& summary) { write_request(tracer, summary); });
   tracer.add_sink(std::bind_front(&Counters::take, &counters_));
@@ -41,6 +42,20 @@ api::Status Monitor::status() const {
   api::Status status = options_.status();
   status.trace = tracing_.status();
   return status;
+}
+
+// One event for each mount that is in trouble, and one more when that is over.
+void Monitor::write_mounts() {
+  std::set<std::string> recovered = std::exchange(troubled_mounts_, {});
+  const api::Status now = options_.status();
+  for (const api::MountStatus& mount : now.storage) {
+    const trace::MountState state{mount.point, mount.health != "ok", mount.advice};
+    if (!state.stuck && !state.advice) continue;
+    troubled_mounts_.insert(mount.point);
+    recovered.erase(mount.point);
+    tracer_.write(state);
+  }
+  for (const std::string& point : recovered) tracer_.write(trace::MountState{.point = point});
 }
 
 void Monitor::answer_status(const http::ExchangePtr& exchange) const {

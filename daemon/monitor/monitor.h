@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
+#include <string>
 
 #include "daemon/http/server.h"
 #include "daemon/monitor/event_ingest.h"
@@ -43,12 +45,15 @@ class Monitor {
 
  private:
   [[nodiscard]] api::Status status() const;
+  void write_mounts();
   void answer_status(const http::ExchangePtr& exchange) const;
   void answer_ready(const http::ExchangePtr& exchange) const;
   void answer_metrics(const http::ExchangePtr& exchange);
   void answer_capabilities(const http::ExchangePtr& exchange);
 
   const Options options_;
+  trace::Tracer& tracer_;
+  std::set<std::string> troubled_mounts_;  ///< By their latest events.
   Counters counters_;
   StorageProbe probe_;
   Tracing tracing_;

@@ -30,8 +30,8 @@ std::optional<trace::Text> owner_of(const auto& event) {
 
 /// Text that is added to the schema stays hidden until it is listed here.
 bool is_harmless_text(trace::Text field) {
-  constexpr std::array<trace::Text, 5> fixed_words{"m", "cache", "mode", "action", "why"};
-  return std::ranges::find(fixed_words, field) != fixed_words.end();
+  constexpr std::array<trace::Text, 7> harmless{"m", "cache", "mode", "action", "why", "point", "advice"};
+  return std::ranges::find(harmless, field) != harmless.end();
 }
 
 /// Page times and hits, ten seconds at a time.
@@ -41,7 +41,7 @@ class Intervals {
     const auto here = [&]() -> Interval& { return intervals_[line.t / length_ms * length_ms]; };
     if (const auto* request = std::get_if<trace::Request>(&line.event)) {
       if (trace::is_page(*request) && !trace::failed_quickly(*request))
-        here().loads.add(line.t, trace::clamp_ms(request->ms));
+        here().loads.add(line.t, trace::clamp_ms(trace::as_waited_for(*request).ms));
     } else if (const auto* seen = std::get_if<trace::Seen>(&line.event)) {
       if (const auto ms = std::max(seen->ms, seen->first_ms)) here().reads.add(line.t, trace::clamp_ms(*ms));
     } else if (const auto* page = std::get_if<trace::PageUsed>(&line.event)) {
@@ -86,6 +86,8 @@ trace::Line as_seen_by(trace::Line line, const Viewer& viewer) {
     if constexpr (requires { event.fields(); }) {
       const std::optional<trace::Text> owner = owner_of(event);
       if (viewer.user.empty() || (owner && api::may_see(viewer.user, viewer.is_first_user, *owner))) return;
+      // Without its name, a film would look like a page that took an hour.
+      if constexpr (requires { trace::as_waited_for(event); }) event = trace::as_waited_for(event);
       std::size_t place = 0;
       trace::for_each_field(event, [&]<class Value>(const auto& field, Value& value) {
         if constexpr (std::is_assignable_v<Value&, trace::Text>) {
@@ -157,8 +159,8 @@ struct RecentPast::Query {
   }
 };
 
-RecentPast::RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer)
-    : worker_(loop, "recent", {.threads = 1, .queue = max_queries}) {
+RecentPast::RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer, std::function<void()> write_state)
+    : write_state_(std::move(write_state)), worker_(loop, "recent", {.threads = 1, .queue = max_queries}) {
   tracer.add_sink(std::bind_front(&trace::FlightRecorder::take, &recorder_));
   router.add("GET", "/api/why", std::bind_front(&RecentPast::answer_why, this));
   router.add("GET", "/api/recent", std::bind_front(&RecentPast::answer_recent, this));
@@ -175,6 +177,7 @@ std::shared_ptr<RecentPast::Query> RecentPast::begin(const http::ExchangePtr& ex
     exchange->reply_error(503, "too many requests for the recent past are under way; try again later");
     return nullptr;
   }
+  write_state_();
   const std::int64_t now = epoch_ms_now(), since = now - std::llround(std::min(seconds, 1e10) * 1000);
   return std::make_shared<Query>(
       Query{recorder_.snapshot(), now, since, {request.user, request.is_first_user}, queries_});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -24,7 +25,8 @@ struct Viewer {
 /// `GET /api/why` the verdict on them. Loop thread only.
 class RecentPast {
  public:
-  RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer);
+  /// `write_state` is called before each answer, to emit what holds just then.
+  RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer, std::function<void()> write_state);
   RecentPast(const RecentPast&) = delete;
 
  private:
@@ -36,6 +38,7 @@ class RecentPast {
   void answer_recent(const http::ExchangePtr& exchange);
   void send_block(const http::ExchangePtr& exchange, const std::shared_ptr<Query>& query, std::size_t index);
 
+  std::function<void()> write_state_;
   trace::FlightRecorder recorder_{{}};
   std::shared_ptr<void> queries_ = std::make_shared<char>();  ///< Each holds a copy, which counts them.
   loop::WorkerPool worker_;

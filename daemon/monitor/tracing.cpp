@@ -75,11 +75,12 @@ void write_request(trace::Tracer& tracer, const http::Summary& summary) {
 }
 
 Tracing::Tracing(loop::Loop& loop, trace::Tracer& tracer, StorageProbe& probe, data::Folder& data,
-                 trace::Writer::Options options)
+                 std::function<void()> write_state, trace::Writer::Options options)
     : loop_(loop),
       tracer_(tracer),
       probe_(probe),
       data_(data),
+      write_state_(std::move(write_state)),
       calendar_offset_(calendar_offset()),
       clock_timer_(loop, [this] { check_clock(); }) {
   clock_timer_.every(1s);
@@ -95,8 +96,10 @@ void Tracing::follow_tracer() {
   const bool on = tracer_.on();
   if (on == meter_.has_value()) return;
   if (on) {
-    meter_.emplace(loop_, loop_line_interval,
-                   [this](const profiler::ProcessStats& stats) { tracer_.write(loop_line(stats)); });
+    meter_.emplace(loop_, loop_line_interval, [this](const profiler::ProcessStats& stats) {
+      tracer_.write(loop_line(stats));
+      write_state_();
+    });
     probe_.start();
   } else {
     meter_.reset();

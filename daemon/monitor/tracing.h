@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -20,8 +21,9 @@ void write_request(trace::Tracer& tracer, const http::Summary& summary);
 /// the times in the trace and the log step with it. Loop thread only.
 class Tracing {
  public:
+  /// `write_state` is called with each `loop` line.
   Tracing(loop::Loop& loop, trace::Tracer& tracer, StorageProbe& probe, data::Folder& data,
-          trace::Writer::Options options);
+          std::function<void()> write_state, trace::Writer::Options options);
   Tracing(const Tracing&) = delete;
 
   /// `PUT /api/trace`.
@@ -38,6 +40,7 @@ class Tracing {
   trace::Tracer& tracer_;
   StorageProbe& probe_;
   data::Folder& data_;
+  std::function<void()> write_state_;
   std::optional<profiler::ProcessMeter> meter_;
   Duration calendar_offset_;  ///< From the clock that never steps.
   loop::Timer clock_timer_;

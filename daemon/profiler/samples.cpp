@@ -17,7 +17,8 @@ bool is_health_poll(std::string_view path) {
   return path == "/healthz" || path == "/readyz" || path == "/metrics" || path == "/api/status";
 }
 
-void fire(const trace::Request& request) {
+void fire(const trace::Request& whole) {
+  const trace::Request request = trace::as_waited_for(whole);
   const trace::Category category = request.upstream ? trace::Category::proxy : trace::Category::request;
   if (!trace::is_page(request) || trace::failed_quickly(request)) {
     // Not the whole of a proxied request: an event stream or a WebSocket lasts for hours.
@@ -130,7 +131,7 @@ ProcessSampler::ProcessSampler(loop::Loop& loop, Duration interval, trace::Recor
 void ProcessSampler::take(const trace::Line& line) {
   const auto* request = std::get_if<trace::Request>(&line.event);
   if (request != nullptr && line.source.empty() && trace::is_page(*request) && !trace::failed_quickly(*request)) {
-    page_times_.add(from_ms(request->ms));
+    page_times_.add(from_ms(trace::as_waited_for(*request).ms));
   }
 
   const auto* frames = std::get_if<trace::Frames>(&line.event);

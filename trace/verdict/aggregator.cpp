@@ -30,30 +30,6 @@ bool is_id(std::string_view word) {
   return std::ranges::all_of(word, is_decimal) || (word.size() >= 8 && std::ranges::any_of(word, is_decimal));
 }
 
-bool has_extension(std::string_view path, std::string_view between_spaces) {
-  return between_spaces.find(' ' + lower_ascii(path.substr(path.rfind('.') + 1)) + ' ') != std::string_view::npos;
-}
-
-bool names_video_or_audio(std::string_view path) {
-  return has_extension(path,
-                       " mkv webm mp4 m4v mov 3gp avi divx ts m2ts mts mpg mpeg vob ogv ogm wmv flv"
-                       " m4a m4b mp3 mp2 flac ogg oga opus aac mka wav aif aiff wma ape wv mpc dsf ");
-}
-
-/// A chapter that is one file, which a service opens once and then reads page by page.
-bool names_a_whole_chapter(std::string_view path) {
-  return has_extension(path, " cbz zip cbr rar cb7 7z cbt pdf epub ") || names_video_or_audio(path);
-}
-
-/// A player waits for a reply's first bytes, and takes the rest only as fast as it plays.
-trace::Request as_waited_for(trace::Request request) {
-  if (!request.first || !names_video_or_audio(request.path)) return request;
-  request.ms = *request.first;
-  request.read_end = request.first;
-  request.net_wait = 0;
-  return request;
-}
-
 /// A WebSocket or an event stream: it overlaps everything, and nobody waits for its end.
 bool stays_open(const trace::Request& request) {
   const bool mostly_idle =
@@ -136,7 +112,7 @@ void Aggregator::add_to(Total total, std::int64_t amount) { figures[total] += st
 
 void Aggregator::take(const trace::Request& line) {
   if (!is_complete(number(&trace::Request::ms).has_value())) return;
-  const trace::Request request = as_waited_for(line);
+  const trace::Request request = trace::as_waited_for(line);
   const trace::PhaseTimes phases = trace::phase_times(request);
   const Read read{.times = {phases.ms},
                   .path = hash_of_path(request.path),
@@ -177,7 +153,8 @@ void Aggregator::take_call(const trace::Request& request, Read read) {
   keep(ms, read);
 }
 
-void Aggregator::take(const trace::Resource& resource) {
+// Flattened, so that each field's place is a constant: half of a trace may be these lines.
+[[gnu::flatten]] void Aggregator::take(const trace::Resource& resource) {
   if (resource.cached) {
     ++figures[Total::cached_images];
     return;
@@ -275,8 +252,10 @@ void Aggregator::take(const trace::Ahead& batch) {
   Read read{.path = hash_of_path(batch.tag), .idle_s = given(batch.idle_s), .kind = Read::Kind::batch};
   // A batch's whole time may include pauses for its reader, so it is used only for want of the first read's.
   if (batch.first_ms >= 0) {
-    // An archive is open before its first read, and the kernel may still remember a page's lookup.
-    read.times[Phase::open] = clamp_ms(std::max(batch.open_ms, batch.lookup_ms).value_or(0));
+    // An archive is open before its first read, and the kernel may still remember a page's lookup. Only then does the
+    // longest one stand in, since a single hiccup is enough to make that long.
+    const auto open_ms = batch.open_ms >= 1 ? batch.open_ms : std::max(batch.open_ms, batch.lookup_ms);
+    read.times[Phase::open] = clamp_ms(open_ms.value_or(0));
     read.times[Phase::first_read] = clamp_ms(*batch.first_ms - batch.open_ms.value_or(0));
   } else if (batch.done > 0) {
     read.times[Phase::first_read] = clamp_ms(batch.ms) / static_cast<float>(batch.done);
@@ -306,7 +285,7 @@ void Aggregator::take(const trace::Seen& seen) {
   add_to(Total::warmed_opens, seen.warmed ? 1 : 0);
   const float first_ms = clamp_ms(seen.first_ms.value_or(0)), ms = std::max(first_ms, clamp_ms(seen.ms.value_or(0)));
   const bool is_timed = seen.first_ms >= 0 || seen.ms >= 0;
-  keep(0, Opened{.warmed = seen.warmed, .archive = names_a_whole_chapter(seen.path), .timed = is_timed});
+  keep(0, Opened{.warmed = seen.warmed, .archive = trace::names_a_whole_chapter(seen.path), .timed = is_timed});
   records.back().start -= static_cast<std::int64_t>(ms);
   if (seen.warmed || !is_timed) return;
   // That program is the first to read after an idle period, so only its wait can show disks waking.
@@ -333,6 +312,10 @@ void Aggregator::take(const trace::Deck& deck) {
   add_to(Total::saved_ms, std::llround(ms));
   figures.slow_paths.offer(ms, hash_of_path(deck.chapter), deck.chapter);
   keep(ms, HiddenWakeUp{hash_of_path(deck.chapter)});
+}
+
+void Aggregator::take(const trace::MountState& mount) {
+  figures.note(printable(mount.point), {line_->t, mount.stuck, printable(mount.advice.value_or(""))});
 }
 
 void Aggregator::take(const trace::Omitted& omitted) {

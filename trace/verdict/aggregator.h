@@ -53,6 +53,7 @@ class Aggregator {
   void take(const trace::Seen& seen);
   void take(const trace::PageUsed& page);
   void take(const trace::Deck& deck);
+  void take(const trace::MountState& mount);
   void take(const trace::Omitted& omitted);
   void take(const trace::Waste& waste);
   void take(const trace::Drop& drop);

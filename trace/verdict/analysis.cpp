@@ -59,7 +59,8 @@ Analysis Analyser::finish() && {
 
 void Analyser::end_origin() {
   if (!correlator_) return;
-  const Findings& found = analysis_.origins[origin_].findings = correlator_->finish();
+  Findings& found = analysis_.origins[origin_].findings = correlator_->finish();
+  found.is_recent = analysis_.is_recent;
   std::optional<Idle> standby = standby_after(found.loads);
   if (!standby) standby = standby_after(Tally(found.loads) += found.samples);
   std::ranges::stable_sort(suspected_, {}, &WakeUp::start);

@@ -99,7 +99,8 @@ Judgement judge_speed(const Findings& findings) {
   constexpr std::uint64_t enough_quick_reads = 5;
   Judgement judgement{.findings = findings, .tally = findings.loads};
   const bool is_plenty = findings.observations() >= enough_observations;
-  if (!is_plenty && findings.neighbours.all == 0) return judgement;
+  const bool is_a_chapter = findings.is_recent && findings.observations() >= enough_recent_observations;
+  if (!is_plenty && !is_a_chapter && findings.neighbours.all == 0) return judgement;
   judgement.cause = Cause::none;
   blame_and_name(judgement);
   if (is_real(judgement.cause) || findings.loads.slow.all >= enough_observations) return judgement;
@@ -110,7 +111,7 @@ Judgement judge_speed(const Findings& findings) {
   if (is_real(judgement.cause)) return judgement;
   // Read-ahead makes the other reads quick, so its own outweigh them.
   const Rate own_reads = findings.batches + findings.probes;
-  if (own_reads.share() >= 0.5 && judgement.tally.slow.hit >= 2) {
+  if (own_reads.share() >= 0.5 && (judgement.tally.slow.hit >= 2 || own_reads.hit == own_reads.all)) {
     judgement.cause = judgement.blame.greatest();
     return judgement;
   }

@@ -84,6 +84,8 @@ class Blame {
 /// Loads, probes and batches together. With fewer, nothing is judged, unless another program's reads were timed: each
 /// of those measures the storage directly, so one chapter is enough.
 inline constexpr std::uint64_t enough_observations = 20;
+/// A trace can be made longer, but the recent past is all there is, and it may be one short chapter.
+inline constexpr std::uint64_t enough_recent_observations = 10;
 
 struct Judgement {
   Cause cause = Cause::insufficient_data;

@@ -201,7 +201,7 @@ void Correlator::settle_sample(Waiting sample) {
   }
   Load load = load_of(sample);
   load.lag_ms = 0;  // A worker does the read, and a blocked loop does not hold it up.
-  count(load, findings_.samples);
+  if (read.kind != Read::Kind::neighbour || load.start >= counted_until_) count(load, findings_.samples);
   if (read.kind == Read::Kind::probe) findings_.probes.add(load.slow, load.ms);
   if (read.kind == Read::Kind::batch) findings_.batches.add(load.slow, load.ms);
   if (read.kind == Read::Kind::neighbour) {
@@ -245,7 +245,8 @@ void Correlator::look_behind_proxy(const Record& request, Load& load) {
     explain(Phase::open, unexplained);
     ++findings_.inferred_lookups;
   }
-  if (reading.idle.measured && is_all_storage) load.idle = reading.idle;
+  if (reading.ms > 0) counted_until_ = std::max(counted_until_, request.end());
+  if (is_all_storage && (reading.idle.measured || (load.idle.guessed && reading.ms > 0))) load.idle = reading.idle;
   // After an idle period it takes a cold file to suspect the disks. At other times every long wait counts, so that a
   // service that is often slow is not mistaken for them.
   load.service_may_be_waking = load.idle.length == Idle::none ||

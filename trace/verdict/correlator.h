@@ -57,6 +57,8 @@ class Correlator {
   std::vector<std::uint64_t> latest_by_hash_;  ///< Chains of the pages that have no timing yet, the latest first.
   float usual_file_ms_ = 0;  ///< To read one file while the disks are awake. It falls at once, and rises slowly.
   std::optional<std::int64_t> last_sluggish_;  ///< When a first read last took well over a seek.
+  /// Until then, a service's reads are part of a load through the proxy. One wait must not count as two.
+  std::int64_t counted_until_ = 0;
   Findings findings_;
 };
 

@@ -131,7 +131,8 @@ class Evidence {
       }
     }
     if (found_.cold_loads.hit > 0 && found_.neighbours.all == 0) {
-      say("{} that had to come from the storage were slow.", rate_text(found_.cold_loads, "page"));
+      say("{} that had to come from the storage {} slow.", rate_text(found_.cold_loads, "page"),
+          found_.cold_loads.hit == 1 ? "was" : "were");
     }
     if (const std::uint64_t hidden = figures_[Total::hidden_wake_ups]; hidden > 0) {
       say("The disks woke from standby {} while nobody was waiting.", counted(hidden, "time"));
@@ -217,7 +218,7 @@ std::string finding_of(const Judgement& judgement, const Analysis& analysis) {
   const Blame& blame = judgement.blame;
   const std::string counts =
       fmt::format("{} took {} or more",
-                  judgement.from_samples ? rate_text(blame.slow(), "probe or read", "probes and reads")
+                  judgement.from_samples ? rate_text(blame.slow(), "read of the storage", "reads of the storage")
                                          : rate_text(blame.slow(), "page load"),
                   time_text(analysis.slow_ms));
   if (judgement.cause == Cause::none) {
@@ -272,10 +273,11 @@ std::string summary_of(const Judgement& judgement, const Analysis& analysis) {
   } else if (found.is_empty() && analysis.is_recent) {
     text = "No page was read in this time.";
   } else {
-    text = fmt::format(
-        "Too little to say: {}, {} and {}, where a verdict needs {} in all.",
-        counted(found.loads.slow.all, "page load"), counted(found.probes.all + found.failed_probes, "probe"),
-        counted(found.batches.all + found.idle_batches, "read-ahead batch", "read-ahead batches"), enough_observations);
+    text = fmt::format("Too little to say: {}, {} and {}, where a verdict needs {} in all.",
+                       counted(found.loads.slow.all, "page load"),
+                       counted(found.probes.all + found.failed_probes, "probe"),
+                       counted(found.batches.all + found.idle_batches, "read-ahead batch", "read-ahead batches"),
+                       analysis.is_recent ? enough_recent_observations : enough_observations);
   }
   if (read_ahead_hides_storage(judgement)) text += " Read-ahead already hides the slow storage from readers.";
   if (failed > 0) text += fmt::format(" {} failed.", counted(failed, found.failed_calls > 0 ? "request" : "load"));

@@ -1,6 +1,7 @@
 #include "trace/verdict/figures.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/escape.h"
 
@@ -51,12 +52,20 @@ std::string_view SlowPaths::find(PathHash hash) const {
   return found == paths_.end() ? std::string_view() : found->second;
 }
 
+void Figures::note(const std::string& point, const MountState& state) {
+  constexpr std::size_t max_mounts = 64;
+  MountState& latest = mounts[point];
+  latest = std::max(latest, state);
+  if (mounts.size() > max_mounts) mounts.erase(std::prev(mounts.end()));
+}
+
 void Figures::merge(const Figures& other) {
   for (std::size_t i = 0; i < series.size(); ++i) series[i].merge(other.series[i]);
   std::ranges::transform(totals, other.totals, totals.begin(), std::plus{});
   routes.merge(other.routes);
   scrapers.merge(other.scrapers);
   slow_paths.merge(other.slow_paths);
+  for (const auto& [point, state] : other.mounts) note(point, state);
   lines_in_period += other.lines_in_period;
   first_t = std::min(first_t, other.first_t);
   last_t = std::max(last_t, other.last_t);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -143,12 +144,22 @@ struct HitRate {
   [[nodiscard]] double share() const { return static_cast<double>(hits) / static_cast<double>(pages); }
 };
 
+/// What the daemon said of a mount. Its text is safe to print.
+struct MountState {
+  std::int64_t t = 0;
+  bool stuck = false;
+  std::string advice;  ///< Empty where read-ahead helps.
+
+  auto operator<=>(const MountState&) const = default;
+};
+
 /// Everything that can be learnt from lines one at a time. Each thread fills its own, and they are merged.
 struct Figures {
   std::array<Distribution, series_names.size()> series;
   std::array<std::uint64_t, static_cast<std::size_t>(Total::dropped_lines) + 1> totals{};
   Calls routes, scrapers;
   SlowPaths slow_paths;
+  std::map<std::string, MountState> mounts;  ///< The latest of each, by mount point.
   std::uint64_t lines_in_period = 0;
   std::int64_t first_t = std::numeric_limits<std::int64_t>::max(), last_t = 0;
 
@@ -157,6 +168,7 @@ struct Figures {
   std::uint64_t& operator[](Total which) { return totals[static_cast<std::size_t>(which)]; }
   std::uint64_t operator[](Total which) const { return totals[static_cast<std::size_t>(which)]; }
 
+  void note(const std::string& point, const MountState& state);
   void merge(const Figures& other);
   /// As the daemon counted it. Nothing if it counted no page, and nothing shows that it read ahead.
   [[nodiscard]] std::optional<HitRate> hit_rate() const;

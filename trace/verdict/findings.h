@@ -107,6 +107,7 @@ struct Findings {
   float quickest_page_ms = std::numeric_limits<float>::infinity();  ///< That read-ahead fetched from the storage.
   float worst_lag_ms = 0;
   bool kept_awake = false;
+  bool is_recent = false;  ///< From the flight recorder.
 
   /// Loads, probes and batches together.
   [[nodiscard]] std::uint64_t observations() const {
@@ -133,6 +134,7 @@ struct Findings {
     quickest_page_ms = std::min(quickest_page_ms, other.quickest_page_ms);
     worst_lag_ms = std::max(worst_lag_ms, other.worst_lag_ms);
     kept_awake = kept_awake || other.kept_awake;
+    is_recent = is_recent || other.is_recent;
     return *this;
   }
 };

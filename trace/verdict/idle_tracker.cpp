@@ -59,6 +59,7 @@ void IdleTracker::begin_episode(std::int64_t start, float idle_s, std::int64_t g
 void IdleTracker::reader_used(std::int64_t start, std::int64_t end, float idle_s) {
   use(start, end);
   if (probed_through(start)) probed_through_a_pause_ = true;
+  if (idle_s >= 0 && episode_.before.guessed) episode_ = {};
   // A lone probe or scan does not end the idle period: it may have been answered from a cache, or by another disk.
   if (just_started_ && idle_s < 0 && in_seconds(silence_) < long_idle_s && !probed_) {
     episode_ = {.before = {.length = Idle::long_enough, .guessed = true}, .until = start + episode_ms};

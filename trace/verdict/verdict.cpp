@@ -1,6 +1,7 @@
 #include "trace/verdict/verdict.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/escape.h"
 #include "trace/verdict/blame.h"
@@ -11,11 +12,25 @@ namespace {
 
 using Advice = std::vector<std::string>;
 
+constexpr const char* check_the_share =
+    "Check that the share is mounted and readable: `pagewarm status` and the daemon's log give the error.";
+
+/// The daemon's own words, for each mount where it has found that read-ahead does not help.
+Advice for_mounts(const Analysis& analysis) {
+  Advice advice;
+  for (const auto& [point, state] : analysis.figures.mounts) {
+    if (!state.advice.empty()) advice.push_back(state.advice);
+  }
+  return advice;
+}
+
 Advice for_storage(const Judgement& judgement, const Analysis& analysis) {
   const Findings& found = judgement.findings;
-  if (judgement.blame.cost(Cause::storage).ms == 0) {
-    return {"Check that the share is mounted and readable: `pagewarm status` and the daemon's log give the error."};
-  }
+  if (judgement.blame.cost(Cause::storage).ms == 0) return {check_the_share};
+  const std::string on_the_nas =
+      "On the NAS, look for other work at these times (a scrub, backup or download), a disk with SMART errors, and a "
+      "link that runs at 100 Mbit/s or over Wi-Fi.";
+  if (!for_mounts(analysis).empty()) return {on_the_nas};
   if (read_ahead_hides_storage(judgement)) {
     return {
         "Readers wait only for the first page that they open. To shorten that too, speed up the storage itself: "
@@ -27,15 +42,14 @@ Advice for_storage(const Judgement& judgement, const Analysis& analysis) {
                 "memory limits that leave no room for it."
               : "No read-ahead shows here. If it is off, turn it on (READ_AHEAD=1). `pagewarm doctor` says whether it "
                 "can help on this mount, and with --wait whether another service's reads are noticed.",
-          "On the NAS, look for other work at these times (a scrub, backup or download), a disk with SMART errors, and "
-          "a link that runs at 100 Mbit/s or over Wi-Fi."};
+          on_the_nas};
 }
 
 Advice for_standby() {
   return {"Lengthen the disks' standby timer or turn it off, at the price of a few watts a disk.",
           "Synology: Control Panel > Hardware & Power > HDD Hibernation.",
-          "QNAP: the setting is called disk standby mode.",
-          "TrueNAS: Storage > Disks > Edit > HDD Standby.",
+          "QNAP calls it disk standby mode.",
+          "TrueNAS: Storage > Disks > Edit Disk > HDD Standby.",
           "Unraid: Settings > Disk Settings > Default spin down delay.",
           "Or let them sleep. The deck hides the wait from whoever comes back to where they stopped: `pagewarm deck` "
           "shows whether it holds their pages."};
@@ -50,7 +64,7 @@ Advice for_metadata(const Judgement& judgement) {
   return {
       "Let this machine remember lookups: mount NFS with actimeo=600 and without noac, SMB with actimeo=60, or "
       "rclone with --dir-cache-time 1h. Changes on the NAS then take that long to show.",
-      "Keep chapters as CBZ archives: one lookup a chapter, in place of one a page."};
+      "If chapters are folders of images, pack them as CBZ archives: one lookup a chapter, in place of one a page."};
 }
 
 Advice for_scan(const Judgement& judgement) {
@@ -58,13 +72,12 @@ Advice for_scan(const Judgement& judgement) {
   Advice advice;
   if (foreign.hit > 0) {
     advice.emplace_back(
-        "Move the other program's sweep to hours when nobody reads: Komga's or Kavita's library scan, "
-        "file hashing, thumbnails or a backup.");
+        "Have the other program sweep the library less often, or when nobody reads. In Komga, lengthen each library's "
+        "Scan interval, or disable it. In Kavita, set Library Scan in the Tasks tab.");
   }
   if (foreign.hit < foreign.all) {
     advice.emplace_back(
-        "Scan less often: raise SCAN_INTERVAL, or set it to 0. If the scans are a service's own, move "
-        "them to hours when nobody reads.");
+        "Scan less often: raise SCAN_INTERVAL or set it to 0, or do the like in the service that scans.");
   }
   return advice;
 }
@@ -142,7 +155,8 @@ Advice for_cause(Cause cause, const Judgement& judgement, const Analysis& analys
   if (analysis.is_recent) {
     return {
         "Read a chapter the way that felt slow, and ask again. What happened before the daemon started is not kept.",
-        "Beside another service, `pagewarm doctor --wait` shows whether its reads are noticed."};
+        "Beside another service, `pagewarm doctor --wait` shows whether its reads are noticed. Those that fail never "
+        "are: look in the service's log."};
   }
   return {"Record more: touch DATA/perf/trace.on, read at least 20 pages the way that felt slow, and run this again.",
           "Beside another service, read a chapter, or leave the trace on for 20 minutes of probes. If you gave "
@@ -151,11 +165,10 @@ Advice for_cause(Cause cause, const Judgement& judgement, const Analysis& analys
 
 /// What to change, the likeliest cure first. Never empty.
 Advice advice_on(const Judgement& judgement, const Analysis& analysis) {
-  Advice advice = for_cause(judgement.cause, judgement, analysis);
-  if (judgement.second) {
-    for (std::string& sentence : for_cause(*judgement.second, judgement, analysis))
-      advice.push_back(std::move(sentence));
-  }
+  Advice advice = for_mounts(analysis);
+  std::ranges::move(for_cause(judgement.cause, judgement, analysis), std::back_inserter(advice));
+  if (judgement.second)
+    std::ranges::move(for_cause(*judgement.second, judgement, analysis), std::back_inserter(advice));
   if (judgement.cause != Cause::insufficient_data && standby_was_invisible(judgement)) {
     advice.emplace_back(
         "To look for standby, trace with --probe-seconds 0 (PERF_NAS_PROBE_SECONDS=0), and open a "
@@ -197,6 +210,27 @@ std::vector<OriginVerdict> verdicts_by_origin(const Analysis& analysis) {
   return verdicts;
 }
 
+// A read that never ends leaves no line, so the lines alone would say that all is well.
+void allow_for_a_stuck_mount(Verdict& verdict, const Analysis& analysis) {
+  const auto& mounts = analysis.figures.mounts;
+  const auto stuck = std::ranges::find_if(mounts, [](const auto& mount) { return mount.second.stuck; });
+  if (stuck == mounts.end()) return;
+  const std::string news = stuck->first + " has stopped answering.";
+  if (verdict.is_trouble() && !verdict.from_samples) {
+    verdict.summary = news + " " + verdict.summary;
+    verdict.advice.insert(verdict.advice.begin(), check_the_share);
+    return;
+  }
+  verdict.cause = Cause::failing;
+  verdict.phase.reset();
+  verdict.second.reset();
+  verdict.share = 0;
+  verdict.confidence = "high";
+  verdict.summary = news;
+  verdict.evidence = {"A call to it has gone unanswered for ten seconds or more."};
+  verdict.advice = {check_the_share};
+}
+
 }  // namespace
 
 std::string_view woken_by(const WakeUp& wake_up) {
@@ -235,6 +269,7 @@ Verdict verdict_on(const Analysis& analysis) {
     verdict.evidence.insert(verdict.evidence.begin(), "It is worst on " + name_of(*judgement.origin, analysis) +
                                                           ", where these figures come from.");
   }
+  allow_for_a_stuck_mount(verdict, analysis);
   return verdict;
 }
 

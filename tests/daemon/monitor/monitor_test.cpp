@@ -98,6 +98,16 @@ TEST(RecentPast, AUserSeesOnlyTheNamesOfWhatTheyRead) {
   EXPECT_EQ(std::get<trace::Ahead>(as_seen_by({.event = trace::Ahead{.tag = "A"}}, ana).event).tag, "");
 }
 
+TEST(RecentPast, SomebodyElsesFilmIsNoSlowPage) {
+  const trace::Request film{.path = "A/1.MKV", .ms = 3e6, .access = 1, .first = 5, .net_wait = 2.9e6, .user = "ben"};
+  const auto hidden = std::get<trace::Request>(as_seen_by({.event = film}, {"ana"}).event);
+  EXPECT_EQ(std::tuple(hidden.path, hidden.ms, hidden.net_wait), std::tuple("", 5, 0));
+
+  Counters counters;
+  counters.take({.event = film});
+  EXPECT_DOUBLE_EQ(counters.pages.seconds, 0.005);
+}
+
 TEST(RateLimit, EachSenderHasABurstThatRefillsAtTheRate) {
   RateLimit limit({.per_second = 10, .burst = 50}, {.per_second = 100, .burst = 80});
   const TimePoint start(1h);

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "tests/support/json.h"
 #include "tests/support/skip.h"
 #include "tests/support/slow_nas.h"
@@ -88,6 +90,22 @@ TEST(Why, FailingPagesAreTheVerdictAndAskingTouchesNoStorage) {
   EXPECT_TRUE(eventually([&] { return why(daemon)["verdict"]["failed"] == 6; }));
   EXPECT_EQ(why(daemon)["verdict"]["cause"], "failing");
   nas.set({});
+}
+
+TEST(Why, AMountThatHangsIsNotCalledFastUntilItAnswersAgain) {
+  NEEDS_FUSE();
+  SlowNas nas;
+  make_chapter(nas.source() / "A/1", 24);
+  make_chapter(nas.source() / "B/1", 2);
+  const Daemon daemon({.library = nas.path()});
+  for (int page = 1; page <= 24; ++page) EXPECT_EQ(daemon.get("/files/" + page_name(page)).status, 200);
+  nas.set({.hang = true});
+  const std::jthread reader([&] { std::ignore = daemon.get("/files/B/1/001.jpg"); });
+  const auto is_failing = [&] { return daemon.get("/api/why").body.find("stopped answering") != std::string::npos; };
+  EXPECT_TRUE(eventually(is_failing));
+  EXPECT_EQ(why(daemon)["verdict"]["cause"], "failing");
+  nas.set({});
+  EXPECT_TRUE(eventually([&] { return !is_failing(); }));
 }
 
 TEST(Why, ASignedInUserGetsTheSameVerdictWithoutOthersNames) {

@@ -281,6 +281,27 @@ TEST(Verdict, SlowStorageIsNotFastBecauseReadAheadKeepsUp) {
   EXPECT_EQ(verdict_of(Chapter(nearly_warm).lines + batch).cause, Cause::storage);
 }
 
+TEST(Verdict, OneSlowReadBehindTheProxyIsNotTwoWakeUps) {
+  for (const double idle_s : {0.2, 200.0}) {
+    const auto read = [&](int page) {
+      return page > 0 ? warm_read(page) : trace::Seen{.first_ms = 700, .idle_s = idle_s, .ms = 1400};
+    };
+    EXPECT_EQ(Chapter(read, true).with({.done = 8, .ms = 900, .first_ms = 700, .idle_s = 0}).verdict.cause,
+              Cause::storage);
+  }
+}
+
+TEST(Verdict, AServicesQuickReadsDoNotClearTheOnlyLookupThatWasTimed) {
+  const Lines batch{line_at(midnight + 9000, trace::Ahead{.done = 14, .ms = 7000, .first_ms = 4, .lookup_ms = 900})};
+  EXPECT_EQ(verdict_of(Chapter(warm_read).lines + batch).cause, Cause::metadata);
+}
+
+TEST(Verdict, OneHiccupAmongABatchsLookupsIsNotSlowMetadata) {
+  trace::Ahead batch = quick_batch;
+  batch.lookup_ms = 400;
+  EXPECT_EQ(Chapter(warm_read).with(batch).verdict.cause, Cause::none);
+}
+
 TEST(Verdict, AStallIsNotStandbyIfALongerPauseEndedInNone) {
   const auto stalls = [](int page) {
     return trace::Seen{.first_ms = page == 0 ? 4000 : 9,
@@ -325,6 +346,16 @@ TEST(Verdict, PagesThatFailAreNeverFast) {
   EXPECT_EQ(few.verdict.cause, Cause::none);
   EXPECT_THAT(few.verdict.summary, HasSubstr("2 loads failed"));
   EXPECT_THAT(report_html(few), Not(HasSubstr("<header class=\"none\"")));
+}
+
+TEST(Verdict, RepeatsTheLatestThatTheDaemonSaidOfEachMount) {
+  const auto said = [](double ms, const trace::MountState& state) { return Lines{line_at(midnight + ms, state)}; };
+  const Lines stuck = said(1, {.point = "/nas", .stuck = true}), slow = plant({.cause = Cause::storage});
+  EXPECT_EQ(verdict_of(plant({}) + stuck).cause, Cause::failing);
+  EXPECT_EQ(verdict_of(said(2, {.point = "/nas"}) + plant({}) + stuck).cause, Cause::none);
+  EXPECT_THAT(verdict_of(slow + stuck).summary, testing::StartsWith("/nas has stopped answering. "));
+  EXPECT_THAT(verdict_of(slow + said(1, {.point = "/nas", .advice = "/nas keeps nothing"})).advice,
+              testing::ElementsAre("/nas keeps nothing", HasSubstr("On the NAS")));
 }
 
 TEST(Verdict, TheHitRateIsTheDaemonsOwnOrIsMarkedOrLeftOut) {

@@ -87,6 +87,13 @@ TEST_F(Flight, TheLongestTextsFitInABlock) {
   EXPECT_EQ(verdict_on(analysis()).loads, 40U);
 }
 
+TEST_F(Flight, OneShortChapterIsEnoughForAVerdict) {
+  read_pages(9, 900);
+  EXPECT_EQ(verdict_on(analysis()).cause, Cause::insufficient_data);
+  read_pages(1, 900);
+  EXPECT_EQ(verdict_on(analysis()).cause, Cause::storage);
+}
+
 TEST_F(Flight, KeepsAnHourOfFourReadersWhole) {
   read_pages(7200, 20, 500);
   EXPECT_EQ(analysis().figures[Series::server_total].count(), 7200U);
