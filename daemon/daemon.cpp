@@ -133,9 +133,12 @@ Daemon::Daemon(const Settings& settings)
 }
 
 Result<> Daemon::listen(data::Lock data_lock) {
-  auto authenticator = signin::Authenticator::start(
-      loop_, router_, data_,
-      {settings_.users, settings_.no_auth, std::bind_front(&progress::Progress::set_users, &progress_)});
+  const auto set_users = [this](const api::Users& users) {
+    progress_.set_users(users);
+    warmer_.set_users(users);
+  };
+  auto authenticator =
+      signin::Authenticator::start(loop_, router_, data_, {settings_.users, settings_.no_auth, set_users});
   if (!authenticator) return fail(authenticator.error());
   authenticator_ = std::move(*authenticator);
   if (Result<> proxying = listen_for_the_service(); !proxying) return proxying;

@@ -104,6 +104,7 @@ void fields(SavedState::Place& place, auto field) {
   field("swallowsAhead", place.swallows_ahead);
   field("added", place.added);
   field("readAt", place.read_at);
+  field("userRemoved", place.user_removed);
 }
 
 void fields(SavedState::Mount& mount, auto field) {

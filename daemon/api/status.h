@@ -129,6 +129,7 @@ struct SavedState {
     std::optional<std::uint64_t> swallows_ahead;
     bool added = false;
     std::int64_t read_at = 0;
+    std::string user_removed;  ///< When an earlier user of that name last was, as the users file has it.
   };
   struct Mount {
     std::string point;

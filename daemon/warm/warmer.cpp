@@ -12,7 +12,10 @@
 namespace pagewarm::warm {
 namespace {
 
-std::int64_t epoch_ms() { return std::chrono::system_clock::now().time_since_epoch() / 1ms; }
+std::string removal_of(const api::Users::ByName& removals, const std::string& user) {
+  const auto found = removals.find(user);
+  return found == removals.end() ? "" : found->second;
+}
 
 }  // namespace
 
@@ -63,6 +66,17 @@ void Warmer::apply(const storage::MemoryRoom& room) {
 void Warmer::review_memory() {
   std::ignore = memory_worker_.run([] { return storage::read_memory_room(); }, std::bind_front(&Warmer::apply, this));
   if (!engine_.deck().all().empty()) memory_timer_.after(2s);
+}
+
+void Warmer::set_users(const api::Users& users) {
+  const auto is_gone = [&](const std::string& user) {
+    return !user.empty() &&
+           (!users.names.contains(user) || removal_of(users.removals, user) != removal_of(removals_, user));
+  };
+  engine_.readers().forget([&](const plan::Reader& reader) { return is_gone(reader.client.user); });
+  engine_.deck().remove({}, [&](const plan::Place& place) { return is_gone(place.client.user); });
+  if (std::erase_if(loaded_.places, [&](const auto& place) { return is_gone(place.user); }) > 0) save_soon();
+  removals_ = users.removals;
 }
 
 bool Warmer::is_near_a_reader(const storage::Path& path) {
@@ -172,7 +186,7 @@ api::Totals Warmer::totals() {
 }
 
 void Warmer::load() {
-  loaded_.totals.since = epoch_ms();
+  loaded_.totals.since = epoch_ms_now();
   const Result<std::string> text = read_small_file(state_file_);
   if (!text && text.error().code == ENOENT) return;
   Result<api::SavedState> state = text ? api::parse_saved_state(*text) : fail(text.error());
@@ -189,13 +203,14 @@ void Warmer::load() {
   for (const auto& [point, wake_ms] : loaded_.mounts) {
     engine_.chapters().mount_for({.point = point}).wake_time = from_seconds(std::clamp(wake_ms / 1000, 1.0, 120.0));
   }
+  for (const api::SavedState::Place& place : loaded_.places) removals_[place.user] = place.user_removed;
   if (!engine_.scheduler().limits.has_deck) return;
   for (const api::SavedState::Place& place : std::exchange(loaded_.places, {})) {
     // The location outlasts another --library, and the path a move of the library.
     std::optional<storage::Path> chapter = storage_.path_given_as(url_decoded(place.location).value_or(""));
     if (!chapter) chapter = storage::Path::parse(url_decoded(place.chapter).value_or("")).value_or(storage::Path());
     const std::int64_t idle_ms =
-        std::clamp<std::int64_t>(epoch_ms() - std::max<std::int64_t>(place.read_at, 0), 0, 29 * 24h / 1ms);
+        std::clamp<std::int64_t>(epoch_ms_now() - std::max<std::int64_t>(place.read_at, 0), 0, 29 * 24h / 1ms);
     engine_.deck().add({*chapter,
                         static_cast<std::size_t>(place.page),
                         {url_decoded(place.client).value_or(""), place.user},
@@ -221,10 +236,10 @@ void Warmer::save() {
   // With the deck off, its places wait in the file until it is on again.
   api::SavedState state{.totals = totals(), .places = loaded_.places};
   for (const plan::SavedPlace& place : engine_.deck().saved()) {
-    state.places.push_back({url_encoded(place.chapter.text()),
-                            url_encoded(storage_.given_location_of(place.chapter).value_or("")),
-                            url_encoded(place.client.key), place.client.user, place.page, to_ms(place.pace),
-                            place.swallows_ahead, place.is_pinned, epoch_ms() - place.idle / 1ms});
+    state.places.push_back(
+        {url_encoded(place.chapter.text()), url_encoded(storage_.given_location_of(place.chapter).value_or("")),
+         url_encoded(place.client.key), place.client.user, place.page, to_ms(place.pace), place.swallows_ahead,
+         place.is_pinned, epoch_ms_now() - place.idle / 1ms, removal_of(removals_, place.client.user)});
   }
   for (const auto& [point, mount] : engine_.chapters().mounts())
     state.mounts.push_back({point, to_ms(mount.wake_time)});

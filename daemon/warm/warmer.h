@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "daemon/api/status.h"
+#include "daemon/api/users.h"
 #include "daemon/data/folder.h"
 #include "daemon/http/exchange.h"
 #include "daemon/warm/workers.h"
@@ -38,6 +39,9 @@ class Warmer {
   [[nodiscard]] plan::Engine& engine() { return engine_; }
   /// `listener` hears of each chapter that a reader is in, or may soon be.
   void on_chapter(std::function<void(const storage::Path&)> listener) { on_chapter_ = std::move(listener); }
+
+  /// Forgets where removed users were, so that a later user of the same name is not shown it.
+  void set_users(const api::Users& users);
 
   /// Whether `path` is in a chapter that a reader is in, or that is warmed for one.
   [[nodiscard]] bool is_near_a_reader(const storage::Path& path);
@@ -73,6 +77,7 @@ class Warmer {
   loop::WorkerPool memory_worker_;
   loop::Timer memory_timer_, save_timer_;
   api::SavedState loaded_;
+  api::Users::ByName removals_;
   std::optional<TimePoint> unsaved_since_;
   std::future<void> saving_;
   bool may_save_ = true, has_failed_to_save_ = false;

@@ -153,7 +153,7 @@ void Workers::hold(const storage::Path& path, plan::FilePtr file, std::vector<st
   };
   const std::shared_ptr<const storage::Mount> mount = storage_.mount_of(path);
   Helper& helper = helper_for(mount->point);
-  auto work = [this, process = helper.process, path, mount, file = std::move(file),
+  auto work = [this, process = helper.process, &pins = helper.pins, path, mount, file = std::move(file),
                extents = std::move(extents)]() -> Result<Held> {
     const trace::Scope measured{trace::Category::warm, "hold"};
     std::optional<storage::OwnCalls::Scope> reading;
@@ -162,7 +162,7 @@ void Workers::hold(const storage::Path& path, plan::FilePtr file, std::vector<st
     }
     Result<Descriptor> socket = process->hold(*file, extents);
     if (!socket) return fail(socket.error());
-    return Held{std::move(*socket), pins_.pin(file->descriptor(), *mount)};
+    return Held{std::move(*socket), pins.pin(file->descriptor(), *mount)};
   };
   const auto let_go = [this, path](Held* held) {
     if (held->pin) std::ignore = pools_.at(path, loop::Lane::closing).run([pin = std::move(held->pin)] {}, [] {});

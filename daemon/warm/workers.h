@@ -49,6 +49,7 @@ class Workers final : public plan::Env {
   struct Helper {
     Helper(loop::Loop& loop, std::function<void()> idled);
 
+    storage::InodePins pins;
     loop::WorkerPool worker;
     std::shared_ptr<storage::CacheHelper> process;
     loop::Timer idle;
@@ -64,7 +65,6 @@ class Workers final : public plan::Env {
   storage::SystemStorage& storage_;
   library::Library& library_;
   const Listeners listeners_;
-  storage::InodePins pins_;
   std::map<std::string, Helper> helpers_;  ///< By mount point.
   loop::Timer timer_;
   TimePoint due_ = TimePoint::max();

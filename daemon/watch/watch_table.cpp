@@ -18,7 +18,7 @@ WatchTable::WatchTable(loop::StoragePools& pools, storage::SystemStorage& storag
       storage_(storage),
       inotify_(std::move(inotify)),
       listeners_(std::move(listeners)),
-      most_pins_(descriptor_limit() / 8) {}
+      max_pins_(descriptor_limit() / 8) {}
 
 void WatchTable::add(storage::Path folder, std::uint32_t round) {
   Queue& queue = queue_for(folder);
@@ -32,7 +32,7 @@ void WatchTable::add_now(const storage::Path& folder, TimePoint now) {
   Watch& watch = watches_[folder];
   watch.used = watch.added = now;
   if (queue.jobs < 4 * jobs_at_once) {
-    start_job(queue, {folder}, most_pins_);
+    start_job(queue, {folder}, max_pins_);
   } else if (watch.number < 0) {
     queue.waiting.push_front(folder);
   }
@@ -83,14 +83,14 @@ void WatchTable::start_jobs(Queue& queue) {
       if (watches_.contains(queue.waiting.front())) folders.push_back(std::move(queue.waiting.front()));
     }
     // Some pins are kept back for the folders that readers turn out to be in.
-    start_job(queue, std::move(folders), most_pins_ / 4 * 3);
+    start_job(queue, std::move(folders), max_pins_ / 4 * 3);
   }
 }
 
-void WatchTable::start_job(Queue& queue, std::vector<storage::Path> folders, std::size_t most_pins) {
+void WatchTable::start_job(Queue& queue, std::vector<storage::Path> folders, std::size_t max_pins) {
   std::vector<Addition> additions;
   for (storage::Path& folder : folders) {
-    const bool wants_pin = pins_ < most_pins && storage::loses_watches(*storage_.mount_of(folder));
+    const bool wants_pin = pins_ < max_pins && storage::loses_watches(*storage_.mount_of(folder));
     pins_ += wants_pin ? 1 : 0;
     additions.push_back({std::move(folder), wants_pin});
   }

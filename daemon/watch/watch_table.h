@@ -71,7 +71,7 @@ class WatchTable {
 
   Queue& queue_for(const storage::Path& folder);
   void start_jobs(Queue& queue);
-  void start_job(Queue& queue, std::vector<storage::Path> folders, std::size_t most_pins);
+  void start_job(Queue& queue, std::vector<storage::Path> folders, std::size_t max_pins);
   void record(Addition addition);
   void put_in_force(Watches::iterator watch, int number, Descriptor pin);
   void give_up();
@@ -82,7 +82,7 @@ class WatchTable {
   storage::SystemStorage& storage_;
   const std::shared_ptr<const storage::Inotify> inotify_;
   const Listeners listeners_;
-  const std::size_t most_pins_;
+  const std::size_t max_pins_;
 
   Watches watches_;
   std::unordered_map<int, Watches::iterator> by_number_;

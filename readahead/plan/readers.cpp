@@ -249,10 +249,14 @@ Reader* Readers::with_id(std::uint64_t id) {
   return found == readers_.end() ? nullptr : &*found;
 }
 
-void Readers::forget_those_in(const Chapter& chapter) {
+void Readers::forget(const std::function<bool(const Reader&)>& is_gone) {
   for (auto at = readers_.begin(); at != readers_.end();) {
-    if (Reader& reader = *at++; reader.window.chapter.get() == &chapter) remove(reader);
+    if (Reader& reader = *at++; is_gone(reader)) remove(reader);
   }
+}
+
+void Readers::forget_those_in(const Chapter& chapter) {
+  forget([&](const Reader& reader) { return reader.window.chapter.get() == &chapter; });
 }
 
 bool Readers::is_present(const Reader& reader) const {

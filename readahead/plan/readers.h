@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <map>
 #include <string>
@@ -80,6 +81,7 @@ class Readers {
   /// Applies what time alone changes.
   void tick();
   [[nodiscard]] bool is_at_rest() const { return runs_.empty(); }
+  void forget(const std::function<bool(const Reader&)>& is_gone);
   void forget_those_in(const Chapter& chapter);
 
   [[nodiscard]] const std::list<Reader>& all() const { return readers_; }

@@ -80,9 +80,9 @@ Result<int> Inotify::add(const std::string& location) const {
 void Inotify::remove(int watch) const { inotify_rm_watch(fd_.get(), watch); }
 
 bool Inotify::drain(const std::function<void(const Event&)>& each) const {
-  constexpr int most_reads = 8;
+  constexpr int max_reads = 8;
   std::array<char, 64 << 10> buffer;
-  for (int reads = 0; reads < most_reads; ++reads) {
+  for (int reads = 0; reads < max_reads; ++reads) {
     const ssize_t size = ::read(fd_.get(), buffer.data(), buffer.size());
     if (size <= 0) return true;
     RepeatedReads repeats;
@@ -109,14 +109,12 @@ std::shared_ptr<void> InodePins::pin(int fd, const Mount& mount) {
   if (loses_watches(mount)) return std::make_shared<Descriptor>(::open(handle.c_str(), O_PATH | O_CLOEXEC));
   if (!mount.is_fuse()) return nullptr;
   // A watch keeps the inode, and unlike any descriptor it stands in the way of no unmount.
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   if (!inotify_) inotify_.reset(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   std::array<char, 4096> ignored;
   std::ignore = ::read(inotify_.get(), ignored.data(), ignored.size());
-  lock.unlock();
   const int watch = inotify_add_watch(inotify_.get(), handle.c_str(), IN_MOVE_SELF);
   if (watch < 0) return nullptr;
-  lock.lock();
   ++uses_[watch];
   return {this, [watch](InodePins* pins) {
             const std::lock_guard guard(pins->mutex_);
@@ -127,8 +125,8 @@ std::shared_ptr<void> InodePins::pin(int fd, const Mount& mount) {
 }
 
 std::size_t WatchLimit::share() const {
-  constexpr std::size_t most = 250'000;  // Each pins about a kilobyte of the kernel's memory.
-  return std::min(watches / 4 * 3, most);
+  constexpr std::size_t max_watches = 250'000;  // Each pins about a kilobyte of the kernel's memory.
+  return std::min(watches / 4 * 3, max_watches);
 }
 
 std::string WatchLimit::command_to_fit(std::size_t folders) const {

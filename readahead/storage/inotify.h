@@ -63,7 +63,8 @@ class Inotify {
 [[nodiscard]] Descriptor pin_folder(const std::string& location);
 
 /// FUSE and SMB forget a file, cached pages and all, as soon as the kernel drops its name. This keeps files known
-/// without opening them on the server. Any thread; calls block, and so may dropping a pin.
+/// without opening them on the server. Any thread. Calls block one another, and so may dropping a pin, so have one for
+/// each mount.
 class InodePins {
  public:
   /// Null where none is needed, or none can be had.

@@ -14,7 +14,7 @@ class Clients : public UnderMemoryCap {
   [[nodiscard]] std::size_t descriptors() { return footprint_of(daemon_->process().pid()).descriptors; }
 
   /// Fewer where the machine allows few descriptors.
-  [[nodiscard]] std::size_t crowd_of(std::size_t wanted) const { return std::min(wanted, most_descriptors_ / 4); }
+  [[nodiscard]] std::size_t crowd_of(std::size_t wanted) const { return std::min(wanted, max_descriptors_ / 4); }
 
   /// No connection is left but the one that asks, and no descriptors but some pipes that are kept for the next page.
   void expect_to_let_go(std::size_t descriptors_before) {
@@ -23,14 +23,14 @@ class Clients : public UnderMemoryCap {
     EXPECT_TRUE(eventually([&] { return descriptors() <= descriptors_before + kept; })) << descriptors();
   }
 
-  const std::size_t most_descriptors_ = raise_descriptor_limit();
+  const std::size_t max_descriptors_ = raise_descriptor_limit();
 };
 
 TEST_F(Clients, TenThousandMayIdleAndTheNextIsToldTheLimit) {
   start();
   const std::size_t before = descriptors();
   const std::size_t limit =
-      std::min<std::size_t>(10'000, std::max(most_descriptors_ / 2 + 2048, most_descriptors_) - 2048);
+      std::min<std::size_t>(10'000, std::max(max_descriptors_ / 2 + 2048, max_descriptors_) - 2048);
   std::deque<HttpClient> idle;
   while (idle.size() < limit) {
     // Each makes a request, since one that never has is closed after 10 s.

@@ -31,5 +31,40 @@ TEST(Privacy, TheStatusNamesOnlyWhatThatUserRead) {
   EXPECT_THAT(as("guest", "/api/status"), AllOf(Not(HasSubstr("A/1")), HasSubstr("B/1"), Not(HasSubstr("C/1"))));
 }
 
+TEST(Privacy, ANewUserDoesNotSeeTheDeckOfARemovedOneOfThatName) {
+  const Scratch scratch;
+  const std::string users = scratch / "users";
+  const auto user = [&](const char* action, const char* name) {
+    ASSERT_EQ(run({program("pagewarm"), "user", action, name, "--users", users}, {.input = "a secret\n"}).status, 0);
+  };
+  const std::array names{"owner", "guest", "visitor"};
+  for (const char* name : names) user("add", name);
+  const DaemonOptions options{.library = make_library(scratch / "library", {.series = 3}),
+                              .flags = {"--users", users},
+                              .data = scratch / "data"};
+  std::optional<Daemon> daemon(options);
+  for (char series = 'A'; const char* name : names) {
+    const Launch signed_in{.variables = {{"WORD", "a secret"}}};
+    ASSERT_EQ(run({program("pagewarm"), "deck", "add", std::string{series++}, "--url", daemon->url(), "--user", name,
+                   "--password-env", "WORD"},
+                  signed_in)
+                  .status,
+              0);
+  }
+  const auto seen_by = [&](const char* name) {
+    return daemon->get("/api/status", {basic_auth(name, "a secret")}).body;
+  };
+  ASSERT_THAT(seen_by("guest"), HasSubstr("B/1"));
+
+  for (const char* action : {"remove", "add"}) user(action, "guest");
+  EXPECT_TRUE(
+      eventually([&] { return testing::Value(seen_by("guest"), AllOf(HasSubstr("deck"), Not(HasSubstr("B/1")))); }));
+  ASSERT_EQ(daemon->stop(), 0);
+  for (const char* action : {"remove", "add"}) user(action, "visitor");
+  daemon.emplace(options);
+  EXPECT_THAT(seen_by("visitor"), AllOf(HasSubstr("deck"), Not(HasSubstr("C/1"))));
+  EXPECT_THAT(seen_by("owner"), HasSubstr("A/1"));
+}
+
 }  // namespace
 }  // namespace pagewarm::support

@@ -21,11 +21,11 @@ namespace {
 /// A file on the top's own mount: one of a page's size, or else the largest of the first few.
 std::optional<storage::Path> find_sample(storage::SystemStorage& storage) {
   constexpr std::uint64_t enough_bytes = 64 << 10;
-  constexpr int most_tries = 20;
+  constexpr int max_tries = 20;
   std::optional<storage::Path> best;
   std::uint64_t best_size = 0;
   int tries = 0;
-  const auto is_done = [&] { return best_size >= enough_bytes || tries >= most_tries; };
+  const auto is_done = [&] { return best_size >= enough_bytes || tries >= max_tries; };
   walk(storage, Order::random, 10s, [&](const storage::Path& folder, const std::vector<storage::Entry>& entries) {
     if (storage.mount_of(folder)->id != storage.mount_of({})->id) return true;
     for (const storage::Entry& entry : entries) {
