@@ -18,6 +18,7 @@ void fields(ReaderStatus& status, auto field) {
   field("chapter", status.chapter);
   field("page", status.page);
   field("pages", status.pages);
+  field("percent", status.percent);
   field("exact", status.exact);
   field("leadPages", status.lead_pages);
   field("leadBytes", status.lead_bytes);
@@ -77,6 +78,7 @@ void fields(PlaceStatus& place, auto field) {
   field("series", place.series);
   field("chapter", place.chapter);
   field("page", place.page);
+  field("percent", place.percent);
   field("bytes", place.bytes);
   field("held", place.held);
   field("idleS", place.idle_s);

@@ -23,8 +23,9 @@ struct ReaderStatus {
   std::string user;    ///< Not in the JSON. Empty without sign-in, and for a neighbour.
   std::string source;  ///< "request", "watch" or "api".
   std::string chapter;
-  std::uint64_t page = 0, pages = 0;             ///< `page` counts from 1.
-  bool exact = true;                             ///< False where `page` is an estimate.
+  std::uint64_t page = 0, pages = 0;     ///< `page` counts from 1.
+  std::optional<std::uint64_t> percent;  ///< Of a PDF, video or the like, whose `page` is only a slice of the file.
+  bool exact = true;                     ///< False where `page` is an estimate.
   std::uint64_t lead_pages = 0, lead_bytes = 0;  ///< Warm, without a gap, ahead of the reader.
   double idle_s = 0;
 };
@@ -34,6 +35,7 @@ struct PlaceStatus {
   std::string user;  ///< Not in the JSON.
   std::string series, chapter;
   std::uint64_t page = 0;
+  std::optional<std::uint64_t> percent;
   std::uint64_t bytes = 0, held = 0;  ///< What coming back takes, and how much of that is in memory.
   double idle_s = 0;
   bool added = false;                  ///< By hand.
@@ -83,7 +85,7 @@ struct WatchStatus {
   bool on = false;
   std::uint64_t watches = 0, overflows = 0, sweeps = 0;
   std::uint64_t seen = 0;                ///< Pages and archives that neighbours began reading.
-  std::optional<std::string> last_seen;  ///< Nothing if no neighbour has ever been seen.
+  std::optional<std::string> last_seen;  ///< Nothing if no neighbour has been seen since the start.
   std::optional<double> last_seen_s;     ///< Seconds ago.
   std::optional<std::string> problem;    ///< With what to raise or change.
 };

@@ -17,6 +17,17 @@ std::string removal_of(const api::Users::ByName& removals, const std::string& us
   return found == removals.end() ? "" : found->second;
 }
 
+/// Counts from 1.
+std::size_t page_of(const plan::Window& window) {
+  return std::min(window.page, window.chapter->shape ? window.chapter->pages() - 1 : plan::Window::unbounded) + 1;
+}
+
+/// A slice is no page that anyone knows.
+std::optional<std::uint64_t> percent_at(const plan::Chapter& chapter, std::size_t page) {
+  if (!chapter.shape || !chapter.is_sliced()) return std::nullopt;
+  return 100 * page / chapter.pages();
+}
+
 }  // namespace
 
 std::optional<plan::Client> client_of(const http::Request& request) {
@@ -58,7 +69,7 @@ void Warmer::apply(const storage::MemoryRoom& room) {
                       .deck_bytes = storage::deck_budget(room, options_.deck_bytes),
                       .has_deck = options_.on && options_.deck_bytes > 0,
                       .open_files = std::min<std::size_t>(descriptors / 8, 512),
-                      .held_parts = std::min<std::size_t>(descriptors / 16, 4096),
+                      .held_parts = descriptors / 16,
                       .bytes_per_second = options_.bytes_per_second,
                       .memory_page_bytes = static_cast<std::uint64_t>(getpagesize())});
 }
@@ -144,12 +155,14 @@ void Warmer::describe_readers(api::Status& status) {
     if (!engine_.readers().is_present(reader)) continue;
     const plan::Window& window = reader.window;
     const plan::Scheduler::Extent lead = engine_.scheduler().lead_of(window);
+    const std::size_t page = reader.swallows_ahead ? 1 : page_of(window);
     status.readers.push_back({.id = reader.id,
                               .user = reader.client.user,
                               .source = std::string(reader.source),
                               .chapter = window.chapter->path.text(),
-                              .page = reader.swallows_ahead ? 1 : std::min(window.page + 1, window.chapter->pages()),
+                              .page = page,
                               .pages = window.chapter->pages(),
+                              .percent = percent_at(*window.chapter, page),
                               .exact = reader.is_exact,
                               .lead_pages = lead.parts,
                               .lead_bytes = lead.bytes,
@@ -164,7 +177,8 @@ void Warmer::describe_deck(api::Status& status) {
     status.deck.push_back({.user = place.client.user,
                            .series = (chapter.shape ? chapter.shape->series : chapter.path.parent()).text(),
                            .chapter = chapter.path.text(),
-                           .page = place.window.page + 1,
+                           .page = page_of(place.window),
+                           .percent = percent_at(chapter, page_of(place.window)),
                            .bytes = wanted.bytes,
                            .held = wanted.held_bytes,
                            .idle_s = to_seconds(Clock::now() - place.last_read),
@@ -210,7 +224,7 @@ void Warmer::load() {
     std::optional<storage::Path> chapter = storage_.path_given_as(url_decoded(place.location).value_or(""));
     if (!chapter) chapter = storage::Path::parse(url_decoded(place.chapter).value_or("")).value_or(storage::Path());
     const std::int64_t idle_ms =
-        std::clamp<std::int64_t>(epoch_ms_now() - std::max<std::int64_t>(place.read_at, 0), 0, 29 * 24h / 1ms);
+        std::clamp<std::int64_t>(epoch_ms_now() - std::max<std::int64_t>(place.read_at, 0), 0, (30 * 24h - 1h) / 1ms);
     engine_.deck().add({*chapter,
                         static_cast<std::size_t>(place.page),
                         {url_decoded(place.client).value_or(""), place.user},

@@ -112,6 +112,10 @@ bool is_comic_archive_name(std::string_view name) {
   return is_one_of(extension_of(name), {"cbz", "cbr", "cb7", "cbt"});
 }
 
+bool is_archive_without_directory(std::string_view name) {
+  return is_one_of(extension_of(name), {"cbr", "rar", "cbt", "tar"});
+}
+
 bool is_chapter_file_name(std::string_view name) {
   const FileKind kind = kind_of(name);
   return kind >= FileKind::archive && kind <= FileKind::audio;

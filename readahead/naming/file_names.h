@@ -16,6 +16,8 @@ enum class Medium { print, video, audio };
 [[nodiscard]] bool is_archive_name(std::string_view name);
 /// CBZ, CBR and the like, which hold nothing but comics.
 [[nodiscard]] bool is_comic_archive_name(std::string_view name);
+/// RAR and tar, whose entries can be listed only by going to each.
+[[nodiscard]] bool is_archive_without_directory(std::string_view name);
 /// An archive, a PDF, an EPUB, video or audio.
 [[nodiscard]] bool is_chapter_file_name(std::string_view name);
 

@@ -32,8 +32,9 @@ struct Part {
   enum class State : std::uint8_t { cold, warming, warm, failed };
 
   State state = State::cold;
-  bool was_cached = false;  ///< All of it has been, though it may be getting another look now.
-  bool is_used = false;     ///< A reader has come to it.
+  bool was_cached = false;            ///< All of it has been, though it may be getting another look now.
+  bool is_used = false;               ///< A reader has come to it.
+  std::optional<bool> uncounted_hit;  ///< Or miss, of someone who may be no reader.
   std::uint16_t reads = 0, waiters = 0;
   std::uint32_t changes = 0;  ///< Shows that a decision about it is out of date.
   std::optional<std::uint64_t> bytes;

@@ -6,7 +6,7 @@ namespace pagewarm::plan {
 namespace {
 
 /// A position includes what the service has preloaded, and on coming back it preloads behind the person too.
-constexpr std::size_t pages_behind = 8, min_pages_ahead = 8, max_pages = 256;
+constexpr std::size_t pages_behind = 8, min_pages_ahead = 8, max_pages = 512;
 /// Players buffer ahead, and step back when they resume.
 constexpr Duration playback_behind = 45s;
 constexpr std::size_t max_places_in_a_series = 6;
@@ -24,14 +24,18 @@ bool is_in_series_of(const Place& place, const Chapter& chapter) {
 PlaceId Deck::keep(PlaceId id, const Client& client, const ChapterPtr& chapter, std::size_t page, Duration pace,
                    std::optional<std::size_t> swallows_ahead) {
   const TimePoint now = env_.now();
-  auto place = std::ranges::find(places_, id, &Place::id);
+  const Rank rank = swallows_ahead ? Rank::swallowed : Rank::paced;
+  const auto find = [&](const auto& matches) {
+    return std::ranges::find_if(
+        places_, [&](const Place& each) { return matches(each) && (each.is_pinned || each.rank() >= rank); });
+  };
+  auto place = find([&](const Place& each) { return each.id == id; });
   // A client that can be told from others has one place in a series.
   if (place == places_.end() && !client.is_neighbour()) {
-    place = std::ranges::find_if(
-        places_, [&](const Place& each) { return each.client.key == client.key && is_in_series_of(each, *chapter); });
+    place = find([&](const Place& each) { return each.client.key == client.key && is_in_series_of(each, *chapter); });
   }
   if (place == places_.end()) {
-    if (!make_room(client, *chapter)) return 0;
+    if (!make_room(client, *chapter, rank)) return 0;
     place = places_.insert(places_.begin(), {.id = ++last_id_, .made = now});
   }
   if (place->window.chapter != chapter || now - place->last_read >= Scheduler::linger) {
@@ -45,26 +49,30 @@ PlaceId Deck::keep(PlaceId id, const Client& client, const ChapterPtr& chapter, 
   place->window.chapter = chapter;
   place->window.page = page;
   place->window.pace = pace;
+  place->window.was_just_left = !swallows_ahead;
   place->last_read = place->last_checked = place->window.moved = now;
   aim(*place);
   env_.state_changed();
   return place->id;
 }
 
-bool Deck::make_room(const Client& client, const Chapter& chapter) {
+bool Deck::make_room(const Client& client, const Chapter& chapter, Rank rank) {
   if (!scheduler_.limits.has_deck) return false;
   const auto is_alike = [&](const Place& place) {
     return place.client.user == client.user && is_in_series_of(place, chapter);
   };
   const bool is_series_full = std::ranges::count_if(places_, is_alike) >= std::ptrdiff_t{max_places_in_a_series};
   if (!is_series_full && places_.size() < max_places) return true;
-  const auto oldest = std::find_if(places_.rbegin(), places_.rend(), [&](const Place& place) {
-    return !place.is_pinned && env_.now() - place.last_read >= Scheduler::linger &&
-           (!is_series_full || is_alike(place));
-  });
-  if (oldest == places_.rend()) return false;
-  erase(std::prev(oldest.base()));
-  return true;
+  for (const Rank giving_way : {Rank::swallowed, std::max(rank, Rank::paced)}) {
+    const auto oldest = std::find_if(places_.rbegin(), places_.rend(), [&](const Place& place) {
+      return place.rank() == giving_way && env_.now() - place.last_read >= Scheduler::linger &&
+             (!is_series_full || is_alike(place));
+    });
+    if (oldest == places_.rend()) continue;
+    erase(std::prev(oldest.base()));
+    return true;
+  }
+  return false;
 }
 
 void Deck::withdraw(PlaceId id) {
@@ -99,7 +107,7 @@ bool Deck::add(const SavedPlace& saved) {
   remove(saved.chapter, [&](const Place& place) {
     return place.is_pinned && saved.is_pinned && place.client.user == saved.client.user;
   });
-  if (!make_room(saved.client, *chapter)) return false;
+  if (!make_room(saved.client, *chapter, saved.swallows_ahead ? Rank::swallowed : Rank::paced)) return false;
   const auto later =
       std::ranges::find_if(places_, [&](const Place& place) { return place.last_read < now - saved.idle; });
   Place& place = *places_.insert(later, {.id = ++last_id_,
@@ -167,6 +175,7 @@ void Deck::aim(Place& place) {
 void Deck::renew(Place& place) {
   Chapter& chapter = *place.window.chapter;
   place.last_checked = place.window.moved = env_.now();
+  place.window.was_just_left = false;
   Chapters::distrust(chapter);
   if (const ChapterPtr next = chapters_.find(chapter.next)) Chapters::distrust(*next);
   for (const ChapterPtr& each : {place.window.chapter, chapters_.find(chapter.next)}) {
@@ -210,26 +219,35 @@ void Deck::folder_was_read(const storage::Path& folder, bool has_changed) {
 void Deck::tick() {
   const TimePoint now = env_.now();
   for (auto place = places_.begin(); place != places_.end();) {
-    if (!place->is_pinned && now - place->last_read >= lapses_after) {
-      place = erase(place);
-      continue;
-    }
-    const Mount& mount = *place->window.chapter->mount;
-    if (now - mount.last_demand < 2s && now - place->last_checked >= between_checks) renew(*place);
-    ++place;
+    place = !place->is_pinned && now - place->last_read >= lapses_after ? erase(place) : std::next(place);
   }
   share_out();
+  // One at a time, since each costs lookups that take no slot.
+  const auto due = std::ranges::find_if(places_, [this](const Place& place) { return is_due_a_check(place); });
+  if (due != places_.end()) renew(*due);
 }
 
-// What was added by hand comes first, and then the latest.
+bool Deck::is_due_a_check(const Place& place) const {
+  const Mount& mount = *place.window.chapter->mount;
+  const Duration unchecked = env_.now() - place.last_checked;
+  if (env_.now() - mount.last_demand >= 5s || mount.slots.demands() > 0 || unchecked < Scheduler::linger) return false;
+  const Scheduler::Extent allowed = scheduler_.extent_of(place.window);
+  return unchecked >= between_checks || allowed.held_bytes < allowed.bytes;
+}
+
+// By rank, and then the latest first.
 void Deck::share_out() {
   std::uint64_t left = scheduler_.limits.deck_bytes;
-  for (const bool pinned : {true, false}) {
+  std::size_t parts_left = scheduler_.limits.held_parts;
+  for (const Rank rank : {Rank::pinned, Rank::paced, Rank::swallowed}) {
     for (Place& place : places_) {
-      if (place.is_pinned != pinned) continue;
+      if (place.rank() != rank) continue;
       const std::uint64_t share = std::min(left, place.swallows_ahead ? scheduler_.limits.deck_bytes / 2 : left);
       const bool has_shrunk = std::exchange(place.window.max_bytes, share) > share;
-      left -= scheduler_.extent_of(place.window).bytes;
+      place.window.max_parts = parts_left;
+      const Scheduler::Extent taken = scheduler_.extent_of(place.window);
+      left -= taken.bytes;
+      parts_left -= taken.parts;
       if (has_shrunk) scheduler_.update(place.window);
     }
   }
@@ -238,6 +256,7 @@ void Deck::share_out() {
 Scheduler::Extent Deck::extent_of(const Place& place) const {
   Window unlimited = place.window;
   unlimited.max_bytes = std::numeric_limits<std::uint64_t>::max();
+  unlimited.max_parts = Window::unbounded;
   return scheduler_.extent_of(unlimited);
 }
 
@@ -247,9 +266,12 @@ std::optional<std::string> Deck::problem_of(const Place& place, std::string_view
   if (!chapter.shape) return chapter.failure ? chapter.failure->message : std::string(on_its_way);
   const Scheduler::Extent wanted = extent_of(place), allowed = scheduler_.extent_of(place.window);
   if (wanted.held_bytes == wanted.bytes) return std::nullopt;
-  if (allowed.held_bytes == allowed.bytes) return "the deck is full: raise --deck-mb, or free some memory";
+  if (allowed.held_bytes == allowed.bytes) {
+    return allowed.parts == place.window.max_parts
+               ? "the deck has no descriptors left: raise the daemon's limit (ulimit -n)"
+               : "the deck is full: raise --deck-mb, or free some memory";
+  }
   if (chapter.mount->refusal_to_hold) return chapter.mount->refusal_to_hold;
-  if (!scheduler_.may_hold_more()) return "the deck has no descriptors left: raise the daemon's limit (ulimit -n)";
   if (env_.now() - place.window.moved < Scheduler::linger) return std::string(on_its_way);
   return "the rest is warmed when the disks are next awake";
 }

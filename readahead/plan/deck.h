@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -26,12 +27,17 @@ struct SavedPlace {
 
 /// Where someone stopped, and the pages that they need to come back.
 struct Place {
+  /// The first have the first claim on memory. One read of a whole chapter may have been a checksum or a small backup.
+  enum class Rank { pinned, paced, swallowed };
+
   PlaceId id = 0;
   Client client;
   Window window;
   std::optional<std::size_t> swallows_ahead;
   bool is_pinned = false;
   TimePoint made, last_read, last_checked;
+
+  [[nodiscard]] Rank rank() const { return is_pinned ? Rank::pinned : swallows_ahead ? Rank::swallowed : Rank::paced; }
 };
 
 /// Keeps each proven reader's place, and has the pages around it held in memory: enough to outlast a spin-up, so that a
@@ -76,11 +82,13 @@ class Deck {
 
  private:
   using Iterator = std::list<Place>::iterator;
+  using Rank = Place::Rank;
 
-  [[nodiscard]] bool make_room(const Client& client, const Chapter& chapter);
+  [[nodiscard]] bool make_room(const Client& client, const Chapter& chapter, Rank rank);
   Iterator erase(Iterator place);
   void aim(Place& place);
   void renew(Place& place);
+  [[nodiscard]] bool is_due_a_check(const Place& place) const;
   void share_out();
 
   Env& env_;

@@ -97,11 +97,13 @@ void Engine::note_io(const Demand& demand, const Timing& timing) {
   }
 }
 
-// A lookup costs a seek of its own, which a scan is not worth until it comes back for more.
+// A lookup costs a seek of its own, which a scan is not worth until it comes back for more. Without a directory it
+// costs one for each page, and an import comes back a dozen times.
 bool Engine::is_worth_a_lookup(const Demand& demand) const {
   const Chapter& chapter = *demand.chapter;
   if (!is_page(demand.file) && !chapter.mount->is_worth_warming(demand.client->audience(), env_.now())) return false;
-  return chapter.shape || chapter.visit.opens > 1 || !readers_.is_sweeping(*chapter.mount) ||
+  const std::size_t opens_by_a_scan = naming::is_archive_without_directory(chapter.path.name()) ? 12 : 1;
+  return chapter.shape || chapter.visit.opens > opens_by_a_scan || !readers_.is_sweeping(*chapter.mount) ||
          (!is_page(demand.file) && demand.progressed - demand.began >= longest_page);
 }
 
@@ -143,25 +145,25 @@ void Engine::request_got(RequestId request, storage::Extent extent, const Timing
   const ChapterPtr& chapter = request->chapter;
   if (is_page(request->file)) {
     if (!is_first) return;
-    return with_page(*request, [this, chapter, timing](std::size_t page) {
+    return with_page(*request, [this, chapter, timing, who = *request->client](std::size_t page) {
       ++chapter->visit.pages;
       chapter->touch(page);
-      scheduler_.use(*chapter, page, Audience::own_readers, timing);
+      scheduler_.use(*chapter, page, Audience::own_readers, timing, readers_.seems_a_reader(who, *chapter));
     });
   }
   readers_.note_activity(chapter, *request->client, false);
   if (!is_worth_a_lookup(*request)) return;
-  chapters_.with_shape(chapter,
-                       [this, chapter, extent, timing, who = *request->client, paused = request->follows_a_pause] {
-                         const std::size_t last = chapter->page_at(extent.end() - 1),
-                                           first = std::min(chapter->page_at(extent.offset), last);
-                         for (std::size_t page = chapter->is_sliced() ? first : last; page <= last; ++page) {
-                           chapter->visit.pages += chapter->parts[page].is_used ? 0 : 1;
-                           chapter->touch(page);
-                           scheduler_.use(*chapter, page, Audience::own_readers, timing);
-                         }
-                         readers_.access({who, chapter, chapter->is_sliced() ? first : last, last, paused});
-                       });
+  chapters_.with_shape(
+      chapter, [this, chapter, extent, timing, who = *request->client, paused = request->follows_a_pause] {
+        const std::size_t last = chapter->page_at(extent.end() - 1),
+                          first = std::min(chapter->page_at(extent.offset), last);
+        for (std::size_t page = chapter->is_sliced() ? first : last; page <= last; ++page) {
+          chapter->visit.pages += chapter->parts[page].is_used ? 0 : 1;
+          chapter->touch(page);
+          scheduler_.use(*chapter, page, Audience::own_readers, timing, readers_.seems_a_reader(who, *chapter));
+        }
+        readers_.access({who, chapter, chapter->is_sliced() ? first : last, last, paused});
+      });
 }
 
 void Engine::end_request(RequestId request) {
@@ -216,7 +218,7 @@ void Engine::was_read(const storage::Path& file) {
 
   const Duration pause = is_first && !demand.was_opened ? now - demand.chapter->used : silence;
   const bool is_held = was_held_open || !demand.was_opened;
-  read_on(demand, is_held ? pause >= shortest_pause + time_for_a_read(demand) : is_first && demand.follows_a_pause);
+  read_on(demand, is_held ? is_a_pause(demand, pause) : is_first && demand.follows_a_pause);
 }
 
 bool Engine::is_held_open(const Demand& demand) {
@@ -236,6 +238,18 @@ Duration Engine::time_for_a_read(const Demand& demand) {
   return demand.was_warm ? 0s : 2 * demand.mount->slots.limit(chunk_lane).typical();
 }
 
+bool Engine::is_a_pause(const Demand& demand, Duration silence) const {
+  if (silence < shortest_pause + time_for_a_read(demand)) return false;
+  const Chapter& chapter = *demand.chapter;
+  if (silence >= 1s || !chapter.shape || !chapter.is_sliced()) return true;
+  // A copy of a film would pass for its player whenever it had to queue behind someone else.
+  const Mount& mount = *demand.mount;
+  const bool may_have_queued =
+      mount.slots.demands() > (demand.slot ? 1U : 0U) || env_.now() - mount.last_demand <= silence;
+  const std::size_t next = chapter.neighbour != nullptr ? chapter.neighbour->window.page + 1 : 0;
+  return !may_have_queued || chapter.parts[std::min(next, chapter.pages() - 1)].state == Part::State::warm;
+}
+
 void Engine::began_reading(Demand& demand) {
   const ChapterPtr& chapter = demand.chapter;
   if (demand.was_opened || seen_.last != demand.file) {
@@ -249,7 +263,7 @@ void Engine::began_reading(Demand& demand) {
   demand.was_warm = demand.was_warm && demand.awaited && chapter->parts[demand.awaited->second].unread > 0;
   with_page(demand, [this, chapter, timing = demand.timing, paused = demand.follows_a_pause](std::size_t page) {
     chapter->visit.pages += chapter->parts[page].is_used ? 0 : 1;
-    scheduler_.use(*chapter, page, Audience::neighbours, timing);
+    scheduler_.use(*chapter, page, Audience::neighbours, timing, readers_.seems_a_reader(Client{}, *chapter));
     readers_.access({Client{}, chapter, page, page, paused});
   });
 }
@@ -269,8 +283,9 @@ void Engine::read_on(Demand& demand, bool follows_a_pause) {
   chapters_.with_shape(chapter, [this, chapter, is_back] {
     // Someone who is back is most likely where they stopped, and the disks have to be woken before that is certain.
     if (const auto page = is_back ? readers_.last_page(Client{}, *chapter) : std::nullopt) {
+      // A sitting begins with the last one's page. Within one, this is a slow reader's next.
+      chapter->burst.is_explained = !chapter->is_sliced() && chapter->neighbour == nullptr;
       readers_.access({Client{}, chapter, *page, *page, true, false});
-      chapter->burst.is_explained = !chapter->is_sliced();
     }
     locator_.inspect_within(chapter, chapter->is_watched ? burst_ends_after : 0s);
   });

@@ -91,6 +91,7 @@ class Engine {
   [[nodiscard]] static bool is_held_open(const Demand& demand);
   [[nodiscard]] static Duration patience_with(const Demand& demand);
   [[nodiscard]] static Duration time_for_a_read(const Demand& demand);
+  [[nodiscard]] bool is_a_pause(const Demand& demand, Duration silence) const;
   Neighbours::iterator end_neighbour(Neighbours::iterator at, bool was_closed);
   void write_seen_line(const Demand& demand, const Timing& timing);
 

@@ -136,7 +136,8 @@ std::vector<storage::CacheWatch::Arm> Locator::sentinels_to_arm(const Chapter& c
   for (std::size_t page = 0; page < chapter.pages(); ++page) {
     const Part& part = chapter.parts[page];
     if ((page < first || page >= end) && page % stride != 0) continue;
-    arms.push_back({static_cast<std::uint32_t>(page), part.sentinel.is_resident && part.reads == 0});
+    const bool may_be_evicted = !part.hold && env_.now() - part.checked >= Scheduler::linger;
+    arms.push_back({static_cast<std::uint32_t>(page), part.sentinel.is_resident && part.reads == 0 && !may_be_evicted});
   }
   return arms;
 }
@@ -216,10 +217,11 @@ void Locator::follow(const ChapterPtr& chapter, const std::vector<Residency>& re
     if (sure > span.first && read[sure - 1] == Residency::warm) --sure;
     span.last = goes_on(span) ? std::max(sure, *at + 1) : sure;
   }
+  const bool is_a_reader = readers_.seems_a_reader(neighbour, *chapter, span.last - span.first + 1);
   for (std::size_t page = span.first; page <= span.last; ++page) {
     Timing timing = burst.is_over ? burst.timing : Timing{};
     timing.residency = read[page];
-    scheduler_.use(*chapter, page, Audience::neighbours, timing);
+    scheduler_.use(*chapter, page, Audience::neighbours, timing, is_a_reader);
   }
   burst.is_explained = true;
   access(chapter, is_jump ? span.first : *at + 1, span.last, !is_first || (spans.size() == 1 && !only_opens));
@@ -233,14 +235,15 @@ void Locator::estimate(const ChapterPtr& chapter, std::optional<std::size_t> at,
   const std::size_t next = at ? std::min(*at + 1, chapter->pages() - 1) : 0;
   const bool is_lost = is_unexplained && at && (!burst.could_be_missed || (is_slow && chapter->parts[next].was_cached));
   const Reader* reader = readers_.find(neighbour, *chapter);
+  const bool is_a_reader = readers_.seems_a_reader(neighbour, *chapter);
 
   // A player reads several times for each slice.
   const bool is_too_soon = chapter->is_sliced() && reader != nullptr && env_.now() - reader->stepped < 1s;
   if (is_unexplained && burst.could_be_missed && !is_lost && !is_too_soon) {
-    if (burst.timing.wait) scheduler_.use(*chapter, next, Audience::neighbours, burst.timing);
+    if (burst.timing.wait) scheduler_.use(*chapter, next, Audience::neighbours, burst.timing, is_a_reader);
     access(chapter, next, next, false);
   } else if (is_unexplained && reader != nullptr && at) {
-    if (is_slow) scheduler_.count_miss(*chapter, next);
+    if (is_slow && is_a_reader) scheduler_.count_miss(*chapter, next);
     access(chapter, *at, *at, reader->is_exact && !is_slow && knows_residency);
   }
 
@@ -252,8 +255,8 @@ void Locator::estimate(const ChapterPtr& chapter, std::optional<std::size_t> at,
 
 // A slow reader in what we take for a warm part is either somewhere else, or on a mount where warming does not help.
 void Locator::check_warmed(const ChapterPtr& chapter, std::size_t page) {
-  read_sentinel(chapter, page, [this, chapter](bool is_cached) {
-    if (!is_cached) return scheduler_.judge(*chapter->mount, Audience::neighbours, true);
+  read_sentinel(chapter, page, [this, chapter, page](bool is_cached) {
+    if (!is_cached) return scheduler_.judge(*chapter, page, Audience::neighbours, true);
     probe(chapter, probes_at_a_time, 0, true);
   });
 }

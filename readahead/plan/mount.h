@@ -67,8 +67,8 @@ class Mount {
   [[nodiscard]] Duration time_for_a_cold_page(std::uint64_t bytes, bool needs_a_seek) const;
   void note_cold_page(Duration took);
 
-  /// A page that was on loan has been used, or has cost nothing.
-  void refund() { allowance = std::min(allowance + 1, max_allowance); }
+  /// Pages that were on loan have been used, have cost nothing, or are a proven reader's now.
+  void refund(int pages = 1) { allowance = std::min(allowance + pages, max_allowance); }
 
   ReadSlots slots;
   int allowance = max_allowance;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <list>
@@ -53,6 +54,9 @@ class ReadSlots {
   [[nodiscard]] bool has_demand_since(TimePoint time) const {
     return !demands_.empty() && demands_.back().progressed < time;
   }
+
+  [[nodiscard]] std::size_t demands() const { return demands_.size(); }
+  [[nodiscard]] bool has_foreseen_demand() const { return std::ranges::any_of(demands_, &Demand::is_foreseen); }
 
   [[nodiscard]] const ConcurrencyLimit& limit(Lane lane) const { return limits_[lane]; }
   [[nodiscard]] std::size_t slots(Lane lane) const { return fixed_.value_or(limits_[lane].value()); }

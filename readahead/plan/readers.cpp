@@ -15,8 +15,9 @@ constexpr Duration max_lead = 5min;
 constexpr int proof = 8, max_score = 3 * proof;
 /// Preloading asks for pages this far to either side, in any order.
 constexpr std::ptrdiff_t preloading = 8;
-/// Quicker than this is no person, but thumbnails or a conversion.
-constexpr Duration quickest_person = 200ms;
+/// Quicker than these is no person or player, but thumbnails or a conversion.
+constexpr Duration quickest_page = 200ms, quickest_slice = 30ms;
+constexpr std::size_t held_for_a_slow_reader = 3;
 
 constexpr Duration run_ends_after = 8s, settles_after = 1s;
 /// A service may take the chapter that was opened and those on both sides, for a few people at once. More is a copy.
@@ -36,7 +37,10 @@ void Readers::access(const Access& access) {
   if (is_back) window.stale_before = now;
   reader.unpaused = access.follows_a_pause || access.is_announced ? 0 : reader.unpaused + 1;
   reader.source = access.client.is_neighbour() ? "watch" : access.is_announced ? "api" : "request";
-  if (reader.is_racing()) lose_score(reader, 1);
+  if (reader.is_racing()) {
+    lose_score(reader, 1);
+    reader.pages_to_place.reset();
+  }
 
   const std::optional<std::ptrdiff_t> to_first = distance(reader, *access.chapter, access.first);
   const auto span = static_cast<std::ptrdiff_t>(access.last - access.first);
@@ -132,6 +136,7 @@ void Readers::jump(Reader& reader, const Access& access) {
   const TimePoint now = env_.now();
   if (!reader.is_proven) reader.place = 0;
   reader.is_vouched_for = false;
+  reader.pages_to_place.reset();
   reader.swallows_ahead.reset();
   reader.used /= 2;
   // In a sweep a chapter is not looked up for its first page.
@@ -140,44 +145,62 @@ void Readers::jump(Reader& reader, const Access& access) {
   move(reader, access.chapter, access.last);
   reader.stepped = now;
 
-  // Someone is back at their place. Its window, a little longer, is what wakes the disks.
-  if (const Place* place = deck_.place_near(access.client, *access.chapter, access.first)) {
-    reader.place = place->id;
-    reader.is_vouched_for = true;
-    reader.score = std::max(reader.score, proof - 2);
-    reader.used = std::max(reader.used, place->window.ahead / growth + 1);
-    std::tie(reader.recent_seconds, reader.recent_pages) = std::pair(3 * to_seconds(place->window.pace), 3);
-    reader.window.stale_before = now;
-  }
+  if (const Place* place = deck_.place_near(access.client, *access.chapter, access.first))
+    come_back(reader, access, *place);
   Mount& mount = *access.chapter->mount;
   if (now - std::exchange(mount.last_loan, now) >= 10min) mount.allowance = Mount::max_allowance;
 }
 
+// The place's window, a little longer, is what wakes the disks. But this may be an import, so until it is proven it
+// moves the place only by reading on from that very spot.
+void Readers::come_back(Reader& reader, const Access& access, const Place& place) {
+  const Window& held = place.window;
+  reader.is_vouched_for = true;
+  reader.used = std::max(reader.used, held.ahead / growth + 1);
+  std::tie(reader.recent_seconds, reader.recent_pages) = std::pair(3 * to_seconds(held.pace), 3);
+  reader.window.stale_before = env_.now();
+
+  const std::string &owner = place.client.user, &user = access.client.user;
+  if (!owner.empty() && !user.empty() && owner != user) return;
+  reader.place = place.id;
+  const std::size_t pages_before = held.chapter == access.chapter ? 0 : held.chapter->pages();
+  const std::ptrdiff_t past =
+      static_cast<std::ptrdiff_t>(pages_before + access.last) - static_cast<std::ptrdiff_t>(held.page);
+  if (past <= 3 && !place.is_pinned) reader.pages_to_place = -past;
+}
+
 /// `gap` is to the first of the new pages, and `pages` to the last.
 void Readers::step(Reader& reader, const Access& access, std::size_t gap, std::size_t pages) {
-  constexpr double decay = 0.8;
   const TimePoint now = env_.now();
   const auto count = static_cast<double>(pages);
-  // A break is not the pace.
-  const double longest = 1 + 4 * count * to_seconds(reader.window.pace);
-  reader.recent_seconds = reader.recent_seconds * decay + std::min(to_seconds(now - reader.stepped), longest);
+  const bool is_sliced = access.chapter->is_sliced();
+  // A break is not the pace. A player fills its buffer in bursts, so its pace shows only over a minute or so.
+  const double longest = std::max(1 + 4 * count * to_seconds(reader.window.pace), is_sliced ? 30.0 : 0);
+  const double seconds = std::min(to_seconds(now - reader.stepped), longest);
+  const double decay = is_sliced ? 60 / (60 + seconds) : 0.8;
+  reader.is_slow = now - reader.stepped >= 5s;
+  reader.recent_seconds = reader.recent_seconds * decay + seconds;
   reader.recent_pages = reader.recent_pages * decay + count;
   reader.stepped = now;
   reader.used += pages - gap + 1;
   move(reader, access.chapter, access.last);
+  if (reader.pages_to_place) *reader.pages_to_place -= static_cast<std::ptrdiff_t>(pages);
 
   if (gap > 3 && !reader.is_trusted()) reader.score = 0;
   if (!access.follows_a_pause) return;
   ++access.chapter->visit.paced_steps;
   reader.score = std::min(reader.score + 1, max_score);
-  if (reader.score >= proof && !std::exchange(reader.is_proven, true) && reader.client.is_neighbour()) {
+  if (reader.score >= proof && !std::exchange(reader.is_proven, true)) {
+    if (!reader.is_vouched_for) access.chapter->mount->refund(static_cast<int>(reader.window.ahead));
     // What looked like a service that swallows chapters was only its first look at this one.
-    if (Reader* other = swallower_near(*access.chapter)) {
+    if (Reader* other = reader.client.is_neighbour() ? swallower_near(*access.chapter) : nullptr) {
       reader.place = reader.place != 0 ? reader.place : other->place;
       remove(*other);
     }
   }
-  if (reader.is_proven && reader.recent_seconds >= to_seconds(quickest_person) * reader.recent_pages)
+  const bool reads_on = reader.score > 1 && reader.pages_to_place.value_or(0) < 0;
+  const Duration quickest = is_sliced ? quickest_slice : quickest_page;
+  if ((reader.is_proven || reads_on) && reader.recent_seconds >= to_seconds(quickest) * reader.recent_pages)
     keep_place(reader);
 }
 
@@ -216,6 +239,8 @@ void Readers::aim(Reader& reader) {
   window.is_refilling |= earned < limit + growth;
   window.ahead = reader.swallows_ahead ? Window::unbounded : std::min(earned, limit);
   window.chapters = reader.swallows_ahead ? 1 + *reader.swallows_ahead : Window::unbounded;
+  const bool may_hold = scheduler_.limits.has_deck && scheduler_.limits.deck_bytes > 0 && !mount.obstacle_to_holding();
+  window.held = reader.is_slow && !reader.is_trusted() && may_hold ? held_for_a_slow_reader : 0;
   // A race has the kernel's own read-ahead, and ours would only take turns with it.
   if (reader.is_racing() || !mount.is_worth_warming(reader.client.audience(), env_.now())) window.ahead = 0;
   scheduler_.update(window);
@@ -316,6 +341,12 @@ bool Readers::is_sweeping(const Mount& mount) const {
   return run != runs_.end() && (run->second.count > max_run || run->second.listings > 3 * max_run);
 }
 
+bool Readers::seems_a_reader(const Client& client, const Chapter& chapter, std::size_t pages) const {
+  const Reader* reader = find(client, chapter);
+  if (reader != nullptr && reader->is_trusted() && !reader->swallows_ahead) return !reader->is_racing();
+  return !is_sweeping(*chapter.mount) && (reader != nullptr ? reader->unpaused : 0) + pages <= std::size_t{preloading};
+}
+
 // A service that swallows a chapter or three and then stops has a reader. One that goes on is a copy.
 void Readers::settle(Run& run) {
   std::map<storage::Path, std::vector<ChapterPtr>> by_series;
@@ -391,12 +422,13 @@ void Readers::follow_swallower(std::uint64_t& id, const std::vector<ChapterPtr>&
   reader->is_proven = true;
   reader->is_exact = false;
   reader->unpaused = 0;
+  reader->pages_to_place.reset();
   reader->window.moved = reader->window.stale_before = env_.now();
   move(*reader, chapter, chapter->shape ? chapter->pages() - 1 : 0);
   id = reader->id;
   for (const ChapterPtr& each : swallowed) {
     if (each->neighbour != nullptr) remove(*each->neighbour);
-    for (std::size_t page = 0; page < each->pages(); ++page) scheduler_.use(*each, page, client.audience(), {});
+    for (std::size_t page = 0; page < each->pages(); ++page) scheduler_.use(*each, page, client.audience(), {}, true);
   }
   if (const Place* place = reader->place == 0 ? deck_.place_near(client, *swallowed.front(), 0) : nullptr) {
     reader->place = place->id;

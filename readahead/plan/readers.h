@@ -45,6 +45,9 @@ struct Reader {
   double recent_seconds = 0.3, recent_pages = 1;  ///< The pace, as a quotient of two decaying sums.
   TimePoint stepped;
   PlaceId place = 0;
+  /// For one that has resumed where its place is: how far it has to read to pass that.
+  std::optional<std::ptrdiff_t> pages_to_place;
+  bool is_slow = false;  ///< Its last page took long enough for the cache to lose the next.
 
   [[nodiscard]] bool is_trusted() const { return is_proven || is_vouched_for; }
   [[nodiscard]] bool is_racing() const { return unpaused >= 8; }
@@ -52,8 +55,8 @@ struct Reader {
 
 /// Follows readers from access to access, and gives each the window that it has earned.
 ///
-/// Nothing here decides that something is a scan. A newcomer borrows a few pages from its mount's allowance, which only
-/// use pays back, so whatever does not go on reading in order runs dry by itself.
+/// No window depends on telling a scan from a reader. A newcomer borrows a few pages from its mount's allowance, which
+/// only use pays back, so whatever does not go on reading in order runs dry by itself.
 class Readers {
  public:
   static constexpr std::size_t max = 256;
@@ -77,6 +80,8 @@ class Readers {
   /// Within what a service preloads.
   [[nodiscard]] static bool is_near(const Reader& reader, const Chapter& chapter, std::size_t page);
   [[nodiscard]] bool is_sweeping(const Mount& mount) const;
+  /// False if reading so many `pages` of the chapter now is more like a scan or a copy.
+  [[nodiscard]] bool seems_a_reader(const Client& client, const Chapter& chapter, std::size_t pages = 1) const;
 
   /// Applies what time alone changes.
   void tick();
@@ -107,6 +112,7 @@ class Readers {
                                                               std::size_t page);
   void start_afresh(Reader& reader, const Access& access);
   void jump(Reader& reader, const Access& access);
+  void come_back(Reader& reader, const Access& access, const Place& place);
   void step(Reader& reader, const Access& access, std::size_t gap, std::size_t pages);
   void lose_score(Reader& reader, int points);
   void move(Reader& reader, const ChapterPtr& chapter, std::size_t page);

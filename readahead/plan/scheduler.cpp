@@ -18,7 +18,9 @@ constexpr std::size_t near_behind = 8;
 /// ones wait until a chunk can follow, since on a real disk a gap between the two costs a second seek.
 constexpr Duration stall_horizon = 4s;
 /// What a window has left is kept this long, as people step back and forth.
-constexpr Duration grace = 10s;
+constexpr Duration usual_grace = 10s;
+/// A host may take an idle page out of the cache after this long, with memory to spare.
+constexpr Duration surely_cached = 8s;
 constexpr std::uint64_t max_window_bytes = 256 << 20, max_bytes_for_each_page = 3 << 20, max_rush_bytes = 4 << 20;
 
 bool is_loan(Credit credit) { return credit == Credit::first_loan || credit == Credit::loan; }
@@ -60,12 +62,14 @@ void Scheduler::walk(const Window& window, bool may_look, Visit visit) const {
   // Nobody is waiting for the deck.
   Duration delay = is_deck ? window.chapter->mount->horizon() : Duration{};
   std::uint64_t bytes = 0;
+  std::size_t parts = 0;
   bool goes_on = true;
   const auto offer = [&](const ChapterPtr& chapter, std::size_t part, std::size_t distance) {
     if (!goes_on) return;
     bytes += chapter->bytes_of(part);
     const Duration lead = delay + window.pace * static_cast<std::int64_t>(distance);
-    goes_on = (bytes <= max_bytes || (distance <= 1 && !is_deck)) && visit(Want{chapter, part, distance, lead, bytes});
+    const bool fits = bytes <= max_bytes && ++parts <= window.max_parts;
+    goes_on = (fits || (distance <= 1 && !is_deck)) && visit(Want{chapter, part, distance, lead, bytes});
   };
   const auto offer_opening = [&](const ChapterPtr& chapter, std::size_t distance) {
     for (std::size_t part = chapter->pages(); part < chapter->first_header_part(); ++part)
@@ -73,7 +77,7 @@ void Scheduler::walk(const Window& window, bool may_look, Visit visit) const {
   };
 
   const std::size_t page = std::min(window.page, window.chapter->pages() - 1), behind = std::min(window.behind, page);
-  if (!is_loan(window.credit)) offer_opening(window.chapter, 0);
+  if (!is_loan(window.credit) || window.held > 0) offer_opening(window.chapter, 0);
   for (std::size_t back = 1; back <= std::min(behind, near_behind); ++back) offer(window.chapter, page - back, 0);
 
   ChapterPtr chapter = window.chapter;
@@ -113,7 +117,7 @@ void Scheduler::update_all_near(const Chapter& chapter) {
   for (auto& [window, entry] : entries_) {
     const Chapter* at = window->chapter.get();
     const bool is_near =
-        at == &chapter || (at != nullptr && (at->next == chapter.path || at->next == chapter.previous));
+        at == &chapter || (at != nullptr && at->next && (at->next == chapter.path || at->next == chapter.previous));
     if (is_near) plan(entry);
   }
 }
@@ -136,7 +140,7 @@ void Scheduler::plan(Entry& entry) {
   walk(window, !is_loan(window.credit) || has_allowance(window, *window.chapter->mount), [&](const Want& want) {
     Chapter& chapter = *want.chapter;
     Part& part = chapter.parts[want.part];
-    if (is_deck) part.wanted_held = env_.now();
+    if (wants_held(window, want)) part.wanted_held = env_.now();
     if (!needs_a_read(window, want)) return true;
     is_full = false;
     // Many reads at once in one file make the disk seek between them.
@@ -165,6 +169,10 @@ void Scheduler::plan(Entry& entry) {
   if (entry.next[head_lane].chapter || entry.next[chunk_lane].chapter) env_.run_by(env_.now());
 }
 
+bool Scheduler::wants_held(const Window& window, const Want& want) {
+  return window.credit == Credit::deck || (window.held > 0 && want.distance <= window.held);
+}
+
 bool Scheduler::needs_a_read(Window& window, const Want& want) const {
   const Chapter& chapter = *want.chapter;
   const Part& part = chapter.parts[want.part];
@@ -174,6 +182,7 @@ bool Scheduler::needs_a_read(Window& window, const Want& want) const {
   const Duration age = window.moved - part.checked;
   if (part.state == State::failed) return age >= 3s;
   if (window.credit == Credit::deck) return part.holding == Holding::no;
+  if (wants_held(window, want) && part.holding == Holding::no && may_hold_more()) return true;
 
   const bool is_near = want.distance <= near_pages || want.lead <= chapter.mount->horizon();
   if (part.state == State::cold || (part.checked < window.stale_before && part.holding != Holding::yes)) {
@@ -228,7 +237,9 @@ bool Scheduler::start_one(Mount& mount, Lane lane, const Queue& queue) {
       // Its reader is due sooner than the file stalled for, and a neighbour who finds it unfinished stalls again.
       const bool is_rushed = lane == chunk_lane && lead < 0s && mount.slots.admits_a_rush() &&
                              chapter.parts[next.part].head_time > mount.slots.limit(head_lane).stall_after();
-      if (!is_rushed && !mount.slots.admits(lane, next.is_urgent, now)) {
+      // A backup would keep it waiting for good. Other readers' pages still come first.
+      const bool is_overdue = window.was_just_left && now - window.moved >= 3s && !mount.slots.has_foreseen_demand();
+      if (!is_rushed && !mount.slots.admits(lane, next.is_urgent || is_overdue, now)) {
         if (next.is_urgent || ++tried == max_tried) return false;
         continue;
       }
@@ -431,7 +442,7 @@ void Scheduler::touch(const ChapterPtr& chapter, std::size_t part) {
   if (chapter->sentinels) touched_(chapter);
 }
 
-bool Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing) {
+void Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing, bool is_a_reader) {
   const TimePoint now = env_.now();
   Part& part = chapter.parts[page];
   Mount& mount = *chapter.mount;
@@ -439,12 +450,13 @@ bool Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const
   const bool is_hit = was_warmed && part.was_cached && !is_slow;
   const bool is_miss = !is_hit && (is_slow || was_warmed || timing.residency == storage::Residency::cold);
   if (was_warmed && part.was_cached && (timing.wait || timing.residency == storage::Residency::warm)) {
-    judge(mount, audience, is_slow);
+    judge(chapter, page, audience, is_slow);
   }
   if (is_hit || (was_warmed && !part.was_cached)) mount.refund();
   // On very slow storage a wait can be short of a whole seek and still be felt. Read-ahead helped, but that is no hit.
   const bool was_felt = timing.residency != storage::Residency::warm && timing.wait >= 100ms;
-  if (!std::exchange(part.is_used, true) && (is_hit || is_miss)) count(chapter, page, is_hit && !was_felt);
+  if (!std::exchange(part.is_used, true) && (is_hit || is_miss)) part.uncounted_hit = is_hit && !was_felt;
+  if (is_a_reader && part.uncounted_hit) count(chapter, page, *std::exchange(part.uncounted_hit, std::nullopt));
   if (is_slow) mount.last_miss = now;
   if (part.state == State::warming && !part.was_cached && chapter.batch) ++chapter.batch->skipped;
 
@@ -455,7 +467,6 @@ bool Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const
   part.file = nullptr;
   ++part.changes;
   needs_sweep_ = true;
-  return is_hit;
 }
 
 void Scheduler::count(const Chapter& chapter, std::size_t page, bool is_hit) {
@@ -469,7 +480,11 @@ void Scheduler::count(const Chapter& chapter, std::size_t page, bool is_hit) {
                                 .saved_ms = is_hit ? std::optional(to_ms(saved)) : std::nullopt});
 }
 
-void Scheduler::judge(Mount& mount, Audience audience, bool was_slow) {
+void Scheduler::judge(const Chapter& chapter, std::size_t page, Audience audience, bool was_slow) {
+  // An eviction is not the mount's fault.
+  const Part& part = chapter.parts[page];
+  if (was_slow && !part.hold && env_.now() - part.checked > surely_cached) return;
+  Mount& mount = *chapter.mount;
   const Helps before = mount.helps();
   mount.note_warmed_page(audience, was_slow, env_.now());
   if (mount.helps() != before && mount.advice()) env_.advise(*mount.advice());
@@ -503,17 +518,17 @@ void Scheduler::sweep() {
     walk(*window, false, [&](const Want& want) {
       Part& part = want.chapter->parts[want.part];
       part.wanted = want.chapter->wanted = now;
-      if (is_deck) part.wanted_held = now;
+      if (wants_held(*window, want)) part.wanted_held = now;
       if (active) want.chapter->kept_open = now;
       return true;
     });
   }
   unread_bytes_ = open_files_ = held_parts_ = 0;
-  for (const auto& [path, chapter] : chapters_.all()) sweep(*chapter, now);
+  for (const auto& [path, chapter] : chapters_.all()) sweep(*chapter, now, is_short_of_room ? 1s : usual_grace);
   for (auto& [window, entry] : entries_) plan(entry);
 }
 
-void Scheduler::sweep(Chapter& chapter, TimePoint now) {
+void Scheduler::sweep(Chapter& chapter, TimePoint now, Duration grace) {
   const bool stays_open = now - chapter.kept_open < 3s;
   if (!stays_open) chapter.file = nullptr;
   if (chapter.file) ++open_files_;
@@ -528,6 +543,7 @@ void Scheduler::sweep(Chapter& chapter, TimePoint now) {
       wasted += std::exchange(part.unread, 0);
       part.state = State::cold;
       part.is_used = false;
+      part.uncounted_hit.reset();
       part.file = nullptr;
       ++part.changes;
     }

@@ -29,10 +29,13 @@ struct Window {
   std::size_t ahead = 0;             ///< Pages. Zero wants nothing at all.
   std::size_t chapters = unbounded;  ///< How many more chapters those may reach into.
   std::size_t behind = 0;
+  std::size_t held = 0;  ///< Pages ahead that are held too, though it is not on deck.
   std::uint64_t max_bytes = std::numeric_limits<std::uint64_t>::max();
+  std::size_t max_parts = unbounded;
   Duration pace = 300ms;  ///< For each page.
   Credit credit = Credit::first_loan;
   bool wants_headers = false;
+  bool was_just_left = false;  ///< By its reader. It has to be filled now, since the disks will soon sleep.
   /// While it is, the window is filled. A full one rests until half has been read, so that the disks can too.
   bool is_refilling = true;
   TimePoint moved;         ///< Nothing is read for a window that has not moved for `Scheduler::linger`.
@@ -47,7 +50,7 @@ struct Totals {
 };
 
 /// Warms what the windows want, soonest needed first, and keeps the account of what came of that. Each window has only
-/// its next read in its mount's queue, so an event costs one walk of one window however many there are.
+/// its next read in its mount's queue, so a page turn costs one walk of one window however many there are.
 class Scheduler {
  public:
   /// After this long without a move, files are closed and nothing more is read.
@@ -79,12 +82,13 @@ class Scheduler {
 
   /// Someone has begun to wait for this page.
   void hurry(const ChapterPtr& chapter, std::size_t page);
-  /// A reader has got this page. This is the one place where a hit is told from a miss. True for a hit.
-  bool use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing);
+  /// Someone has got this page. This is the one place where a hit is told from a miss. That stays out of the totals
+  /// until a call with `is_a_reader`, so that a copy does not drown them.
+  void use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing, bool is_a_reader);
   /// For a reader who waited somewhere near this page.
   void count_miss(const Chapter& chapter, std::size_t page) { count(chapter, page, false); }
   /// Passes on to the mount what came of a warmed page.
-  void judge(Mount& mount, Audience audience, bool was_slow);
+  void judge(const Chapter& chapter, std::size_t page, Audience audience, bool was_slow);
 
   /// Its file has changed.
   void discard(Chapter& chapter, std::size_t index);
@@ -102,7 +106,6 @@ class Scheduler {
   [[nodiscard]] Extent extent_of(const Window& window) const;
   [[nodiscard]] std::size_t queued() const;
   [[nodiscard]] std::uint64_t unread_bytes() const { return unread_bytes_; }
-  [[nodiscard]] bool may_hold_more() const { return held_parts_ < limits.held_parts; }
   [[nodiscard]] std::size_t open_files() const { return open_files_; }
   [[nodiscard]] std::size_t share_of_open_files() const {
     return std::max<std::size_t>(limits.open_files / (earners_ + 1), 4);
@@ -137,12 +140,14 @@ class Scheduler {
   struct Read;
 
   [[nodiscard]] bool is_active(const Window& window) const { return env_.now() - window.moved < linger; }
+  [[nodiscard]] bool may_hold_more() const { return held_parts_ < limits.held_parts; }
   [[nodiscard]] std::uint64_t max_bytes_of(const Window& window) const;
   template <class Visit>
   void walk(const Window& window, bool may_look, Visit visit) const;
 
   void plan(Entry& entry);
   void dequeue(Entry& entry);
+  [[nodiscard]] static bool wants_held(const Window& window, const Want& want);
   [[nodiscard]] bool needs_a_read(Window& window, const Want& want) const;
   [[nodiscard]] static bool has_allowance(const Window& window, const Mount& mount);
   [[nodiscard]] bool has_room(const Window& window, const Chapter& chapter, std::size_t index) const;
@@ -158,7 +163,7 @@ class Scheduler {
   void hold(const ChapterPtr& chapter, std::size_t index, FilePtr file);
   void touch(const ChapterPtr& chapter, std::size_t part);
   void count(const Chapter& chapter, std::size_t page, bool is_hit);
-  void sweep(Chapter& chapter, TimePoint now);
+  void sweep(Chapter& chapter, TimePoint now, Duration grace);
   void end_batch(Chapter& chapter, TimePoint now);
 
   Env& env_;

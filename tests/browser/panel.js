@@ -122,7 +122,7 @@ export function panelTests(chromium) {
     chromium.withTab(PHONE, async (tab) => {
       const advice = "/mnt/nas (cifs) keeps nothing that is warmed, so read-ahead is off there";
       const chapter = `<b>${"A_Series_With_A_Long_Name".repeat(3)}</b>/Volume 12.cbz`;
-      const place = { chapter, page: 1120, pages: 1400, idleS: 7200 };
+      const place = { chapter, page: 1120, pages: 1400, percent: null, idleS: 7200 };
       await alter(tab, "/api/status", ({ trace, storage }) => ({
         trace: { ...trace, dropped: 1200 },
         storage: [{ ...storage[0], advice }],

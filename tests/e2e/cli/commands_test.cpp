@@ -61,7 +61,7 @@ TEST(Command, StatusIsColouredOnlyOnATerminalThatAllowsIt) {
   const Scratch scratch;
   const Daemon daemon({.library = make_library(scratch / "library")});
   EXPECT_THAT(daemon.command({"status", "--url", daemon.url()}).out,
-              AllOf(HasSubstr("1 series, 2 chapters"), HasSubstr("has ever been seen"), Not(HasSubstr("\x1b"))));
+              AllOf(HasSubstr("1 series, 2 chapters"), HasSubstr("has been seen"), Not(HasSubstr("\x1b"))));
   EXPECT_THAT(daemon.command({"status"}, {.terminal = true}).out, HasSubstr("\x1b[1m"));
   EXPECT_THAT(daemon.command({"status"}, {.variables = {{"NO_COLOR", "1"}}, .terminal = true}).out,
               AllOf(HasSubstr("2 chapters"), Not(HasSubstr("\x1b"))));

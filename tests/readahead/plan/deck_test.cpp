@@ -111,6 +111,73 @@ TEST(Deck, ABackupMovesNoPlace) {
   }
 }
 
+TEST(Deck, AnImportMovesNoPlace) {
+  Simulation nas(sleepy);
+  nas.add_series("A", 3, 100, ".cbz", 200);
+  nas.sit({"A/1.cbz", 70, 20});
+  nas.pass(1h);
+  for (const char* book : {"A/1.cbz", "A/2.cbz", "A/3.cbz"}) {
+    nas.sit({book, 0, 4, 400ms});
+    nas.sit({book, 97, 3, 400ms});
+  }
+  EXPECT_THAT(places_of(nas), ElementsAre("A/1.cbz:89"));
+}
+
+TEST(Deck, ASittingOfAFewPagesMovesItsPlace) {
+  Simulation nas(sleepy);
+  nas.add_series("A", 1, 100, ".cbz");
+  nas.sit({"A/1.cbz", 0, 20});
+  night(nas);
+  nas.sit({"A/1.cbz", 19, 4});
+  EXPECT_THAT(places_of(nas), ElementsAre("A/1.cbz:22"));
+}
+
+TEST(Deck, ChecksumsOfWholeChaptersPushNoReaderOut) {
+  Simulation nas(sleepy);
+  nas.add_series("A", 2, 100, ".cbz");
+  nas.sit({"A/1.cbz", 40, 20});
+  for (const std::string series : {"B", "C", "D", "A"}) {
+    nas.add_series(series, 1, 40, ".cbz");
+    nas.pass(1h);
+    nas.swallow({series + "/1.cbz"});
+  }
+  night(nas);
+  EXPECT_LT(to_ms(longest(nas.sit({"A/1.cbz", 59, 30}))), 5);
+}
+
+TEST(Deck, IsFilledWhileABackupRuns) {
+  Simulation nas({.spindles = 2, .mb_per_s = 8});
+  nas.add_series("A", 1, 100, ".cbz");
+  nas.add_series("B", 1, 200, ".pdf", 4096);
+  const auto backup = nas.start({"B/1.pdf", 0, 200, 0s});
+  nas.sit({"A/1.cbz", 0, 20});
+  nas.pass(10s);
+  ASSERT_LT(backup->size(), 200);
+  ASSERT_THAT(places_of(nas), ElementsAre("A/1.cbz:19"));
+  EXPECT_EQ(problem_of(nas, 0), std::nullopt);
+}
+
+TEST(Deck, TheLatestGetTheDescriptors) {
+  Simulation nas({});
+  Scheduler::Limits limits = nas.engine.scheduler().limits;
+  limits.held_parts = 50;
+  nas.engine.set_limits(limits);
+  for (const std::string series : {"A", "B"}) {
+    nas.add_series(series, 1, 100);
+    nas.sit({series + "/1", 0, 15});
+    nas.pass(10s);
+  }
+  EXPECT_EQ(problem_of(nas, 0), std::nullopt);
+  EXPECT_THAT(problem_of(nas, 1), testing::Optional(testing::HasSubstr("ulimit")));
+}
+
+TEST(Deck, APlayerHasAPlaceAtAnyBitRate) {
+  Simulation nas({});
+  nas.add_series("A", 1, 2000, ".pdf", 32);
+  nas.sit({"A/1.pdf", 0, 600, 90ms});
+  EXPECT_THAT(places_of(nas), ElementsAre(testing::StartsWith("A/1.pdf:59")));
+}
+
 TEST(Deck, AChapterThatArrivesForAFinishedSeriesGoesOnIt) {
   Simulation nas(sleepy);
   nas.add_series("A", 1, 20, ".cbz");

@@ -68,7 +68,7 @@ TEST(Readers, AWalkOverHeadersIsNoReadingWhereMemoryPagesAreLarge) {
 TEST_P(AnyKernel, AServiceThatSwallowsThreeChaptersAndStopsHasAReader) {
   Simulation nas({.kernel = GetParam()});
   for (const std::string series : {"A", "B"}) {
-    nas.add_series(series, 9, 16, ".cbz");
+    nas.add_series(series, 9, 20, ".cbz");
     nas.swallow({series + "/5.cbz", series + "/6.cbz", series + "/4.cbz"});
     nas.pass(2s);
   }
@@ -107,6 +107,20 @@ TEST_P(AnyKernel, AnImportRunsDryAtAnyPace) {
     EXPECT_THAT(nas.readers(), IsEmpty());
     EXPECT_THAT(nas.engine.deck().all(), IsEmpty());
   }
+}
+
+TEST_P(AnyKernel, AMinuteForEachPageIsFollowedThoughIdlePagesAreReclaimed) {
+  Simulation nas({.seek = 100ms, .kernel = GetParam(), .type = "fuse"});
+  nas.add_series("A", 1, 80, ".cbz");
+  std::vector<Duration> waits;
+  for (std::size_t page = 0; page < 20; ++page) {
+    waits.push_back(nas.sit({"A/1.cbz", page, 1, 60s})[0]);
+    if (page > 0) nas.evict();
+  }
+  EXPECT_LT(to_ms(sum(std::span(waits).subspan(1))), 10);
+  EXPECT_THAT(nas.advice, IsEmpty());
+  ASSERT_THAT(nas.engine.deck().all(), SizeIs(1));
+  EXPECT_EQ(nas.engine.deck().all().front().window.page, 19);
 }
 
 INSTANTIATE_TEST_SUITE_P(, AnyKernel, testing::Values(Kernel::tells_all, Kernel::shows_flags, Kernel::tells_nothing),
@@ -157,6 +171,7 @@ TEST(Readers, ACopyIsNoneAndIsNotSlowed) {
       EXPECT_THAT(nas.readers(), IsEmpty());
       EXPECT_THAT(nas.engine.deck().all(), IsEmpty());
       EXPECT_EQ(nas.engine.readers().sweeps(), 1);
+      EXPECT_LT(nas.totals().hits + nas.totals().misses, 100) << "of 240";
       return to_ms(took);
     };
     EXPECT_LE(copy(1024), 1.03 * copy(0)) << extension;
@@ -173,6 +188,14 @@ TEST(Readers, ARaceThatTurnsIntoPacedReadsHasOne) {
   EXPECT_THAT(nas.readers(), SizeIs(1));
   nas.pass(10min);
   EXPECT_THAT(nas.readers(), IsEmpty());
+}
+
+TEST(Readers, AnImportOfArchivesWithoutADirectoryIsNotLookedInto) {
+  Simulation nas({});
+  nas.add_series("A", 40, 10, ".cbr", 100);
+  for (int book = 1; book <= 40; ++book) nas.sit({"A/" + std::to_string(book) + ".cbr", 0, 4, 100ms});
+  EXPECT_EQ(nas.bytes_ahead("A/3") - nas.bytes_ahead("A/3."), 0);
+  EXPECT_LE(nas.lookups, 12);
 }
 
 TEST(Readers, OneIsFollowedInTheMiddleOfAScan) {

@@ -108,6 +108,17 @@ TEST(Scheduler, StopsWhereWarmingDoesNotHelpAndClaimsNoHits) {
   }
 }
 
+TEST(Scheduler, DoesNotBlameAMountForEvictions) {
+  Simulation nas({.seek = 100ms, .type = "fuse", .deck_mb = 0});
+  nas.add_series("A", 1, 30);
+  for (std::size_t page = 0; page < 20; ++page) {
+    nas.sit({"A/1", page, 1, 30s});
+    nas.evict();
+  }
+  EXPECT_EQ(nas.totals().misses, 20);
+  EXPECT_THAT(nas.advice, testing::IsEmpty());
+}
+
 TEST(Scheduler, StillHelpsOwnReadersWhereAnOpenDropsTheCache) {
   Simulation nas({.seek = 150ms, .type = "fuse.bindfs", .open_drops_cache = true});
   nas.add_series("A", 2, 30);

@@ -61,7 +61,7 @@ void Simulation::add_series(const std::string& series, int chapters, std::size_t
   const std::uint64_t bytes = page_kb << 10;
   for (int number = 1; number <= chapters; ++number) {
     const std::string name = series + '/' + std::to_string(number) + extension;
-    const Kind kind = extension.empty() ? Kind::folder : extension == ".cbz" ? Kind::archive : Kind::sliced;
+    const Kind kind = extension.empty() ? Kind::folder : extension.starts_with(".cb") ? Kind::archive : Kind::sliced;
     formats::Chapter chapter{path_of(name), path_of(series), kind, {.size = pages * bytes + directory_bytes}};
     for (std::size_t page = 0; page < pages; ++page) {
       chapter.pages.push_back({kind == Kind::sliced ? "" : std::to_string(page) + ".jpg", {page * bytes, bytes}});
@@ -188,6 +188,7 @@ std::shared_ptr<const storage::Mount> Simulation::mount_of(const storage::Path& 
 
 void Simulation::look_up(const storage::Path& chapter, Done<Result<Lookup>> done) {
   ++operations;
+  ++lookups;
   const auto found = chapters_.find(chapter.text());
   if (found == chapters_.end() || removed_.contains(chapter.text()))
     return at(now_ + 2ms, [done] { done(fail(Fault::missing, "it has gone")); });

@@ -82,7 +82,7 @@ class Simulation final : public Env {
   Knobs knobs;
   std::map<std::string, storage::Mount> mounts;  ///< By series, for those that have their own.
   std::vector<std::string> advice;
-  std::size_t operations = 0, engine_runs = 0;
+  std::size_t operations = 0, lookups = 0, engine_runs = 0;
 
  private:
   using Then = std::function<void()>;

@@ -126,7 +126,7 @@ Finding blind_finding(std::string_view point, std::string_view type, std::string
           fmt::format("the kernel does not tell {} what is cached in {}, so it has to estimate where someone resumes "
                       "in an archive or a video",
                       who, point),
-          type == "zfs" ? "" : "run pagewarmd as the user who owns the files"};
+          type == "zfs" ? "" : "if the files belong to another user, run pagewarmd as that one"};
 }
 
 void check_caching(const std::string& folder, const storage::Path& file, const storage::Mount& mount, const Say& say) {

@@ -67,6 +67,10 @@ Finding what_was_warmed(const api::Status& before, const api::Status& after, con
             "mend any problem above, and try a chapter that is not the last of its series"};
   }
   if (!has_lead) return {Level::ok, "warmed", fmt::format("pagewarmd warmed {}", human_bytes(bytes))};
+  if (reader->percent) {
+    return {Level::ok, "warmed",
+            fmt::format("the next {} of {} are warm", human_bytes(reader->lead_bytes), reader->chapter)};
+  }
   return {Level::ok, "warmed",
           fmt::format("{} ({}) {} warm ahead of page {} of {}", counted(reader->lead_pages, "page"),
                       human_bytes(reader->lead_bytes), reader->lead_pages == 1 ? "is" : "are", reader->page,
@@ -98,7 +102,6 @@ Result<> follow_daemon(client::Client& daemon, const std::vector<std::string>& l
   const std::string file = seen->watch.last_seen.value_or("");
   say({Level::ok, "wait", "pagewarmd saw another program read " + file});
 
-  // The next chapter is earned by a quiet moment.
   const double settled_s = seen->uptime_s + 2;
   const auto after = await_status(daemon, 20s, [&](const api::Status& status) {
     return status.uptime_s >= settled_s && status.read_ahead.queue + status.read_ahead.in_flight == 0;

@@ -106,7 +106,9 @@ std::string reader_table(std::vector<api::ReaderStatus> readers, const terminal:
   table.add({style.dim("reader"), style.dim("seen by"), style.dim("page"), style.dim("warm ahead"), style.dim("idle"),
              names ? style.dim("chapter") : ""});
   for (const api::ReaderStatus& reader : readers) {
-    table.add({std::to_string(reader.id), printable(reader.source), fmt::format("{}/{}", reader.page, reader.pages),
+    const std::string spot =
+        reader.percent ? fmt::format("{}%", *reader.percent) : fmt::format("{}/{}", reader.page, reader.pages);
+    table.add({std::to_string(reader.id), printable(reader.source), (reader.exact ? "" : "about ") + spot,
                fmt::format("{}, {}", counted(reader.lead_pages, "page"), human_bytes(reader.lead_bytes)),
                human_duration(from_seconds(reader.idle_s)), names ? printable(reader.chapter) : ""});
   }

@@ -65,9 +65,9 @@ Lines read_ahead_lines(const api::ReadAheadStatus& ahead, const Style& style) {
 Lines reader_lines(const api::Status& status, const Style& style) {
   Lines lines;
   for (const api::ReaderStatus& reader : status.readers) {
-    const std::string place =
-        reader.pages > 1 ? fmt::format("{}page {} of {}, ", reader.exact ? "" : "about ", reader.page, reader.pages)
-                         : "";
+    const std::string spot = reader.percent ? fmt::format("{}% in", *reader.percent)
+                                            : fmt::format("page {} of {}", reader.page, reader.pages);
+    const std::string place = reader.pages > 1 ? fmt::format("{}{}, ", reader.exact ? "" : "about ", spot) : "";
     const std::string_view who = reader.source == "watch" ? "a neighbour's, " : "";
     lines.push_back(fmt::format("{}: {}{} warm ahead {}", printable(reader.chapter), place,
                                 human_bytes(reader.lead_bytes),
@@ -92,8 +92,9 @@ Lines deck_lines(const api::Status& status, const Style& style) {
   for (const api::PlaceStatus& place : status.deck) {
     const std::string held = place.problem ? fmt::format("{} of {}", human_bytes(place.held), human_bytes(place.bytes))
                                            : human_bytes(place.held);
+    const std::string spot = place.percent ? fmt::format("{}% in", *place.percent) : fmt::format("page {}", place.page);
     lines.push_back(
-        fmt::format("{}: page {}, {} in memory {}", printable(place.chapter), place.page, held,
+        fmt::format("{}: {}, {} in memory {}", printable(place.chapter), spot, held,
                     style.dim(fmt::format("({} {} ago)", place.added ? "added" : "read", span_of(place.idle_s)))));
     if (place.problem) lines.push_back(style.warning("  " + printable(*place.problem)));
   }
@@ -105,7 +106,7 @@ Lines neighbour_lines(const api::WatchStatus& watch, const Style& style) {
   if (!watch.on) {
     lines = {"not watched for"};
   } else if (!watch.last_seen) {
-    lines = {style.warning("no other program has ever been seen reading the library"),
+    lines = {style.warning("no other program has been seen reading the library since the start"),
              "if one should have been, pagewarm doctor --wait finds out why"};
   } else {
     lines = {fmt::format("{} seen, last {} ({} ago)", counted(watch.seen, "read"), printable(*watch.last_seen),

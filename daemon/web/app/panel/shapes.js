@@ -17,6 +17,7 @@
  * @property {string} source
  * @property {string} chapter
  * @property {number} page
+ * @property {number | null} percent Of a file that has slices in place of pages.
  * @property {number} pages
  * @property {boolean} exact
  * @property {number} leadPages
@@ -27,6 +28,7 @@
  * @typedef {object} Place
  * @property {string} chapter
  * @property {number} page
+ * @property {number | null} percent Of a file that has slices in place of pages.
  * @property {number} bytes
  * @property {number} held
  * @property {number} idleS

@@ -53,7 +53,7 @@ function leadBar({ page, pages, leadPages }) {
 export function readerTable(readers) {
   const rows = readers.map((reader) => [
     named(reader.chapter, reader.source === "watch" && "another program"),
-    `${reader.exact ? "" : "about "}${reader.page} / ${reader.pages}`,
+    (reader.exact ? "" : "about ") + (reader.percent === null ? `${reader.page} / ${reader.pages}` : `${reader.percent}%`),
     leadBar(reader),
     `${counted(reader.leadPages, "page")}, ${humanBytes(reader.leadBytes)}`,
     duration(Math.round(reader.idleS) * 1000),
@@ -63,9 +63,9 @@ export function readerTable(readers) {
 
 /** @param {import("./shapes.js").Place[]} deck @param {boolean} isOn */
 export function deckTable(deck, isOn) {
-  const rows = deck.map(({ chapter, page, bytes, held, idleS, problem }) => [
+  const rows = deck.map(({ chapter, page, percent, bytes, held, idleS, problem }) => [
     named(chapter, problem),
-    String(page),
+    percent === null ? String(page) : `${percent}%`,
     held < bytes ? `${humanBytes(held)} of ${humanBytes(bytes)}` : humanBytes(held),
     duration(Math.round(idleS) * 1000),
   ]);

@@ -10,7 +10,7 @@ using testing::Not;
 
 TEST(StatusText, SaysSoUntilANeighbourHasBeenSeen) {
   api::Status status{.watch = {.on = true}};
-  EXPECT_THAT(status_text(status), AllOf(HasSubstr("no other program has ever been seen"), HasSubstr("doctor --wait")));
+  EXPECT_THAT(status_text(status), AllOf(HasSubstr("no other program has been seen"), HasSubstr("doctor --wait")));
   status.watch = {.on = true, .seen = 3, .last_seen = "A/1/003.jpg", .last_seen_s = 12};
   EXPECT_THAT(status_text(status), HasSubstr("3 reads seen, last A/1/003.jpg (12 s ago)"));
 }
