@@ -92,6 +92,7 @@ struct Chapter {
     bool is_over = true, is_explained = true;
     bool follows_a_pause = false;  ///< And has not yet counted as a step.
     bool could_be_missed = false;
+    bool is_silent = false;  ///< No event has said that anything was read.
     std::size_t reads = 0;
     Timing timing;
   } burst;

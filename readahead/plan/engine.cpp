@@ -16,7 +16,7 @@ constexpr Duration shortest_pause = 30ms;
 constexpr Duration longest_page = 3s;
 constexpr Duration burst_ends_after = 100ms, longest_wait = 1min;
 constexpr Duration tick_period = 100ms, sweep_period = 1s, idle_period = 1min;
-constexpr std::size_t max_neighbour_demands = 1024;
+constexpr std::size_t max_neighbour_demands = 1024, max_streams = 64;
 
 bool is_page(const storage::Path& file) { return naming::is_page_name(file.name()); }
 
@@ -185,6 +185,10 @@ void Engine::announce(const Client& client, const storage::Path& path) {
 }
 
 void Engine::opened(const storage::Path& file) {
+  if (naming::medium_of(file.name()) != naming::Medium::print && streams_.size() < max_streams) {
+    Stream& stream = streams_[file];
+    stream = {.chapter = chapters_.at(file), .opens = stream.opens + 1, .opened = env_.now(), .looked_at = env_.now()};
+  }
   // Several opens of one file at once are one wait, since their reads cannot be told apart.
   if (const auto known = neighbours_.find(file); known != neighbours_.end()) {
     if (env_.now() - known->second.progressed < longest_page) return;
@@ -198,6 +202,7 @@ void Engine::opened(const storage::Path& file) {
 
 void Engine::was_read(const storage::Path& file) {
   const TimePoint now = env_.now();
+  if (const auto stream = streams_.find(file); stream != streams_.end()) ++stream->second.reads;
   auto known = neighbours_.find(file);
   if (known == neighbours_.end()) {
     if (neighbours_.size() >= max_neighbour_demands) end_neighbour(neighbours_.begin(), false);
@@ -277,9 +282,13 @@ void Engine::read_on(Demand& demand, bool follows_a_pause) {
   if (burst.reads == 0 && chapter->visit.opens == 0) burst.is_explained = false;
   readers_.note_activity(chapter, *demand.client, burst.reads == 0);
   ++burst.reads;
-  burst.is_over = false;
+  burst.is_over = burst.is_silent = false;
   if (std::exchange(burst.has_news, true) && chapter->is_watched) return;
-  if (!is_worth_a_lookup(demand) || !chapter->awaiting_shape.empty()) return;
+  if (is_worth_a_lookup(demand)) locate(chapter, is_back);
+}
+
+void Engine::locate(const ChapterPtr& chapter, bool is_back) {
+  if (!chapter->awaiting_shape.empty()) return;
   chapters_.with_shape(chapter, [this, chapter, is_back] {
     // Someone who is back is most likely where they stopped, and the disks have to be woken before that is certain.
     if (const auto page = is_back ? readers_.last_page(Client{}, *chapter) : std::nullopt) {
@@ -291,7 +300,31 @@ void Engine::read_on(Demand& demand, bool follows_a_pause) {
   });
 }
 
+/// False once it needs no more looks: its reads raise events, or it has stopped.
+bool Engine::look_at(Stream& stream) {
+  const TimePoint now = env_.now();
+  Chapter& chapter = *stream.chapter;
+  const TimePoint moved =
+      std::max(stream.opened, chapter.neighbour != nullptr ? chapter.neighbour->stepped : TimePoint{});
+  if (stream.reads >= 3 || now - moved >= Scheduler::linger) return false;
+  if (now - stream.looked_at < 1s || !chapter.mount->is_worth_warming(Audience::neighbours, now)) return true;
+  if (readers_.is_sweeping(*chapter.mount) && now - stream.opened < longest_page) return true;
+  stream.looked_at = now;
+  // It is getting its bytes, so the silence since its open is no wait.
+  const auto demand = neighbours_.find(chapter.path);
+  if (demand != neighbours_.end() && !demand->second.has_read && moved - stream.opened >= 2s)
+    end_neighbour(demand, false);
+
+  const bool is_back = now - std::exchange(chapter.used, std::max(chapter.used, moved)) >= Scheduler::linger;
+  chapter.burst = {
+      .has_news = true, .is_over = false, .is_explained = false, .follows_a_pause = true, .is_silent = true};
+  locate(stream.chapter, is_back);
+  return true;
+}
+
 void Engine::closed(const storage::Path& file) {
+  if (const auto stream = streams_.find(file); stream != streams_.end() && --stream->second.opens == 0)
+    streams_.erase(stream);
   if (const auto known = neighbours_.find(file); known != neighbours_.end()) end_neighbour(known, true);
 }
 
@@ -392,12 +425,13 @@ void Engine::tick(TimePoint now) {
   for (auto at = neighbours_.begin(); at != neighbours_.end();) {
     at = now - at->second.progressed >= patience_with(at->second) ? end_neighbour(at, false) : std::next(at);
   }
+  for (auto at = streams_.begin(); at != streams_.end();) at = look_at(at->second) ? std::next(at) : streams_.erase(at);
   if (now - last_change_ >= sweep_period) {
     for (const storage::Path& folder : std::exchange(changed_folders_, {})) deck_.folder_was_read(folder, true);
   }
   readers_.tick();
-  const bool is_busy =
-      !neighbours_.empty() || !requests_.empty() || !changed_folders_.empty() || !readers_.is_at_rest();
+  const bool is_busy = !neighbours_.empty() || !streams_.empty() || !requests_.empty() || !changed_folders_.empty() ||
+                       !readers_.is_at_rest();
   const bool sweeps = now >= next_sweep_;
   if (sweeps) {
     next_sweep_ = now + sweep_period;

@@ -52,8 +52,8 @@ class Engine {
   /// A reader is about to be at this page, or at the start of this chapter.
   void announce(const Client& client, const storage::Path& path);
 
-  /// What other programs do to pages and one-file chapters. An open alone moves nobody: that is what another daemon's
-  /// warming looks like.
+  /// What other programs do to pages and one-file chapters. An open alone proves no reader: that is what another
+  /// daemon's warming looks like.
   void opened(const storage::Path& file);
   void was_read(const storage::Path& file);
   void closed(const storage::Path& file);
@@ -77,6 +77,12 @@ class Engine {
 
  private:
   using Neighbours = std::unordered_map<storage::Path, Demand>;
+  /// Video or audio that another program has open. One that sends it with a single call raises no event until the end.
+  struct Stream {
+    ChapterPtr chapter;
+    std::size_t opens = 0, reads = 0;  ///< Read events since the latest open.
+    TimePoint opened, looked_at;
+  };
 
   [[nodiscard]] Demand begin(const storage::Path& file, std::optional<Client> client);
   void take_slot(Demand& demand);
@@ -92,6 +98,8 @@ class Engine {
   [[nodiscard]] static Duration patience_with(const Demand& demand);
   [[nodiscard]] static Duration time_for_a_read(const Demand& demand);
   [[nodiscard]] bool is_a_pause(const Demand& demand, Duration silence) const;
+  void locate(const ChapterPtr& chapter, bool is_back);
+  [[nodiscard]] bool look_at(Stream& stream);
   Neighbours::iterator end_neighbour(Neighbours::iterator at, bool was_closed);
   void write_seen_line(const Demand& demand, const Timing& timing);
 
@@ -108,6 +116,7 @@ class Engine {
   Locator locator_;
   std::list<Demand> requests_;
   Neighbours neighbours_;
+  std::unordered_map<storage::Path, Stream> streams_;
   std::set<storage::Path> changed_folders_;
   Seen seen_;
   TimePoint next_tick_ = TimePoint::max(), next_sweep_, last_change_;

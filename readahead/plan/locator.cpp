@@ -224,6 +224,8 @@ void Locator::follow(const ChapterPtr& chapter, const std::vector<Residency>& re
     scheduler_.use(*chapter, page, Audience::neighbours, timing, is_a_reader);
   }
   burst.is_explained = true;
+  // Another daemon's warming brings cold pages in too, but leaves warm ones alone.
+  if (burst.is_silent && span.was_cold) burst.follows_a_pause = false;
   access(chapter, is_jump ? span.first : *at + 1, span.last, !is_first || (spans.size() == 1 && !only_opens));
 }
 

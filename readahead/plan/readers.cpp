@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "readahead/naming/file_names.h"
 #include "trace/measure.h"
 
 namespace pagewarm::plan {
@@ -143,7 +144,7 @@ void Readers::jump(Reader& reader, const Access& access) {
   if (access.chapter->visit.opens > 1 && access.last > 0) reader.used = std::max<std::size_t>(reader.used, 1);
   lose_score(reader, proof);
   move(reader, access.chapter, access.last);
-  reader.stepped = now;
+  reader.jumped = reader.stepped = now;
 
   if (const Place* place = deck_.place_near(access.client, *access.chapter, access.first))
     come_back(reader, access, *place);
@@ -239,6 +240,9 @@ void Readers::aim(Reader& reader) {
   window.is_refilling |= earned < limit + growth;
   window.ahead = reader.swallows_ahead ? Window::unbounded : std::min(earned, limit);
   window.chapters = reader.swallows_ahead ? 1 + *reader.swallows_ahead : Window::unbounded;
+  // A media server's scan reads the start of every file and is gone. A player has a buffer to wait with.
+  const bool is_media = naming::medium_of(window.chapter->path.name()) != naming::Medium::print;
+  if (is_media && !reader.is_trusted() && env_.now() - reader.jumped < 2s) window.ahead = 0;
   const bool may_hold = scheduler_.limits.has_deck && scheduler_.limits.deck_bytes > 0 && !mount.obstacle_to_holding();
   window.held = reader.is_slow && !reader.is_trusted() && may_hold ? held_for_a_slow_reader : 0;
   // A race has the kernel's own read-ahead, and ours would only take turns with it.

@@ -43,7 +43,7 @@ struct Reader {
   /// Its service takes a chapter at a time, and this many chapters beyond the one that the person is in.
   std::optional<std::size_t> swallows_ahead;
   double recent_seconds = 0.3, recent_pages = 1;  ///< The pace, as a quotient of two decaying sums.
-  TimePoint stepped;
+  TimePoint jumped, stepped;
   PlaceId place = 0;
   /// For one that has resumed where its place is: how far it has to read to pass that.
   std::optional<std::ptrdiff_t> pages_to_place;

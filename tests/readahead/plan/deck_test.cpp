@@ -178,6 +178,18 @@ TEST(Deck, APlayerHasAPlaceAtAnyBitRate) {
   EXPECT_THAT(places_of(nas), ElementsAre(testing::StartsWith("A/1.pdf:59")));
 }
 
+TEST(Deck, WorksBesideAServerThatSendsAFilmWithOneCall) {
+  Simulation::Knobs knobs = sleepy;
+  knobs.reads_raise_events = false;
+  Simulation nas(knobs);
+  nas.add_series("A", 1, 400, ".mkv", 512);
+  const auto waits = nas.sit({"A/1.mkv", 100, 60});
+  EXPECT_LT(to_ms(sum(std::span(waits).subspan(6))), 10);
+  night(nas);
+  EXPECT_LT(to_ms(longest(nas.sit({"A/1.mkv", 155, 100}))), 5);
+  EXPECT_THAT(places_of(nas), ElementsAre(testing::StartsWith("A/1.mkv:25")));
+}
+
 TEST(Deck, AChapterThatArrivesForAFinishedSeriesGoesOnIt) {
   Simulation nas(sleepy);
   nas.add_series("A", 1, 20, ".cbz");

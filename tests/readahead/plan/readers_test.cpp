@@ -198,6 +198,15 @@ TEST(Readers, AnImportOfArchivesWithoutADirectoryIsNotLookedInto) {
   EXPECT_LE(nas.lookups, 12);
 }
 
+TEST(Readers, AMediaServersScanGetsNothing) {
+  Simulation nas({});
+  nas.add_series("A", 30, 100, ".mkv", 512);
+  for (int episode = 1; episode <= 30; ++episode) nas.sit({"A/" + std::to_string(episode) + ".mkv", 0, 4, 50ms});
+  nas.pass(1min);
+  EXPECT_EQ(nas.bytes_ahead(), 0);
+  EXPECT_THAT(nas.engine.deck().all(), IsEmpty());
+}
+
 TEST(Readers, OneIsFollowedInTheMiddleOfAScan) {
   Simulation nas({.seek = 50ms, .spindles = 2});
   nas.add_series("Scanned", 300, 20, "", 100);

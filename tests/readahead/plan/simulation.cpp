@@ -282,7 +282,7 @@ void Simulation::read_as_neighbour(const std::shared_ptr<Handle>& handle, std::d
   const TimePoint done = fetch(*handle, extents.front(), now_) + 20us;
   extents.pop_front();
   at(done, [=, this] {
-    engine.was_read(path_of(handle->name));
+    if (knobs.reads_raise_events) engine.was_read(path_of(handle->name));
     read_as_neighbour(handle, extents, then);
   });
 }

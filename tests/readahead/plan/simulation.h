@@ -29,6 +29,7 @@ class Simulation final : public Env {
     std::uint64_t budget_mb = 1024, deck_mb = 256;
     std::optional<double> bytes_per_second;
     std::uint64_t memory_page_bytes = 16 << 10;
+    bool reads_raise_events = true;
   };
   /// How someone reads. A neighbour opens the file for each page, unless it is sliced.
   struct Sitting {
