@@ -14,9 +14,9 @@ RUN own=$(dpkg --print-architecture) \
  && apt-get install -y --no-install-recommends dpkg-dev
 COPY . .
 ARG JOBS
+RUN dpkg-architecture -a "$(cat /arch)" -c tools/build.sh --toolchain cmake/cross.cmake
 # The libraries to install come from the programs themselves, so that this suits any processor and Debian release.
 RUN eval "$(dpkg-architecture -a "$(cat /arch)" --print-set)" \
- && tools/build.sh --toolchain cmake/cross.cmake \
  && cmake --install build --component programs --strip --prefix /out \
  && "$DEB_HOST_GNU_TYPE-g++" -O2 -s -o /out/claim-data docker/claim_data.cpp \
  && mkdir debian && touch debian/control \

@@ -52,7 +52,10 @@ deploy=(
   netavark:/usr/lib/podman/netavark aardvark-dns:/usr/lib/podman/aardvark-dns mmdebstrap:mmdebstrap
   systemd-container:systemd-nspawn procps:pgrep util-linux-extra:fincore zip:zip unzip:unzip
 )
-emulator=(qemu-system-arm:qemu-system-aarch64 qemu-user-static:qemu-aarch64-static cpio:cpio kmod:depmod)
+emulator=(
+  qemu-system-arm:qemu-system-aarch64 qemu-user-static:qemu-aarch64-static arch-test:arch-test cpio:cpio kmod:depmod
+  e2fsprogs:mke2fs
+)
 
 is_present() {
   case $1 in
@@ -112,7 +115,7 @@ for argument; do
     --lint) wanted+=("${lint[@]}") ;;
     --race) wanted+=("${race[@]}") ;;
     --package) wanted+=("${package[@]}") ;;
-    --deploy) wanted+=("${tests[@]}" "${package[@]}" "${deploy[@]}") ;;
+    --deploy) wanted+=("${test_build[@]}" "${package[@]}" "${deploy[@]}") ;;
     --emulator) wanted+=("${emulator[@]}") ;;
     --arch=?*) arch=${argument#*=} ;;
     --dry-run) dry_run=true ;;

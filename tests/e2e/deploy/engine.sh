@@ -2,6 +2,7 @@
 # A Docker engine of one script's own. run.sh has put that script in new namespaces, and left the machine's network and
 # mount namespaces open as descriptors 3 and 4.
 
+unset DOCKER_CONTEXT DOCKER_TLS_VERIFY
 export DOCKER_HOST=unix:///run/docker.sock DOCKER_CONFIG=/run/docker-client
 export PATH=$WORK/engine/usr/bin:$WORK/engine/usr/sbin:$PATH
 
@@ -23,14 +24,14 @@ stop_docker() {
 }
 
 start_docker() {
-  mount -t tmpfs -o mode=755 tmpfs /run
+  use_own_run
   mount --make-rshared /
   go_online
   echo '{"deprecated-key-path": "/run/key.json"}' >/run/docker.json
   printf 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]\n' >/run/containerd.toml
   containerd --config /run/containerd.toml --root "$WORK/containerd" &>"$WORK/containerd.log" &
   dockerd --config-file /run/docker.json --containerd /run/containerd/containerd.sock --data-root "$WORK/docker" \
-    &>"$WORK/docker.log" &
+    --cgroup-parent pagewarm-test &>"$WORK/docker.log" &
   engine=$!
   trap stop_docker EXIT
   check "Docker answers" eventually docker info

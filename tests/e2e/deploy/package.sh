@@ -11,7 +11,7 @@ unit_has() { says "$2" inside systemctl show --value --property "$1" pagewarmd; 
 serves() { inside curl -fsS "http://localhost:8484/files/$1/${page// /%20}" | cmp - "$2/$page"; }
 
 boot() {
-  mount -t tmpfs -o mode=755 tmpfs /run
+  use_own_run
   systemd-nspawn --quiet --register=no --keep-unit --private-network --boot -D "$root" </dev/null &>"$WORK/boot.log" &
   machine=$!
   trap 'kill $machine && wait $machine' EXIT

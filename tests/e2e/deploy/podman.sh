@@ -6,7 +6,8 @@ source tests/e2e/deploy/steps.sh
 
 here=/run/test
 nas=$here/nas
-export COMICS=$nas PUID=1234 PGID=1234 DOCKER_HOST=unix:///run/podman.sock
+export COMICS=$nas PUID=1234 PGID=1234 DOCKER_HOST=unix:///run/podman.sock DOCKER_CONFIG=/run/docker-client
+unset CONTAINER_HOST CONTAINER_CONNECTION DOCKER_CONTEXT DOCKER_TLS_VERIFY
 export DISABLE_HC_SYSTEMD=true # no systemd is here to time the health checks
 
 compose() { docker-compose --progress quiet -p comics -f $here/compose.yaml "$@"; }
@@ -30,10 +31,11 @@ read_three_pages() {
 address_of() { podman inspect --format '{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}' "$1"; }
 
 set_up() {
-  mount -t tmpfs -o mode=755 tmpfs /run
+  use_own_run
   mount -t tmpfs tmpfs /dev/shm # podman's locks, which go with its state in /run
   mount --make-rshared /
   ip link set lo up
+  for name in pagewarm nginx; do podman load --quiet --input "$WORK/$name-image.tar" >&2; done
   mkdir -p $nas $here/source
   in_a_new_container --user 0 -v $here/source:/demo pagewarm pagewarm demo /demo >/dev/null
   sed 's|gotson/komga|localhost/nginx|' docker/compose.yaml >$here/compose.yaml

@@ -59,7 +59,6 @@ test_podman() {
   cmake --preset dev >&2
   cmake --build build/dev --target slownas >&2
   configure_podman
-  for name in pagewarm nginx; do podman load --quiet --input "$WORK/$name-image.tar" >&2; done
   isolated tests/e2e/deploy/podman.sh
 }
 

@@ -89,6 +89,12 @@ follows_a_neighbour() {
   show "$@" pagewarm deck
 }
 
+# Hides the machine's /run, and with it the socket of any engine that the machine has.
+use_own_run() {
+  (($$ == 1)) || { echo "this is only for run.sh, which gives it namespaces of its own" >&2 && exit 1; }
+  mount -t tmpfs -o mode=755 tmpfs /run
+}
+
 # Every script runs in a PID namespace or a machine of its own, so these can only be its own.
 no_process_is_left() { ! pgrep -a -x 'pagewarmd|pagewarm-cache'; }
 

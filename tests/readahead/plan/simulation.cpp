@@ -50,7 +50,7 @@ Simulation::Simulation(const Knobs& chosen) : knobs(chosen) {
                      .deck_bytes = knobs.deck_mb << 20,
                      .has_deck = knobs.deck_mb > 0,
                      .bytes_per_second = knobs.bytes_per_second,
-                     .memory_page_bytes = 4096});
+                     .memory_page_bytes = knobs.memory_page_bytes});
 }
 
 void Simulation::add_series(const std::string& series, int chapters, std::size_t pages, const std::string& extension,
