@@ -9,7 +9,7 @@ disk=$WORK/arm64-disk
 guest=$WORK/arm64-guest
 
 build() {
-  start_docker
+  start_docker arm64-docker
   # The image's last stage runs apt for arm64. Unless the machine has this already, it goes with our mount.
   mount -t binfmt_misc binfmt_misc /proc/sys/fs/binfmt_misc
   [[ -e /proc/sys/fs/binfmt_misc/qemu-aarch64 ]] || cat /usr/lib/binfmt.d/qemu-aarch64.conf >/proc/sys/fs/binfmt_misc/register

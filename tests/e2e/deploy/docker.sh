@@ -20,7 +20,7 @@ first_block() { awk -v fence='```'"$1" '$0 == fence { on = 1; next } on && /^```
 use_readme() { first_block yaml README.md | sed -e "s|/mnt/nas/comics|$1|" -e "${2:-}" >$here/compose.yaml; }
 
 set_up() {
-  start_docker
+  start_docker docker
   import_root base debian:12-slim
   rm -rf "$library" && make_volume "$library" && chown -R 1000:1000 "$library"
   mkdir -p $here/{pagewarm,private,shared}
@@ -33,14 +33,14 @@ set_up() {
 build() {
   use_readme $here/private/comics
   docker-compose --project-directory $here -p comics build ${JOBS:+--build-arg "JOBS=$JOBS"} >&2
-  docker tag comics-pagewarm localhost/pagewarm
+  for name in pagewarm localhost/pagewarm; do docker tag comics-pagewarm $name; done
   docker build --build-arg BASE=debian:12-slim -t localhost/nginx - <tests/e2e/deploy/nginx.Dockerfile >&2
   for name in pagewarm nginx; do docker save -o "$WORK/$name-image.tar" localhost/$name; done
   docker image prune -f --filter until=24h >/dev/null
 }
 
 on_a_private_mount() {
-  mount --bind "$library" $here/private/comics
+  mount --bind --make-private "$library" $here/private/comics
   use_readme $here/private/comics 's|/library:ro|&,rslave|'
   check "this mount refuses rslave, as a Synology's does" refuses 'not a shared or slave mount' compose up -d
   use_readme $here/private/comics
@@ -74,38 +74,66 @@ as_another_user() {
   check "compose removes it, with its data" compose down --volumes
 }
 
-# with_a_data_folder WHICH
 with_a_data_folder() {
   use_readme $here/private/comics 's|pagewarm:/data|./data:/data|'
-  check "it starts with a ./data that $1" compose up -d
+  check "it starts with a ./data that is missing" compose up -d
   check "and finds the library" eventually sees_the_library
   compose down && rm -r $here/data
+  install -d -o 1026 -g 100 $here/data
+  compose up -d
+  check "with someone else's empty ./data, the log names both users" eventually says 'uid 1000.*uid 1026' compose logs
+  check "and the folder is still theirs" says '^1026$' stat -c %u $here/data
+  compose down
 }
 
-# mounted_late KIND [SED_SCRIPT]
-mounted_late() {
-  use_readme "$here/$1/comics" "${2:-}"
-  check "it starts before the NAS is mounted, on a $1 mount${2:+, with rslave}" compose up -d
+# Only their commands: neither system is here.
+as_the_nas_pages_say() {
+  check "the Unraid page's command starts it" bash -ec "$(
+    first_block sh docs/unraid.md | sed -e '/^docker build/d' -e "s|/mnt/user/|$here/private/|" -e "s|/mnt/cache/|$here/|"
+  )"
+  check "and it finds the library" eventually status_has '.roots[0].chapters == 1' docker exec pagewarm
+  docker rm -f pagewarm >/dev/null
+  first_block yaml docs/truenas.md | sed -e "s|/mnt/tank/comics|$here/private/comics|" -e "s|/mnt/tank/|$here/|" >$here/compose.yaml
+  check "the TrueNAS page's lines start it" compose up -d
+  check "and it finds the library" eventually sees_the_library
+  compose down
+}
+
+# start_unmounted KIND UPTIME_SECONDS [SED_SCRIPT]
+start_unmounted() {
+  echo "$2.00 0.00" >$here/uptime
+  use_readme "$here/$1/comics" "${3:-}; \\|:/library|a\\      - $here/uptime:/proc/uptime:ro"
+  check "it starts before the NAS is mounted, $2 s after boot, on a $1 mount${3:+, with rslave}" compose up -d
   check "and says that the library is empty" eventually status_has '.roots[0].state == "empty"' inside
-  mount --bind "$library" "$here/$1/comics"
+}
+
+is_there_to_stay() { says '^pagewarmd$' inside cat /proc/1/comm; }
+
+mounted_late() {
+  start_unmounted private 60
+  mount --bind "$library" $here/private/comics
   check "the library appears once it is mounted" eventually sees_the_library
-  if [[ -n ${2:-} ]]; then
-    check "with no restart" container_has .RestartCount '^0$'
-  else
-    check "after a restart, which the log explains" says 'restart policy' compose logs
-  fi
-  check "from then on the daemon is PID 1, and stays" says '^pagewarmd$' inside cat /proc/1/comm
-  compose down --volumes && umount "$here/$1/comics"
+  check "after a restart, which the log explains" says 'restart policy' compose logs
+  check "from then on the daemon stays" is_there_to_stay
+  compose down --volumes && umount $here/private/comics
+
+  start_unmounted shared 3600
+  check "so long after boot, it does not restart" is_there_to_stay
+  check "and the log says what to do" says 'mount it, then restart the container' compose logs
+  compose down --volumes
+
+  start_unmounted shared 60 's|/library:ro|&,rslave|'
+  check "it needs no restart" is_there_to_stay
+  mount --bind "$library" $here/shared/comics
+  check "the library appears once it is mounted" eventually sees_the_library
+  compose down --volumes
 }
 
 set_up
 build
 on_a_private_mount
 as_another_user
-with_a_data_folder "is missing"
-install -d -o 1026 -g 100 $here/data
-with_a_data_folder "someone else has just made"
+with_a_data_folder
+as_the_nas_pages_say
 umount $here/private/comics
-mounted_late private
-mounted_late shared
-mounted_late shared 's|/library:ro|&,rslave|'
+mounted_late

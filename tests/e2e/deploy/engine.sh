@@ -23,15 +23,16 @@ stop_docker() {
   kill "$engine" && wait "$engine"
 }
 
+# start_docker NAME: its images stay under that name for the next run.
 start_docker() {
   use_own_run
   mount --make-rshared /
   go_online
   echo '{"deprecated-key-path": "/run/key.json"}' >/run/docker.json
   printf 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]\n' >/run/containerd.toml
-  containerd --config /run/containerd.toml --root "$WORK/containerd" &>"$WORK/containerd.log" &
-  dockerd --config-file /run/docker.json --containerd /run/containerd/containerd.sock --data-root "$WORK/docker" \
-    --cgroup-parent pagewarm-test &>"$WORK/docker.log" &
+  containerd --config /run/containerd.toml --root "$WORK/$1-containerd" &>"$WORK/$1-containerd.log" &
+  dockerd --config-file /run/docker.json --containerd /run/containerd/containerd.sock --data-root "$WORK/$1" \
+    --cgroup-parent pagewarm-test &>"$WORK/$1.log" &
   engine=$!
   trap stop_docker EXIT
   check "Docker answers" eventually docker info

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Deploys pagewarm for real, with no image registry. Needs root on Debian 12, and for the image, Compose 2 or later as
-# docker-compose on PATH.
+# Deploys pagewarm for real, with no image registry. Needs root on Debian 12, and for the image, Docker Compose 2 or later.
 #
 #   tests/e2e/deploy/run.sh [PART...]     image and package by default
 #
@@ -8,13 +7,14 @@
 #   package    under systemd-nspawn
 #   arm64      the image, cross-built, in emulated machines
 #
-# What it makes stays in build/deploy, and makes the next run quicker.
+# It installs the packages that it needs, podman among them. Its engines run in namespaces of their own, apart from any
+# that the machine has. What it makes stays in build/deploy, and makes the next run quicker. JOBS limits the compilers.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 source tests/e2e/deploy/steps.sh
 
-((EUID == 0)) || { echo "this needs root" >&2 && exit 1; }
 export WORK=$PWD/build/deploy
+export PATH=$PATH:/usr/sbin:/usr/libexec/docker/cli-plugins:/usr/local/lib/docker/cli-plugins
 export CONTAINERS_CONF=$WORK/containers.conf CONTAINERS_STORAGE_CONF=$WORK/storage.conf
 
 # Unpacked and not installed, which would start an engine for the whole machine.
@@ -63,7 +63,6 @@ test_podman() {
 }
 
 test_image() {
-  command -v docker-compose >/dev/null || { echo "docker-compose is not on PATH" >&2 && exit 1; }
   test_docker
   test_podman
 }
@@ -85,15 +84,21 @@ test_package() {
   isolated tests/e2e/deploy/package.sh
 }
 
+stop() { echo "run.sh: $1" >&2 && exit 2; }
+
 (($# > 0)) || set -- image package
+for part; do
+  [[ $part =~ ^(image|package|arm64)$ ]] || stop "there is no part called $part: name image, package or arm64"
+  if [[ $part == image && $(docker-compose version --short 2>/dev/null || echo 1.) == 1.* ]]; then
+    stop "the image's test needs Docker Compose 2 or later: install docker-compose-plugin, or put docker-compose on PATH"
+  fi
+done
+((EUID == 0)) || stop "this needs root"
+
 tools/install-deps.sh --deploy
 mkdir -p "$WORK"
 for part; do
   echo "== $part"
-  case $part in
-    image) test_image ;;
-    package) test_package ;;
-    arm64) test_arm64 ;;
-    *) echo "there is no part called $part: name image, package or arm64" >&2 && exit 2 ;;
-  esac
+  "test_$part"
 done
+echo "All passed."
