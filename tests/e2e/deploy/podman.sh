@@ -6,7 +6,7 @@ source tests/e2e/deploy/steps.sh
 
 here=/run/test
 nas=$here/nas
-export COMICS=$nas PUID=1234 PGID=1234 DOCKER_HOST=unix:///run/podman.sock DOCKER_CONFIG=/run/docker-client
+export COMICS=$nas PUID=1234 PGID=1234 DOCKER_HOST=unix:///run/podman.sock
 unset CONTAINER_HOST CONTAINER_CONNECTION DOCKER_CONTEXT DOCKER_TLS_VERIFY
 export DISABLE_HC_SYSTEMD=true # no systemd is here to time the health checks
 

@@ -56,8 +56,7 @@ test_docker() {
 }
 
 test_podman() {
-  cmake --preset dev >&2
-  cmake --build build/dev --target slownas >&2
+  TARGETS=slownas tools/build.sh dev >&2
   configure_podman
   isolated tests/e2e/deploy/podman.sh
 }
