@@ -61,7 +61,7 @@ on_a_private_mount() {
   check "compose removes it" compose down
   drop_from_cache "$library/Long Walk/Volume 1.cbz"
   check "a new container starts" compose up -d
-  check "and holds the same place" eventually status_has '.deck[0] | .page == 18 and .bytes > 0 and .held == .bytes' inside
+  check "and holds the same place" eventually status_has '.deck[0] | .page == 20 and .bytes > 0 and .held == .bytes' inside
 }
 
 as_another_user() {

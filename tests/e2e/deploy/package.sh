@@ -45,10 +45,10 @@ beside_a_neighbour() {
   check "it restarts on another library" inside systemctl restart pagewarmd
   check "and gets ready" eventually inside pagewarm health --ready
   follows_a_neighbour "$root/srv/volumes" inside
-  check "the daemon and its helper run under the unit's filter, with no capability" \
-    says '^2$' grep -zcP 'CapEff:\t0+\n(.|\n)*Seccomp:\t2' <(
-      for pid in $(pgrep -x 'pagewarmd|pagewarm-cache'); do cat "/proc/$pid/status" && printf '\0'; done
-    )
+  for name in pagewarmd pagewarm-cache; do
+    check "$name runs under the unit's filter, with no capability" \
+      says $'CapEff:\t0{16}.*Seccomp:\t2' cat "/proc/$(pgrep -x $name)/status"
+  done
   check "systemd stops it" inside systemctl stop pagewarmd
   check "without having to kill it" unit_has Result '^success$'
   check "no process is left" no_process_is_left

@@ -78,12 +78,13 @@ follows_a_neighbour() {
   drop_from_cache "$volume"
   read_pages "$volume" {1..12}
   check "it reads ahead of a neighbour in an archive" eventually status_has '.readers[0].leadPages >= 10' "$@"
-  # Counting opens would make this page 14.
-  read_pages "$volume" 17 18
+  # Counting opens would make this page 14. Newer kernels cache, and mark as read, up to 2 MB as one piece, which can
+  # take in the next page. No such piece reaches from page 20 that far into page 21.
+  read_pages "$volume" 19 20
   check "it knows that neighbour's page exactly, after a skip" \
-    eventually status_has '.readers[0] | .page == 18 and .exact' "$@"
+    eventually status_has '.readers[0] | .page == 20 and .exact' "$@"
   check "the place is on deck, and held in full" \
-    eventually status_has '.deck[0] | .page == 18 and .bytes > 4000000 and .held == .bytes' "$@"
+    eventually status_has '.deck[0] | .page == 20 and .bytes > 4000000 and .held == .bytes' "$@"
   check "the kernel keeps that much when told to drop the file" keeps_only_the_deck "$volume" "$@"
   check "the helper process is running" pgrep -x pagewarm-cache
   show "$@" pagewarm deck
