@@ -52,7 +52,7 @@ beside_a_neighbour() {
   check "systemd stops it" inside systemctl stop pagewarmd
   check "without having to kill it" unit_has Result '^success$'
   check "no process is left" no_process_is_left
-  check "the deck is stored" says 'Volume 1' cat "$root/var/lib/pagewarm/deck.json"
+  check "the deck is stored" says 'Volume%201' cat "$root/var/lib/pagewarm/deck.json"
 }
 
 lose_library() {
