@@ -4,7 +4,7 @@
 #   docker compose up -d
 #
 # Both bind the one mount on the host: that is how they share a page cache, and how pagewarm sees Komga's reads.
-# rslave lets the NAS be mounted after they have started.
+# rslave lets the NAS be mounted after they have started. On a Synology, which refuses it, use the README's lines.
 services:
   komga:
     image: gotson/komga

@@ -15,7 +15,7 @@ build() {
   [[ -e /proc/sys/fs/binfmt_misc/qemu-aarch64 ]] || cat /usr/lib/binfmt.d/qemu-aarch64.conf >/proc/sys/fs/binfmt_misc/register
   make_root base-arm64 --architectures=arm64
   import_root base debian:12-slim
-  import_root base-arm64 localhost/base-arm64 --platform linux/arm64
+  import_root base-arm64 localhost/base-arm64:latest arm64
   DOCKER_BUILDKIT=1 docker build --progress plain --platform linux/arm64 --build-arg BASE=localhost/base-arm64 \
     --build-arg BUILD_BASE=debian:12-slim ${JOBS:+--build-arg "JOBS=$JOBS"} -f docker/Dockerfile -t pagewarm-arm64 . >&2
 }

@@ -86,15 +86,15 @@ with_a_data_folder() {
   compose down
 }
 
-# Only their commands: neither system is here.
-as_the_nas_pages_say() {
-  check "the Unraid page's command starts it" bash -ec "$(
-    first_block sh docs/unraid.md | sed -e '/^docker build/d' -e "s|/mnt/user/|$here/private/|" -e "s|/mnt/cache/|$here/|"
-  )"
-  check "and it finds the library" eventually status_has '.roots[0].chapters == 1' docker exec pagewarm
-  docker rm -f pagewarm >/dev/null
-  first_block yaml docs/truenas.md | sed -e "s|/mnt/tank/comics|$here/private/comics|" -e "s|/mnt/tank/|$here/|" >$here/compose.yaml
-  check "the TrueNAS page's lines start it" compose up -d
+as_the_manual_says() {
+  local page paths="s,/mnt/(nas|user|tank)/comics,$here/private/comics,; s,/mnt/(cache|tank)/,$here/,"
+  for page in docs/{deploying,unraid}.md; do
+    check "the docker run command of $page starts it" bash -ec "$(grep -A 1 '^docker run' "$page" | sed -E "$paths")"
+    check "and it finds the library" eventually status_has '.roots[0].chapters == 1' docker exec pagewarm
+    docker rm -f pagewarm >/dev/null
+  done
+  first_block yaml docs/truenas.md | sed -E "$paths" >$here/compose.yaml
+  check "the lines of docs/truenas.md start it" compose up -d
   check "and it finds the library" eventually sees_the_library
   compose down
 }
@@ -134,6 +134,6 @@ build
 on_a_private_mount
 as_another_user
 with_a_data_folder
-as_the_nas_pages_say
+as_the_manual_says
 umount $here/private/comics
 mounted_late

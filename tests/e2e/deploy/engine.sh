@@ -38,5 +38,13 @@ start_docker() {
   check "Docker answers" eventually docker info
 }
 
-# import_root FILE NAME [OPTION...]
-import_root() { docker image inspect "$2" &>/dev/null || docker import "${@:3}" "$WORK/$1.tar" "$2" >&2; }
+# import_root FILE NAME [PROCESSOR]. This release's `docker import` would take any root for this machine's processor.
+import_root() {
+  local processor=${3:-$(dpkg --print-architecture)} sum
+  [[ $(docker image inspect --format '{{.Architecture}}' "$2" 2>/dev/null) == "$processor" ]] && return
+  read -r sum _ < <(sha256sum "$WORK/$1.tar")
+  jq -n --arg processor "$processor" --arg layer "sha256:$sum" \
+    '{os: "linux", architecture: $processor, config: {}, rootfs: {type: "layers", diff_ids: [$layer]}}' >/run/config.json
+  jq -n --arg name "$2" --arg file "$1.tar" '[{Config: "config.json", RepoTags: [$name], Layers: [$file]}]' >/run/manifest.json
+  tar -c -C /run config.json manifest.json -C "$WORK" "$1.tar" | docker load >&2
+}

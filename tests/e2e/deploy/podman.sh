@@ -20,9 +20,10 @@ all_read() { (($(pages_read "$1") == 12)); }
 
 fetch_from_nginx() { curl -fsS --noproxy '*' -o /dev/null -w '%{time_total}' "http://$nginx:25600/${1// /%20}"; }
 
-read_three_pages() {
+# Enough to earn a window that covers the next chapter.
+read_nine_pages() {
   local page
-  for page in 1 2 3; do
+  for page in {1..9}; do
     echo "      page $page: $(fetch_from_nginx "$1/00$page.png") s"
     sleep 1 # a reader's pace, which is what tells one from a scan
   done
@@ -74,11 +75,10 @@ beside_nginx() {
   build/dev/test-bin/slownas $here/source $nas $here/nas.log 150
   check "the library appears when the NAS is mounted" eventually status_has '.ready and .roots[0].chapters == 12' inside
   nginx=$(address_of comics-komga-1)
-  read_three_pages "Amber Road/Chapter 1"
+  read_nine_pages "Amber Road/Chapter 1"
   check "the rest of nginx's chapter was warmed from the other container" eventually all_read "Amber Road/Chapter 1"
   check "so was the next chapter" eventually all_read "Amber Road/Chapter 2"
   check "and no other series" test "$(pages_read "Blue Hour")" = 0
-  echo "      page 4, warmed: $(fetch_from_nginx "Amber Road/Chapter 1/004.png") s"
   show inside pagewarm status
 }
 
@@ -102,7 +102,7 @@ as_a_sidecar() {
   check "podman kube play starts the sidecar manifest" podman kube play --replace $here/sidecar.yaml
   check "the sidecar is ready" eventually podman exec comics-pagewarm pagewarm health --ready
   nginx=$(address_of comics-komga)
-  read_three_pages "Cedar Pass/Volume 1/Chapter 1"
+  read_nine_pages "Cedar Pass/Volume 1/Chapter 1"
   check "it warms nginx's next chapter" eventually all_read "Cedar Pass/Volume 1/Chapter 2"
 }
 
