@@ -25,6 +25,13 @@ bool is_same_version(const formats::Chapter& one, const formats::Chapter& other)
 
 }  // namespace
 
+bool Chapter::is_media() const { return naming::medium_of(path.name()) != naming::Medium::print; }
+
+std::size_t Chapter::pages_near() const {
+  return shape && is_media() ? std::clamp<std::uint64_t>((16 << 20) / std::max<std::uint64_t>(bytes_of(0), 1), 8, 64)
+                             : 8;
+}
+
 bool Chapter::is_all_but_finished_at(std::size_t page) const {
   return page + 1 + std::max<std::size_t>(3, pages() / 10) >= pages();
 }

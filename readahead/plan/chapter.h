@@ -120,6 +120,9 @@ struct Chapter {
   [[nodiscard]] std::size_t pages() const { return shape->pages.size(); }
   [[nodiscard]] bool is_one_file() const { return shape->kind != formats::Chapter::Kind::folder; }
   [[nodiscard]] bool is_sliced() const { return shape->kind == formats::Chapter::Kind::sliced; }
+  [[nodiscard]] bool is_media() const;
+  /// Services preload this many pages to either side, in any order. A player's burst is megabytes.
+  [[nodiscard]] std::size_t pages_near() const;
   /// What is left is credits, or as good as read.
   [[nodiscard]] bool is_all_but_finished_at(std::size_t page) const;
 

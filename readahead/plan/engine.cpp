@@ -306,7 +306,7 @@ bool Engine::look_at(Stream& stream) {
   Chapter& chapter = *stream.chapter;
   const TimePoint moved =
       std::max(stream.opened, chapter.neighbour != nullptr ? chapter.neighbour->stepped : TimePoint{});
-  if (stream.reads >= 3 || now - moved >= Scheduler::linger) return false;
+  if (stream.reads >= 8 || now - moved >= Scheduler::linger) return false;
   if (now - stream.looked_at < 1s || !chapter.mount->is_worth_warming(Audience::neighbours, now)) return true;
   if (readers_.is_sweeping(*chapter.mount) && now - stream.opened < longest_page) return true;
   stream.looked_at = now;
@@ -323,9 +323,12 @@ bool Engine::look_at(Stream& stream) {
 }
 
 void Engine::closed(const storage::Path& file) {
-  if (const auto stream = streams_.find(file); stream != streams_.end() && --stream->second.opens == 0)
-    streams_.erase(stream);
-  if (const auto known = neighbours_.find(file); known != neighbours_.end()) end_neighbour(known, true);
+  const auto known = neighbours_.find(file);
+  if (known == neighbours_.end()) return;
+  // A close that follows no read may be our own.
+  const auto stream = streams_.find(file);
+  if (stream != streams_.end() && known->second.has_read && --stream->second.opens == 0) streams_.erase(stream);
+  end_neighbour(known, true);
 }
 
 Engine::Neighbours::iterator Engine::end_neighbour(Neighbours::iterator at, bool was_closed) {

@@ -80,7 +80,8 @@ class Engine {
   /// Video or audio that another program has open. One that sends it with a single call raises no event until the end.
   struct Stream {
     ChapterPtr chapter;
-    std::size_t opens = 0, reads = 0;  ///< Read events since the latest open.
+    std::size_t opens = 0;
+    std::size_t reads = 0;  ///< Events, since the latest open.
     TimePoint opened, looked_at;
   };
 

@@ -13,7 +13,6 @@ const Client neighbour;
 
 /// Reading a sentinel's flag costs the kernel about 20 µs.
 constexpr std::size_t max_armed = 1024, max_armed_in_a_chapter = 112;
-constexpr std::size_t near_the_reader = 8;
 /// How far past a cold read the kernel's own read-ahead may have got.
 constexpr std::uint64_t spill_bytes = 4 << 20;
 /// As many read events as this are more than one page makes.
@@ -170,8 +169,8 @@ std::vector<Residency> Locator::pages_read(Chapter& chapter, const CacheReport& 
     const bool shows_use = sentinel.is_armed && now.was_mapped,
                shows_arrival = report.knows_residency && !sentinel.is_resident;
     // Dropped from the cache and back again, as after an open on many FUSE mounts.
-    const bool shows_return =
-        report.knows_residency && sentinel.is_armed && !now.was_mapped && !part.hold && page - next < near_the_reader;
+    const bool shows_return = report.knows_residency && sentinel.is_armed && !now.was_mapped && !part.hold &&
+                              page - next < chapter.pages_near();
     if (!is_masked(part) && shows_use && now.is_referenced) read[page] = Residency::warm;
     if (!is_masked(part) && (shows_arrival || shows_return) && now.is_resident) read[page] = Residency::cold;
     if (page == next && (is_masked(part) || !(shows_use || shows_arrival))) chapter.burst.could_be_missed = true;
@@ -197,7 +196,7 @@ void Locator::follow(const ChapterPtr& chapter, const std::vector<Residency>& re
   const std::size_t spill = pages_in_spill(*chapter);
   const auto goes_on = [&](const Span& span) {
     return at && span.last > *at &&
-           span.first <= *at + near_the_reader + (read[span.first] == Residency::cold ? spill : 0);
+           span.first <= *at + chapter->pages_near() + (read[span.first] == Residency::cold ? spill : 0);
   };
   const auto likelihood = [&](const Span& span) {
     const bool only_opens = chapter->parts[span.last].sentinel.is_in_opening;

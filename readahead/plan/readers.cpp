@@ -1,8 +1,8 @@
 #include "readahead/plan/readers.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "readahead/naming/file_names.h"
 #include "trace/measure.h"
 
 namespace pagewarm::plan {
@@ -14,8 +14,6 @@ constexpr std::size_t max_unproven_pages = 18, max_inexact_pages = 64;
 constexpr Duration max_lead = 5min;
 /// An import looks at a book's first and last few pages, so proof takes more steps than those make together.
 constexpr int proof = 8, max_score = 3 * proof;
-/// Preloading asks for pages this far to either side, in any order.
-constexpr std::ptrdiff_t preloading = 8;
 /// Quicker than these is no person or player, but thumbnails or a conversion.
 constexpr Duration quickest_page = 200ms, quickest_slice = 30ms;
 constexpr std::size_t held_for_a_slow_reader = 3;
@@ -40,12 +38,14 @@ void Readers::access(const Access& access) {
   reader.source = access.client.is_neighbour() ? "watch" : access.is_announced ? "api" : "request";
   if (reader.is_racing()) {
     lose_score(reader, 1);
+    reader.steps = std::min(reader.steps, reader.score);
     reader.pages_to_place.reset();
   }
 
   const std::optional<std::ptrdiff_t> to_first = distance(reader, *access.chapter, access.first);
   const auto span = static_cast<std::ptrdiff_t>(access.last - access.first);
-  if (!to_first || *to_first > preloading || *to_first + span < -preloading) {
+  const auto near = static_cast<std::ptrdiff_t>(access.chapter->pages_near());
+  if (!to_first || *to_first > near || *to_first + span < -near) {
     const bool goes_on = to_first.has_value() || (window.chapter && is_same_series(*window.chapter, *access.chapter));
     goes_on && !is_back ? jump(reader, access) : start_afresh(reader, access);
   } else if (*to_first + span > 0) {
@@ -94,7 +94,7 @@ TimePoint Readers::last_use(const Client& client, const Chapter& chapter) const 
 
 bool Readers::is_near(const Reader& reader, const Chapter& chapter, std::size_t page) {
   const std::optional<std::ptrdiff_t> pages = distance(reader, chapter, page);
-  return pages && std::abs(*pages) <= preloading;
+  return pages && std::cmp_less_equal(std::abs(*pages), chapter.pages_near());
 }
 
 Reader& Readers::reader_for(const Access& access) {
@@ -140,6 +140,7 @@ void Readers::jump(Reader& reader, const Access& access) {
   reader.pages_to_place.reset();
   reader.swallows_ahead.reset();
   reader.used /= 2;
+  reader.steps = 0;
   // In a sweep a chapter is not looked up for its first page.
   if (access.chapter->visit.opens > 1 && access.last > 0) reader.used = std::max<std::size_t>(reader.used, 1);
   lose_score(reader, proof);
@@ -184,13 +185,20 @@ void Readers::step(Reader& reader, const Access& access, std::size_t gap, std::s
   reader.recent_pages = reader.recent_pages * decay + count;
   reader.stepped = now;
   reader.used += pages - gap + 1;
+  const Window& from = reader.window;
+  if (from.chapter != access.chapter && from.page + 4 < from.chapter->pages()) {
+    reader.steps = 0;
+    reader.pages_to_place.reset();
+  }
   move(reader, access.chapter, access.last);
   if (reader.pages_to_place) *reader.pages_to_place -= static_cast<std::ptrdiff_t>(pages);
 
-  if (gap > 3 && !reader.is_trusted()) reader.score = 0;
+  if (gap > (access.chapter->is_media() ? access.chapter->pages_near() : 3) && !reader.is_trusted())
+    reader.score = reader.steps = 0;
   if (!access.follows_a_pause) return;
   ++access.chapter->visit.paced_steps;
   reader.score = std::min(reader.score + 1, max_score);
+  reader.steps = std::min(reader.steps + 1, proof);
   if (reader.score >= proof && !std::exchange(reader.is_proven, true)) {
     if (!reader.is_vouched_for) access.chapter->mount->refund(static_cast<int>(reader.window.ahead));
     // What looked like a service that swallows chapters was only its first look at this one.
@@ -199,10 +207,10 @@ void Readers::step(Reader& reader, const Access& access, std::size_t gap, std::s
       remove(*other);
     }
   }
-  const bool reads_on = reader.score > 1 && reader.pages_to_place.value_or(0) < 0;
+  // A look at the last page is not where someone stopped, and may be an import's.
+  const bool reads_on = reader.pages_to_place ? reader.steps > 1 && *reader.pages_to_place < 0 : reader.steps == proof;
   const Duration quickest = is_sliced ? quickest_slice : quickest_page;
-  if ((reader.is_proven || reads_on) && reader.recent_seconds >= to_seconds(quickest) * reader.recent_pages)
-    keep_place(reader);
+  if (reads_on && reader.recent_seconds >= to_seconds(quickest) * reader.recent_pages) keep_place(reader);
 }
 
 void Readers::lose_score(Reader& reader, int points) {
@@ -241,8 +249,7 @@ void Readers::aim(Reader& reader) {
   window.ahead = reader.swallows_ahead ? Window::unbounded : std::min(earned, limit);
   window.chapters = reader.swallows_ahead ? 1 + *reader.swallows_ahead : Window::unbounded;
   // A media server's scan reads the start of every file and is gone. A player has a buffer to wait with.
-  const bool is_media = naming::medium_of(window.chapter->path.name()) != naming::Medium::print;
-  if (is_media && !reader.is_trusted() && env_.now() - reader.jumped < 2s) window.ahead = 0;
+  if (window.chapter->is_media() && !reader.is_trusted() && env_.now() - reader.jumped < 2s) window.ahead = 0;
   const bool may_hold = scheduler_.limits.has_deck && scheduler_.limits.deck_bytes > 0 && !mount.obstacle_to_holding();
   window.held = reader.is_slow && !reader.is_trusted() && may_hold ? held_for_a_slow_reader : 0;
   // A race has the kernel's own read-ahead, and ours would only take turns with it.
@@ -348,7 +355,7 @@ bool Readers::is_sweeping(const Mount& mount) const {
 bool Readers::seems_a_reader(const Client& client, const Chapter& chapter, std::size_t pages) const {
   const Reader* reader = find(client, chapter);
   if (reader != nullptr && reader->is_trusted() && !reader->swallows_ahead) return !reader->is_racing();
-  return !is_sweeping(*chapter.mount) && (reader != nullptr ? reader->unpaused : 0) + pages <= std::size_t{preloading};
+  return !is_sweeping(*chapter.mount) && (reader != nullptr ? reader->unpaused : 0) + pages <= chapter.pages_near();
 }
 
 // A service that swallows a chapter or three and then stops has a reader. One that goes on is a copy.

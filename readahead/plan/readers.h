@@ -39,6 +39,7 @@ struct Reader {
   int score = 0;
   bool is_proven = false;
   bool is_vouched_for = false;  ///< By an announcement, or by its place on deck.
+  int steps = 0;                ///< After a pause each, since it last jumped or skipped a chapter's end.
   std::size_t unpaused = 0;     ///< Accesses since the last pause.
   /// Its service takes a chapter at a time, and this many chapters beyond the one that the person is in.
   std::optional<std::size_t> swallows_ahead;
@@ -50,7 +51,8 @@ struct Reader {
   bool is_slow = false;  ///< Its last page took long enough for the cache to lose the next.
 
   [[nodiscard]] bool is_trusted() const { return is_proven || is_vouched_for; }
-  [[nodiscard]] bool is_racing() const { return unpaused >= 8; }
+  /// A player fills its buffer at full speed for some seconds.
+  [[nodiscard]] bool is_racing() const { return unpaused >= 8 && (unpaused >= 32 || !window.chapter->is_media()); }
 };
 
 /// Follows readers from access to access, and gives each the window that it has earned.

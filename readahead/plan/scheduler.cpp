@@ -205,7 +205,10 @@ bool Scheduler::has_room(const Window& window, const Chapter& chapter, std::size
   const Part& part = chapter.parts[index];
   if (window.credit == Credit::deck) return part.state == State::warming || may_hold_more();
   if (part.unread > 0 && part.was_cached) return true;
-  if (is_loan(window.credit) && part.state == State::cold && !has_allowance(window, *chapter.mount)) return false;
+  // Reading just ahead of a player's burst would hide how far that goes.
+  const bool is_in_a_burst = chapter.demands > 0 && chapter.is_media();
+  if (is_loan(window.credit) && part.state == State::cold && (is_in_a_burst || !has_allowance(window, *chapter.mount)))
+    return false;
   const std::uint64_t bytes = chapter.bytes_of(index) - (part.state == State::warming ? part.requested : 0);
   return unread_bytes_ + bytes_in_flight_ + std::min(bytes, chunk_bytes) <= limits.budget_bytes;
 }

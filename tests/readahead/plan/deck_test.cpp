@@ -112,15 +112,17 @@ TEST(Deck, ABackupMovesNoPlace) {
 }
 
 TEST(Deck, AnImportMovesNoPlace) {
-  Simulation nas(sleepy);
-  nas.add_series("A", 3, 100, ".cbz", 200);
-  nas.sit({"A/1.cbz", 70, 20});
-  nas.pass(1h);
-  for (const char* book : {"A/1.cbz", "A/2.cbz", "A/3.cbz"}) {
-    nas.sit({book, 0, 4, 400ms});
-    nas.sit({book, 97, 3, 400ms});
+  for (const Duration later : {Duration(1min), Duration(1h)}) {
+    Simulation nas(sleepy);
+    nas.add_series("A", 4, 100, ".cbz", 200);
+    nas.sit({"A/1.cbz", 60, 30});
+    nas.pass(later);
+    for (const char* book : {"A/2.cbz", "A/3.cbz", "A/4.cbz", "A/1.cbz"}) {
+      nas.sit({book, 0, 4, 400ms});
+      nas.sit({book, 97, 3, 400ms});
+    }
+    EXPECT_THAT(places_of(nas), ElementsAre("A/1.cbz:89"));
   }
-  EXPECT_THAT(places_of(nas), ElementsAre("A/1.cbz:89"));
 }
 
 TEST(Deck, ASittingOfAFewPagesMovesItsPlace) {
@@ -176,6 +178,20 @@ TEST(Deck, APlayerHasAPlaceAtAnyBitRate) {
   nas.add_series("A", 1, 2000, ".pdf", 32);
   nas.sit({"A/1.pdf", 0, 600, 90ms});
   EXPECT_THAT(places_of(nas), ElementsAre(testing::StartsWith("A/1.pdf:59")));
+}
+
+TEST(Deck, APlayerThatReadsInBurstsHasAPlaceOfTheRightSize) {
+  Simulation nas({.mb_per_s = 8});
+  nas.add_series("A", 1, 1000, ".mkv", 512);
+  for (std::size_t burst = 0; burst < 20; ++burst) {
+    const Duration waited = sum(nas.sit({"A/1.mkv", burst * 16, 16, 0s}));
+    EXPECT_TRUE(burst < 2 || waited < 50ms) << burst;
+    nas.pass(10s);
+  }
+  ASSERT_THAT(places_of(nas), ElementsAre(testing::StartsWith("A/1.mkv:3")));
+  // 45 s behind and 25 s ahead are 56 MB.
+  EXPECT_THAT(nas.engine.deck().extent_of(nas.engine.deck().all().front()).bytes >> 20,
+              testing::AllOf(testing::Gt(44), testing::Lt(68)));
 }
 
 TEST(Deck, WorksBesideAServerThatSendsAFilmWithOneCall) {
