@@ -25,7 +25,7 @@ struct Packer {
   void operator()(const Text& text) {
     const auto size = static_cast<std::uint16_t>(std::min(text.size(), max_kept_text));
     (*this)(size);
-    end = std::copy_n(text.data(), size, end);
+    end = std::copy_n(text.begin(), size, end);
   }
   template <class Value>
   void operator()(const std::optional<Value>& value) {

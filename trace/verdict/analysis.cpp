@@ -9,6 +9,12 @@
 #include "trace/verdict/blame.h"
 
 namespace pagewarm::verdict {
+namespace {
+
+/// By time. Of two that began together, the longer one is the wake-up.
+auto order_of(const WakeUp& wake_up) { return std::tuple(wake_up.start, -wake_up.ms, wake_up.hash, wake_up.by); }
+
+}  // namespace
 
 void Timeline::mark(Layer layer, std::int64_t t, float ms) {
   const auto row = static_cast<std::size_t>(std::lround(std::log10(std::max(ms, 1.0F)) * rows_per_decade));
@@ -49,7 +55,7 @@ Analysis Analyser::finish() && {
   for (SlowLoad& slow : analysis_.slowest) slow.path = analysis_.figures.slow_paths.find(slow.load.path);
   constexpr std::ptrdiff_t max_wake_ups_listed = 20;
   std::vector<WakeUp>& wake_ups = analysis_.wake_ups;
-  std::ranges::stable_sort(wake_ups, {}, &WakeUp::start);
+  std::ranges::sort(wake_ups, {}, order_of);
   wake_ups.erase(wake_ups.begin(), wake_ups.end() - std::min(max_wake_ups_listed, std::ssize(wake_ups)));
   for (WakeUp& wake_up : wake_ups) wake_up.path = analysis_.figures.slow_paths.find(wake_up.hash);
   std::ranges::sort(analysis_.origins, {},
@@ -63,7 +69,7 @@ void Analyser::end_origin() {
   found.is_recent = analysis_.is_recent;
   std::optional<Idle> standby = standby_after(found.loads);
   if (!standby) standby = standby_after(Tally(found.loads) += found.samples);
-  std::ranges::stable_sort(suspected_, {}, &WakeUp::start);
+  std::ranges::sort(suspected_, {}, order_of);
   std::int64_t awake_at = 0;
   for (WakeUp& wake_up : std::exchange(suspected_, {})) {
     // Several reads may wait out one wake-up.

@@ -51,8 +51,7 @@ Advice for_standby() {
           "QNAP calls it disk standby mode.",
           "TrueNAS: Storage > Disks > Edit Disk > HDD Standby.",
           "Unraid: Settings > Disk Settings > Default spin down delay.",
-          "Or let them sleep. The deck hides the wait from whoever comes back to where they stopped: `pagewarm deck` "
-          "shows whether it holds their pages."};
+          "Or let them sleep: the deck hides the wait from whoever comes back. See `pagewarm deck`."};
 }
 
 Advice for_metadata(const Judgement& judgement) {

@@ -22,6 +22,7 @@ using testing::Not;
 /// Milliseconds, of the phases that were counted at all.
 std::vector<std::optional<long>> phases_in(const Counters& counters) {
   std::vector<std::optional<long>> times;
+  times.reserve(counters.phases.size());
   for (const Buckets& phase : counters.phases) {
     times.push_back(phase.counts == Buckets().counts ? std::nullopt : std::optional(std::lround(phase.seconds * 1000)));
   }
