@@ -307,7 +307,9 @@ bool Engine::look_at(Stream& stream) {
   const TimePoint moved =
       std::max(stream.opened, chapter.neighbour != nullptr ? chapter.neighbour->stepped : TimePoint{});
   if (stream.reads >= 8 || now - moved >= Scheduler::linger) return false;
-  if (now - stream.looked_at < 1s || !chapter.mount->is_worth_warming(Audience::neighbours, now)) return true;
+  if (now - std::max(stream.looked_at, chapter.used) < 1s ||
+      !chapter.mount->is_worth_warming(Audience::neighbours, now))
+    return true;
   if (readers_.is_sweeping(*chapter.mount) && now - stream.opened < longest_page) return true;
   stream.looked_at = now;
   // It is getting its bytes, so the silence since its open is no wait.
@@ -315,19 +317,22 @@ bool Engine::look_at(Stream& stream) {
   if (demand != neighbours_.end() && !demand->second.has_read && moved - stream.opened >= 2s)
     end_neighbour(demand, false);
 
+  // A seek is a new open. Any later jump would be a side effect of our own reads.
+  const bool is_new = now - stream.opened < 2 * longest_page || chapter.neighbour == nullptr;
   const bool is_back = now - std::exchange(chapter.used, std::max(chapter.used, moved)) >= Scheduler::linger;
   chapter.burst = {
-      .has_news = true, .is_over = false, .is_explained = false, .follows_a_pause = true, .is_silent = true};
-  locate(stream.chapter, is_back);
+      .has_news = true, .is_over = false, .is_explained = !is_new, .follows_a_pause = true, .is_silent = true};
+  is_new ? locate(stream.chapter, is_back) : locator_.inspect_within(stream.chapter, 0s);
   return true;
 }
 
 void Engine::closed(const storage::Path& file) {
   const auto known = neighbours_.find(file);
   if (known == neighbours_.end()) return;
-  // A close that follows no read may be our own.
+  // A close that follows neither a read nor an open may be our own.
+  const bool is_theirs = known->second.has_read || env_.now() - known->second.began < 1s;
   const auto stream = streams_.find(file);
-  if (stream != streams_.end() && known->second.has_read && --stream->second.opens == 0) streams_.erase(stream);
+  if (stream != streams_.end() && is_theirs && --stream->second.opens == 0) streams_.erase(stream);
   end_neighbour(known, true);
 }
 

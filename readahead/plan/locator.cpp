@@ -209,7 +209,10 @@ void Locator::follow(const ChapterPtr& chapter, const std::vector<Residency>& re
   Chapter::Burst& burst = chapter->burst;
   const bool is_jump = !goes_on(span), only_opens = chapter->parts[span.last].sentinel.is_in_opening;
   // A burst leads to one place. What else it brings in is an index, or the kernel reading on.
-  if (is_jump && at && (burst.is_explained || (only_opens && span.first > *at))) return access(chapter, *at, *at, true);
+  if (is_jump && at && (burst.is_explained || (only_opens && span.first > *at))) {
+    if (!burst.is_silent) access(chapter, *at, *at, true);
+    return;
+  }
   if (span.was_cold && span.last + 1 < chapter->pages()) {
     std::size_t sure = span.last;
     while (sure > span.first && span.last - sure < spill && read[sure - 1] == Residency::cold) --sure;
