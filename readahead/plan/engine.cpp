@@ -92,8 +92,6 @@ void Engine::note_io(const Demand& demand, const Timing& timing) {
   if (woke_disks) {
     mount.last_wake = env_.now();
     env_.state_changed();
-  } else if (timing.took && mount.is_slow(timing)) {
-    mount.note_cold_page(*timing.took);
   }
 }
 

@@ -11,7 +11,7 @@ void Mount::replace(storage::Mount info) {
   ++mounting_;
   benefits_ = {};
   allowance = max_allowance;
-  cold_pages_.clear();
+  seeks_ = transfers_ = {};
   first_read_.reset();
   refusal_to_hold.reset();
 }
@@ -69,23 +69,31 @@ bool Mount::note_io(Duration idle, Duration took, TimePoint now) {
   if (idle < 5s || took < std::max<Duration>(2s, 4 * usual) || took > 2min) return false;
   // Down only slowly, since a mere stall after a pause looks the same.
   wake_time = std::max(took, wake_time * 7 / 8);
+  seeks_ = transfers_ = {};
   return true;
 }
 
-void Mount::note_cold_page(Duration took) {
-  if (cold_pages_.size() == 7) cold_pages_.erase(cold_pages_.begin());
-  cold_pages_.push_back(took);
+void Mount::note_read(Duration took, std::uint64_t bytes_meanwhile, bool was_a_seek, TimePoint now) {
+  if (now - took < last_wake) return;
+  std::vector<TimedRead>& reads = was_a_seek ? seeks_ : transfers_;
+  if (reads.size() == 16) reads.erase(reads.begin());
+  reads.push_back({took, std::max<std::uint64_t>(bytes_meanwhile, 1)});
 }
 
 Duration Mount::time_for_a_cold_page(std::uint64_t bytes, bool needs_a_seek) const {
-  // Chunks are read at least two at a time, and share the link.
-  const Duration transfer = slots.limit(chunk_lane).unqueued() / 2 * static_cast<std::int64_t>(bytes >> 10) / 256;
-  if (!needs_a_seek) return transfer;
-  if (cold_pages_.empty()) return slots.limit(head_lane).unqueued() + transfer;
-  std::vector<Duration> times = cold_pages_;
-  const auto median = times.begin() + (std::ssize(times) - 1) / 2;
-  std::ranges::nth_element(times, median);
-  return *median;
+  const auto quantile = [](std::vector<TimedRead> reads, std::ptrdiff_t one_in, const auto& measure) {
+    if (reads.empty()) return 0.0;
+    const auto place = reads.begin() + std::ssize(reads) / one_in;
+    std::ranges::nth_element(reads, place, {}, measure);
+    return measure(*place);
+  };
+  const double seconds_a_byte = quantile(
+      transfers_, 2, [](const TimedRead& read) { return to_seconds(read.took) / static_cast<double>(read.bytes); });
+  const auto transfer = [&](std::uint64_t size) { return seconds_a_byte * static_cast<double>(size); };
+  // The lower quartile, since read-ahead's seeks queue behind each other, and a lone reader's do not.
+  const double seek =
+      quantile(seeks_, 4, [&](const TimedRead& read) { return to_seconds(read.took) - transfer(read.bytes); });
+  return from_seconds((needs_a_seek ? std::max(seek, 0.0) : 0) + transfer(bytes));
 }
 
 }  // namespace pagewarm::plan

@@ -63,9 +63,10 @@ class Mount {
   /// How far ahead of a reader pages have to be safe, in case the disks are asleep.
   [[nodiscard]] Duration horizon() const { return wake_time * 3 / 2 + 2s; }
 
-  /// What a reader would have waited for, going by the pages that were not ready and by read-ahead's own reads.
+  /// What a reader would have waited for, going by read-ahead's own reads.
   [[nodiscard]] Duration time_for_a_cold_page(std::uint64_t bytes, bool needs_a_seek) const;
-  void note_cold_page(Duration took);
+  /// One of those, with the bytes that all of them together got while it lasted: they share the link.
+  void note_read(Duration took, std::uint64_t bytes_meanwhile, bool was_a_seek, TimePoint now);
 
   /// Pages that were on loan have been used, have cost nothing, or are a proven reader's now.
   void refund(int pages = 1) { allowance = std::min(allowance + pages, max_allowance); }
@@ -80,6 +81,10 @@ class Mount {
   std::optional<bool> shows_residency;  ///< At the latest inspection.
 
  private:
+  struct TimedRead {
+    Duration took;
+    std::uint64_t bytes;
+  };
   struct Benefit {
     int doubt = 0;
     bool is_lacking = false;
@@ -93,8 +98,8 @@ class Mount {
   storage::Mount info_;
   std::uint64_t mounting_ = 0;
   std::array<Benefit, 2> benefits_;
-  std::optional<Duration> first_read_;  ///< About the least that one has taken lately.
-  std::vector<Duration> cold_pages_;    ///< The latest few.
+  std::optional<Duration> first_read_;        ///< About the least that one has taken lately.
+  std::vector<TimedRead> seeks_, transfers_;  ///< The latest few since the disks woke.
 };
 
 }  // namespace pagewarm::plan

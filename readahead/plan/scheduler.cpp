@@ -44,6 +44,7 @@ struct Scheduler::Read {
   const Window* window = nullptr;
   std::uint64_t entry_id = 0;
   bool is_on_loan = false, is_new = false, is_for_deck = false;
+  std::uint64_t warmed_before = 0;  ///< In all, when it began.
 };
 
 std::uint64_t Scheduler::max_bytes_of(const Window& window) const {
@@ -302,6 +303,7 @@ void Scheduler::start(const Entry* entry, const ChapterPtr& chapter, std::size_t
   bytes_in_flight_ += read.length;
   if (limits.bytes_per_second) next_start_ = std::max(next_start_, now) + time_to_transfer(read.length);
   read.idle = mount.idle_for(now);
+  read.warmed_before = totals.warmed_bytes;
   read.flight = mount.slots.start(lane, now);
   if (read.is_new && !chapter->batch) chapter->batch = {.began = now, .ended = now, .idle = read.idle};
   if (read.is_new && index < chapter->pages()) ++chapter->batch->pages;
@@ -399,6 +401,14 @@ void Scheduler::note_fetched(const Read& read, const ReadResult& result, std::ui
   if (!batch.first_read) std::tie(batch.first_read, batch.open_time) = std::pair(took, result.open_time);
   if (part.state != State::warming) return;
 
+  if (read.part < chapter.pages()) {
+    const Part* before = read.part > 0 && chapter.is_one_file() ? &chapter.parts[read.part - 1] : nullptr;
+    const bool follows_on = read.offset > 0 || (before != nullptr && (before->unread > 0 || before->reads > 0));
+    // Bytes that came during the open did not hold it up.
+    const double reading = to_seconds(result.read_time) / to_seconds(std::max<Duration>(took, 1us));
+    const double meanwhile = static_cast<double>(totals.warmed_bytes - read.warmed_before) * reading;
+    read.mount->note_read(took, static_cast<std::uint64_t>(meanwhile), !follows_on, env_.now());
+  }
   part.was_cached = false;
   if (read.offset == 0 && chapter.has_own_file(read.part)) part.head_time = took;
   if (read.part >= chapter.pages() || part.is_used) return;
@@ -459,7 +469,8 @@ void Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const
   // On very slow storage a wait can be short of a whole seek and still be felt. Read-ahead helped, but that is no hit.
   const bool was_felt = timing.residency != storage::Residency::warm && timing.wait >= 100ms;
   if (!std::exchange(part.is_used, true) && (is_hit || is_miss)) part.uncounted_hit = is_hit && !was_felt;
-  if (is_a_reader && part.uncounted_hit) count(chapter, page, *std::exchange(part.uncounted_hit, std::nullopt));
+  if (is_a_reader && part.uncounted_hit)
+    count(chapter, page, audience, *std::exchange(part.uncounted_hit, std::nullopt));
   if (is_slow) mount.last_miss = now;
   if (part.state == State::warming && !part.was_cached && chapter.batch) ++chapter.batch->skipped;
 
@@ -472,8 +483,11 @@ void Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const
   needs_sweep_ = true;
 }
 
-void Scheduler::count(const Chapter& chapter, std::size_t page, bool is_hit) {
-  const Duration saved = chapter.mount->time_for_a_cold_page(chapter.bytes_of(page), !chapter.is_sliced());
+void Scheduler::count(const Chapter& chapter, std::size_t page, Audience audience, bool is_hit) {
+  // Services open an archive afresh for each page. Our own readers share one that stays open.
+  const bool needs_a_seek =
+      page == 0 || !chapter.is_one_file() || (audience == Audience::neighbours && !chapter.is_sliced());
+  const Duration saved = chapter.mount->time_for_a_cold_page(chapter.bytes_of(page), needs_a_seek);
   ++(is_hit ? totals.hits : totals.misses);
   if (is_hit) totals.saved += saved;
   env_.state_changed();

@@ -86,7 +86,7 @@ class Scheduler {
   /// until a call with `is_a_reader`, so that a copy does not drown them.
   void use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing, bool is_a_reader);
   /// For a reader who waited somewhere near this page.
-  void count_miss(const Chapter& chapter, std::size_t page) { count(chapter, page, false); }
+  void count_miss(const Chapter& chapter, std::size_t page) { count(chapter, page, Audience::neighbours, false); }
   /// Passes on to the mount what came of a warmed page.
   void judge(const Chapter& chapter, std::size_t page, Audience audience, bool was_slow);
 
@@ -162,7 +162,7 @@ class Scheduler {
   void complete(const ChapterPtr& chapter, std::size_t index, FilePtr file);
   void hold(const ChapterPtr& chapter, std::size_t index, FilePtr file);
   void touch(const ChapterPtr& chapter, std::size_t part);
-  void count(const Chapter& chapter, std::size_t page, bool is_hit);
+  void count(const Chapter& chapter, std::size_t page, Audience audience, bool is_hit);
   void sweep(Chapter& chapter, TimePoint now, Duration grace);
   void end_batch(Chapter& chapter, TimePoint now);
 
