@@ -121,7 +121,7 @@ struct Chapter {
   [[nodiscard]] bool is_one_file() const { return shape->kind != formats::Chapter::Kind::folder; }
   [[nodiscard]] bool is_sliced() const { return shape->kind == formats::Chapter::Kind::sliced; }
   [[nodiscard]] bool is_media() const;
-  /// Services preload this many pages to either side, in any order. A player's burst is megabytes.
+  /// Services preload this many pages, in any order. A player's burst is megabytes.
   [[nodiscard]] std::size_t pages_near() const;
   /// What is left is credits, or as good as read.
   [[nodiscard]] bool is_all_but_finished_at(std::size_t page) const;
@@ -135,8 +135,8 @@ struct Chapter {
   /// We are reading it, so its sentinel says nothing about anyone else.
   void touch(std::size_t part);
 
-  /// Nothing if the chapter has no such page, or `file` is the chapter itself.
-  [[nodiscard]] std::optional<std::size_t> page_of(const storage::Path& file) const;
+  /// Nothing if the chapter has no such page, or `page` is the chapter itself.
+  [[nodiscard]] std::optional<std::size_t> page_of(const storage::Path& page) const;
   /// In a one-file chapter, the page that holds this byte, or else the one stored before it.
   [[nodiscard]] std::size_t page_at(std::uint64_t offset) const;
 };

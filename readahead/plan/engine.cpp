@@ -200,7 +200,6 @@ void Engine::opened(const storage::Path& file) {
 
 void Engine::was_read(const storage::Path& file) {
   const TimePoint now = env_.now();
-  if (const auto stream = streams_.find(file); stream != streams_.end()) ++stream->second.reads;
   auto known = neighbours_.find(file);
   if (known == neighbours_.end()) {
     if (neighbours_.size() >= max_neighbour_demands) end_neighbour(neighbours_.begin(), false);
@@ -298,13 +297,13 @@ void Engine::locate(const ChapterPtr& chapter, bool is_back) {
   });
 }
 
-/// False once it needs no more looks: its reads raise events, or it has stopped.
+/// False once it has stopped.
 bool Engine::look_at(Stream& stream) {
   const TimePoint now = env_.now();
   Chapter& chapter = *stream.chapter;
   const TimePoint moved =
       std::max(stream.opened, chapter.neighbour != nullptr ? chapter.neighbour->stepped : TimePoint{});
-  if (stream.reads >= 8 || now - moved >= Scheduler::linger) return false;
+  if (now - moved >= Scheduler::linger) return false;
   if (now - std::max(stream.looked_at, chapter.used) < 1s ||
       !chapter.mount->is_worth_warming(Audience::neighbours, now))
     return true;
@@ -339,6 +338,7 @@ Engine::Neighbours::iterator Engine::end_neighbour(Neighbours::iterator at, bool
   const ChapterPtr& chapter = demand.chapter;
   end(demand);
   if (!demand.has_read) return neighbours_.erase(at);
+  if (!was_closed) streams_.erase(demand.file);  // Its reads do raise events.
 
   // Only a close shows that the silences in between were waits.
   Timing timing = demand.timing;

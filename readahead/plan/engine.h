@@ -81,7 +81,6 @@ class Engine {
   struct Stream {
     ChapterPtr chapter;
     std::size_t opens = 0;
-    std::size_t reads = 0;  ///< Events, since the latest open.
     TimePoint opened, looked_at;
   };
 

@@ -50,6 +50,8 @@ class Mount {
   void note_warmed_page(Audience audience, bool was_slow, TimePoint now);
   /// Where it has not helped it is tried again now and then, in case the mount was only having a bad minute.
   [[nodiscard]] bool is_worth_warming(Audience audience, TimePoint now) const;
+  /// Lately more warmed pages were slow than quick.
+  [[nodiscard]] bool is_in_doubt(Audience audience) const { return benefit(audience).doubt > 0; }
   [[nodiscard]] Helps helps() const;
   /// What is wrong and what to change, unless it helps everyone.
   [[nodiscard]] std::optional<std::string> advice() const;

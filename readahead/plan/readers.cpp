@@ -16,7 +16,8 @@ constexpr Duration max_lead = 5min;
 constexpr int proof = 8, max_score = 3 * proof;
 /// Quicker than these is no person or player, but thumbnails or a conversion.
 constexpr Duration quickest_page = 200ms, quickest_slice = 30ms;
-constexpr std::size_t held_for_a_slow_reader = 3;
+constexpr std::ptrdiff_t preloaded_behind = 8;
+constexpr std::size_t held_for_a_slow_reader = 3, pages_for_a_trial = 2;
 
 constexpr Duration run_ends_after = 8s, settles_after = 1s;
 /// A service may take the chapter that was opened and those on both sides, for a few people at once. More is a copy.
@@ -45,7 +46,7 @@ void Readers::access(const Access& access) {
   const std::optional<std::ptrdiff_t> to_first = distance(reader, *access.chapter, access.first);
   const auto span = static_cast<std::ptrdiff_t>(access.last - access.first);
   const auto near = static_cast<std::ptrdiff_t>(access.chapter->pages_near());
-  if (!to_first || *to_first > near || *to_first + span < -near) {
+  if (!to_first || *to_first > near || *to_first + span < -preloaded_behind) {
     const bool goes_on = to_first.has_value() || (window.chapter && is_same_series(*window.chapter, *access.chapter));
     goes_on && !is_back ? jump(reader, access) : start_afresh(reader, access);
   } else if (*to_first + span > 0) {
@@ -241,6 +242,7 @@ void Readers::aim(Reader& reader) {
   std::size_t limit = max_unproven_pages;
   if (reader.is_trusted()) limit = std::max<std::size_t>(limit, max_lead / window.pace);
   if (!reader.is_exact) limit = std::min(limit, max_inexact_pages);
+  if (mount.is_in_doubt(reader.client.audience())) limit = pages_for_a_trial;
   if (mount.needs_open_files() && window.chapter->shape && !window.chapter->is_one_file()) {
     limit = std::min(limit, scheduler_.share_of_open_files());
   }
@@ -396,7 +398,9 @@ Reader* Readers::swallower_near(const Chapter& chapter) {
 
 bool Readers::was_swallowed(const Chapter& chapter) {
   const Chapter::Visit& visit = chapter.visit;
-  if (visit.paced_steps > visit.pages / 4) return false;
+  const Reader* reader = find(visit.client, chapter);
+  if (visit.paced_steps > visit.pages / 4 || (reader != nullptr && reader->steps == proof && !reader->swallows_ahead))
+    return false;
   if (10 * visit.pages >= 9 * chapter.pages()) return true;
   if (!chapter.is_one_file() || !visit.client.is_neighbour()) return false;
   // What we warmed goes by too quickly to be seen.

@@ -103,6 +103,7 @@ TEST(Scheduler, StopsWhereWarmingDoesNotHelpAndClaimsNoHits) {
     const std::uint64_t before = nas.bytes_ahead();
     nas.sit({"A/1" + extension, 10, 30, 1500ms});
     EXPECT_EQ(nas.bytes_ahead(), before) << extension;
+    EXPECT_LT(before, 24 * megabyte) << extension;
     EXPECT_EQ(nas.totals().hits, 0);
     EXPECT_THAT(nas.advice, ElementsAre(HasSubstr("kernel_cache")));
   }
