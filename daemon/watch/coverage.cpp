@@ -155,16 +155,16 @@ void Coverage::choose_now() {
   choose_again_ = choosing_;
   if (choosing_) return;
   choosing_ = chooser_.run([&index = library_.index(), left = left_by_others_] { return choose(index, left); },
-                           [this](Choice choice) {
+                           [this, is_counted = scanner_.ready()](Choice choice) {
                              choosing_ = false;
                              apply(std::move(choice));
+                             if (is_counted) warn_of_the_limit();
                              if (table_.is_caught_up()) return_memory();
                              if (choose_again_) choose_soon();
                            });
 }
 
 void Coverage::apply(Choice choice) {
-  const bool was_limited = problem().has_value();
   std::tie(limit_, folders_, chosen_) = std::tuple(choice.limit, choice.folders, choice.chosen.size());
   ++round_;
   for (const storage::Path& folder : choice.chosen) {
@@ -183,9 +183,13 @@ void Coverage::apply(Choice choice) {
   if (table_.all().size() > budget()) make_room();
   next_choice_ = Clock::now() + rest_for_each_folder * folders_;
 
+  problem() ? limit_timer_.every(between_limit_checks) : limit_timer_.cancel();
+}
+
+// Not during the first scan, when it would advise too low a limit.
+void Coverage::warn_of_the_limit() {
   const std::optional<std::string> limited = problem();
-  if (limited && !was_limited) spdlog::warn("{}", *limited);
-  limited ? limit_timer_.every(between_limit_checks) : limit_timer_.cancel();
+  if (!std::exchange(has_warned_, limited.has_value()) && limited) spdlog::warn("{}", *limited);
 }
 
 // Choosing copies every folder's path, and malloc keeps such small pieces to itself.

@@ -56,6 +56,7 @@ class Coverage {
   void choose_soon();
   void choose_now();
   void apply(Choice choice);
+  void warn_of_the_limit();
   void return_memory();
   void check_limit();
   void ran_out();
@@ -74,7 +75,7 @@ class Coverage {
   std::size_t folders_ = 0, chosen_ = 0;
   std::vector<storage::Mount> mounts_;
   std::uint32_t round_ = 0;
-  bool choosing_ = false, choose_again_ = false, renew_all_ = false, has_memory_to_return_ = false;
+  bool choosing_ = false, choose_again_ = false, renew_all_ = false, has_warned_ = false, has_memory_to_return_ = false;
   mutable bool was_ready_ = false;
   TimePoint next_choice_, next_recovery_, filling_until_;
 };

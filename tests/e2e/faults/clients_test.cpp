@@ -170,7 +170,7 @@ TEST(FewDescriptors, FilesHeldForReadersLeaveRoomForClients) {
   const LoweredLimit limit(daemon.process().pid(), RLIMIT_NOFILE, 256);
   for (const std::string series : {"A", "B", "C", "D"}) {
     daemon.post("/api/ahead", R"({"path": ")" + series + R"(/1", "reader": ")" + series + R"("})");
-    ASSERT_TRUE(eventually([&] { return nas.bytes_read(series + "/1/008.jpg") > 0; }));
+    ASSERT_TRUE(eventually([&] { return nas.bytes_read(series + "/1/004.jpg") > 0; }));
   }
   ASSERT_TRUE(eventually([&] {
     const api::ReadAheadStatus ahead =

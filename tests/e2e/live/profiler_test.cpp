@@ -32,8 +32,10 @@ TEST_F(Live, ACursorRepeatsNothingAndCountsWhatASmallRingLost) {
   const Json first = ask("samples?cursor=0");
   EXPECT_GE(first["missed"], 30);
   EXPECT_EQ(first["missed"].get<std::size_t>() + first["samples"].size(), first["cursor"]);
-  EXPECT_EQ(ask("samples?cursor=" + first["cursor"].dump()),
-            (Json{{"samples", Json::array()}, {"cursor", first["cursor"]}, {"missed", 0}}));
+  // A span that was under way at the stop still ends.
+  const Json second = ask("samples?cursor=" + first["cursor"].dump());
+  EXPECT_EQ(second["missed"], 0);
+  EXPECT_EQ(first["cursor"].get<std::size_t>() + second["samples"].size(), second["cursor"]);
 }
 
 TEST_F(Live, ProcessSamplesHoldTheIntervalsPagesAndTheBrowsersFrames) {

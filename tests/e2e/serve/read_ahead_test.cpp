@@ -30,17 +30,17 @@ class ReadAhead : public testing::Test {
   std::optional<Daemon> daemon_;
 };
 
-TEST_F(ReadAhead, EachPageEarnsFiveMoreOnIntoTheNextChapter) {
+TEST_F(ReadAhead, EachPageEarnsSixMoreOnIntoTheNextChapter) {
   start({.seek = 5ms}, {.series = 2, .chapters = 3, .pages = 8, .page_size = 300'000});
   daemon_->get("/files/A/1/001.jpg");
-  ASSERT_TRUE(leads_by(5));
+  ASSERT_TRUE(leads_by(6));
   daemon_->get("/files/A/1/002.jpg");
   const Json batch = await_event(*daemon_, "ahead", {{"tag", "A/2"}});
-  EXPECT_EQ(batch["files"], 4);
-  EXPECT_EQ(batch["done"], 4);
+  EXPECT_EQ(batch["files"], 6);
+  EXPECT_EQ(batch["done"], 6);
   EXPECT_EQ(batch["replaced"], false);
   EXPECT_TRUE(nas_->fully_read("A/1"));
-  EXPECT_EQ(nas_->bytes_read("A/2/005.jpg") + nas_->bytes_read("B"), 0);
+  EXPECT_EQ(nas_->bytes_read("A/2/007.jpg") + nas_->bytes_read("B"), 0);
   EXPECT_EQ(status()["readAhead"]["hitRate"], 0.5);
   await_event(*daemon_, "page", {{"page", 2}, {"hit", true}});
 }
@@ -48,7 +48,7 @@ TEST_F(ReadAhead, EachPageEarnsFiveMoreOnIntoTheNextChapter) {
 TEST_F(ReadAhead, AWarmPageIsLookedUpAgainJustBeforeItsTurn) {
   start({.attributes = 0s}, {.series = 1, .chapters = 1, .pages = 8});
   daemon_->get("/files/A/1/001.jpg");
-  ASSERT_TRUE(leads_by(5));
+  ASSERT_TRUE(leads_by(6));
   await_event(*daemon_, "ahead");
   nas_->forget_operations();
   daemon_->get("/files/A/1/002.jpg");

@@ -33,10 +33,10 @@ TEST_F(Beside, AFileForEachPage) {
   const Daemon daemon({.library = nas().path(), .flags = {"--trace"}});
   nas().set({.seek = 50ms});
   std::ignore = read_file(nas().path() / "A/1/001.jpg");
-  ASSERT_TRUE(warms("A/1/006.jpg") && comes_to_rest(daemon));
-  EXPECT_EQ(nas().bytes_read("A/1/007.jpg"), 0);
+  ASSERT_TRUE(warms("A/1/007.jpg") && comes_to_rest(daemon));
+  EXPECT_EQ(nas().bytes_read("A/1/008.jpg"), 0);
   std::ignore = read_file(nas().path() / "A/1/002.jpg");
-  ASSERT_TRUE(warms("A/2/004.jpg"));
+  ASSERT_TRUE(warms("A/2/006.jpg"));
 
   const api::Status status = status_of(daemon);
   EXPECT_EQ(status.readers.size(), 1);
