@@ -30,7 +30,8 @@ Server start_lane(std::size_t lane, const std::filesystem::path& library, const 
 
 /// Returns their addresses on a server.
 std::vector<std::string> write_pages(const std::filesystem::path& library, std::size_t page_kb) {
-  const std::vector<Book> books = write_books(library, {.chapters = page_kb > 100 ? 32U : 400U, .pages = 32, .page_kb = page_kb});
+  const std::vector<Book> books =
+      write_books(library, {.chapters = page_kb > 100 ? 32U : 400U, .pages = 32, .page_kb = page_kb});
   std::vector<std::string> targets;
   for (const auto& chapter : books.front()) {
     for (const std::string& page : chapter) {

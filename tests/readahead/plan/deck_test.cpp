@@ -8,7 +8,7 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr Simulation::Knobs sleepy{.spindles = 2, .standby = 10s, .budget_mb = 48, .deck_mb = 40};
+const Simulation::Knobs sleepy{.spindles = 2, .standby = 10s, .budget_mb = 48, .deck_mb = 40};
 
 std::vector<std::string> places_of(Simulation& nas) {
   std::vector<std::string> places;
