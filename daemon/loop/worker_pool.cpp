@@ -12,6 +12,8 @@
 
 namespace pagewarm::loop {
 
+constexpr Duration quick_job = 200us;
+
 /// What the pool's threads keep alive after the pool has gone.
 struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
   WorkerPool* pool = nullptr;  ///< Until `closed`.
@@ -27,11 +29,12 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
   std::size_t threads = 0, refused = 0;
   bool calling = false;  ///< A worker is on its way to the queue.
   bool closed = false;
+  bool was_quick = false;  ///< The last job to end never waited for anything.
 
-  /// One worker is called at a time, and calls the next only if work is left. So a burst of quick jobs costs one
-  /// wake-up, and jobs that block still get a thread each.
+  /// One worker is called at a time, and calls the next only if work is left, so jobs that block get a thread each.
+  /// Quick ones are left to the worker that is there, since waking another costs as much as one of them.
   void call_worker() {
-    if (calling || queue.empty()) return;
+    if (calling || queue.empty() || (was_quick && !running_since.empty())) return;
     if (!sleepers.empty()) {
       calling = true;
       sleepers.back()->notify_one();
@@ -81,12 +84,16 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
       if (!self->closed) self->pool->finish(*job);  // Only the loop's thread writes `closed`.
     });
     lock.lock();
+    was_quick = Clock::now() - *mine < quick_job;
     running_since.erase(mine);
   }
 };
 
 WorkerPool::WorkerPool(Loop& loop, std::string name, Limits limits, Resource resource)
-    : resource_(resource), shared_(std::make_shared<Shared>()), timer_(loop, [this] { expire(); }) {
+    : resource_(resource),
+      shared_(std::make_shared<Shared>()),
+      timer_(loop, [this] { expire(); }),
+      backlog_timer_(loop, [this] { check_backlog(); }) {
   shared_->pool = this;
   shared_->mailbox = loop.mailbox();
   shared_->name = std::move(name);
@@ -109,7 +116,18 @@ bool WorkerPool::submit(std::unique_ptr<Job> job) {
   }
   shared_->queue.push_back(std::move(job));
   shared_->call_worker();
+  if (shared_->limits.threads > 1 && !backlog_timer_.is_set()) backlog_timer_.after(1ms);
   return true;
+}
+
+// The job that was expected to be quick may be the first to block.
+void WorkerPool::check_backlog() {
+  const std::lock_guard lock(shared_->mutex);
+  const std::list<TimePoint>& running = shared_->running_since;
+  if (shared_->queue.empty() || running.size() >= shared_->limits.threads) return;
+  if (!running.empty() && Clock::now() - running.back() >= quick_job) shared_->was_quick = false;
+  shared_->call_worker();
+  backlog_timer_.after(1ms);
 }
 
 void WorkerPool::submit(std::unique_ptr<Job> job, Deadline deadline) {

@@ -118,6 +118,7 @@ class WorkerPool {
   struct Shared;
   [[nodiscard]] bool submit(std::unique_ptr<Job> job);
   void submit(std::unique_ptr<Job> job, Deadline deadline);
+  void check_backlog();
   void finish(Job& job);
   void wake_at(TimePoint due);
   void expire();
@@ -127,7 +128,7 @@ class WorkerPool {
   std::shared_ptr<Shared> shared_;
   Waits waits_;
   TimePoint timer_due_;
-  Timer timer_;
+  Timer timer_, backlog_timer_;
 };
 
 }  // namespace pagewarm::loop

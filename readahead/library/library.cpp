@@ -33,6 +33,7 @@ struct Located {
 };
 
 bool leads_into_an_archive(const Path& path) {
+  if (path.text().find('.') >= path.text().rfind('/')) return false;
   const Path parent = path.parent();
   return std::ranges::any_of(split(parent.text(), '/'), naming::is_archive_name);
 }

@@ -78,11 +78,12 @@ FileType file_type_of(std::string_view name) {
   static const auto by_extension = [] {
     std::unordered_map<std::string_view, FileType> types;
     for (const FileType& type : file_types) {
-      for (const std::string_view extension : split(type.extensions, ',')) types.emplace(extension, type);
+      for (const std::string_view each : split(type.extensions, ',')) types.emplace(each, type);
     }
     return types;
   }();
-  const auto found = by_extension.find(lower_ascii(extension_of(name)));
+  const std::string_view extension = extension_of(name);
+  const auto found = extension.empty() ? by_extension.end() : by_extension.find(lower_ascii(extension));
   return found != by_extension.end() ? found->second : FileType{FileKind::other, plain_bytes};
 }
 
@@ -154,8 +155,8 @@ bool is_subtitle_of(std::string_view recording, std::string_view name) {
 bool is_unfinished_name(std::string_view name) { return finished_stem_of(name) != stem_of(name); }
 
 std::string_view extension_of(std::string_view path) {
-  const std::size_t dot = path.find_last_of("./");
-  return dot == std::string_view::npos || path[dot] == '/' ? std::string_view() : path.substr(dot + 1);
+  const std::string_view extension = path.substr(path.rfind('.') + 1);
+  return extension.size() == path.size() || extension.find('/') != std::string_view::npos ? "" : extension;
 }
 
 std::string_view stem_of(std::string_view name) {

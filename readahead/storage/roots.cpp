@@ -56,10 +56,13 @@ std::optional<std::string> Roots::location(const Path& path, std::string Root::*
   const std::lock_guard lock(mutex_);
   for (const Root& root : roots_) {
     if (!root.top.contains(path)) continue;
-    std::string text = root.*base;
     const std::string_view rest = root.top.rest_of(path);
+    std::string text;
+    text.reserve((root.*base).size() + 1 + rest.size());
+    text += root.*base;
     if (!rest.empty() && !text.ends_with('/')) text += '/';
-    return text += rest;
+    text += rest;
+    return text;
   }
   return std::nullopt;
 }

@@ -37,6 +37,18 @@ TEST(WorkerPool, JobsThatBlockGetAThreadEach) {
   loop.run();
 }
 
+TEST(WorkerPool, AlsoWhenTheyFollowQuickOnes) {
+  Loop loop;
+  WorkerPool pool(loop, "test", {.threads = 8, .queue = 200});
+  const auto all_running = std::make_shared<std::latch>(8);
+  int results = 0;
+  for (int job = 0; job < 108; ++job) {
+    const auto work = [=] { job < 100 ? void() : all_running->arrive_and_wait(); };
+    ASSERT_TRUE(pool.run(work, [&] { ++results == 108 ? loop.stop() : void(); }));
+  }
+  loop.run();
+}
+
 /// One worker, on a disk that hangs until the test says otherwise.
 class Deadlines : public testing::Test {
  protected:
