@@ -98,7 +98,7 @@ struct Chapter {
   } burst;
   std::shared_ptr<const std::vector<std::uint64_t>> sentinels;  ///< Their offsets, once it has been inspected.
   std::size_t probes = 0;
-  bool is_watched = false, is_probing = false;
+  bool is_watched = false, is_probing = false, was_swallowed = false;
 
   /// Read-ahead's work here without a rest, for the trace.
   struct Batch {

@@ -13,6 +13,8 @@ constexpr std::size_t max_places_in_a_series = 6;
 constexpr Duration lapses_after = 30 * 24h, between_checks = 10min;
 /// What is larger than this is no chapter to have again in one piece: its service has made a copy of its own.
 constexpr std::uint64_t max_swallowed_bytes = 128 << 20;
+/// A place that needs more than this leaves older ones up to half of what there is.
+constexpr std::uint64_t modest_bytes = 32 << 20;
 
 bool is_in_series_of(const Place& place, const Chapter& chapter) {
   const ShapePtr& shape = place.window.chapter->shape;
@@ -21,13 +23,22 @@ bool is_in_series_of(const Place& place, const Chapter& chapter) {
 
 }  // namespace
 
+Place::Rank Place::rank() const {
+  if (is_pinned) return Rank::pinned;
+  const Chapter& chapter = *window.chapter;
+  const bool has_ended =
+      chapter.shape && chapter.is_media() && !chapter.next && chapter.is_all_but_finished_at(window.page);
+  return swallows_ahead || has_ended ? Rank::doubtful : Rank::paced;
+}
+
 PlaceId Deck::keep(PlaceId id, const Client& client, const ChapterPtr& chapter, std::size_t page, Duration pace,
                    std::optional<std::size_t> swallows_ahead) {
   const TimePoint now = env_.now();
-  const Rank rank = swallows_ahead ? Rank::swallowed : Rank::paced;
+  const Rank rank = swallows_ahead ? Rank::doubtful : Rank::paced;
   const auto find = [&](const auto& matches) {
-    return std::ranges::find_if(
-        places_, [&](const Place& each) { return matches(each) && (each.is_pinned || each.rank() >= rank); });
+    return std::ranges::find_if(places_, [&](const Place& each) {
+      return matches(each) && (each.is_pinned || each.swallows_ahead || !swallows_ahead);
+    });
   };
   auto place = find([&](const Place& each) { return each.id == id; });
   // A client that can be told from others has one place in a series.
@@ -63,7 +74,7 @@ bool Deck::make_room(const Client& client, const Chapter& chapter, Rank rank) {
   };
   const bool is_series_full = std::ranges::count_if(places_, is_alike) >= std::ptrdiff_t{max_places_in_a_series};
   if (!is_series_full && places_.size() < max_places) return true;
-  for (const Rank giving_way : {Rank::swallowed, std::max(rank, Rank::paced)}) {
+  for (const Rank giving_way : {Rank::doubtful, std::max(rank, Rank::paced)}) {
     const auto oldest = std::find_if(places_.rbegin(), places_.rend(), [&](const Place& place) {
       return place.rank() == giving_way && env_.now() - place.last_read >= Scheduler::linger &&
              (!is_series_full || is_alike(place));
@@ -107,7 +118,7 @@ bool Deck::add(const SavedPlace& saved) {
   remove(saved.chapter, [&](const Place& place) {
     return place.is_pinned && saved.is_pinned && place.client.user == saved.client.user;
   });
-  if (!make_room(saved.client, *chapter, saved.swallows_ahead ? Rank::swallowed : Rank::paced)) return false;
+  if (!make_room(saved.client, *chapter, saved.swallows_ahead ? Rank::doubtful : Rank::paced)) return false;
   const auto later =
       std::ranges::find_if(places_, [&](const Place& place) { return place.last_read < now - saved.idle; });
   Place& place = *places_.insert(later, {.id = ++last_id_,
@@ -239,10 +250,19 @@ bool Deck::is_due_a_check(const Place& place) const {
 void Deck::share_out() {
   std::uint64_t left = scheduler_.limits.deck_bytes;
   std::size_t parts_left = scheduler_.limits.held_parts;
-  for (const Rank rank : {Rank::pinned, Rank::paced, Rank::swallowed}) {
+  const auto claim_of = [this](const Place& place) {
+    return place.rank() == Rank::paced ? std::min(extent_of(place).bytes, modest_bytes) : 0;
+  };
+  std::uint64_t claims = 0;
+  for (const Place& place : places_) claims += claim_of(place);
+  for (const Rank rank : {Rank::pinned, Rank::paced, Rank::doubtful}) {
     for (Place& place : places_) {
       if (place.rank() != rank) continue;
-      const std::uint64_t share = std::min(left, place.swallows_ahead ? scheduler_.limits.deck_bytes / 2 : left);
+      claims -= claim_of(place);
+      const std::uint64_t fair =
+          rank == Rank::pinned ? left : std::max(modest_bytes, left - std::min(claims, left / 2));
+      const std::uint64_t share =
+          std::min({left, fair, place.swallows_ahead ? scheduler_.limits.deck_bytes / 2 : left});
       const bool has_shrunk = std::exchange(place.window.max_bytes, share) > share;
       place.window.max_parts = parts_left;
       const Scheduler::Extent taken = scheduler_.extent_of(place.window);

@@ -27,8 +27,9 @@ struct SavedPlace {
 
 /// Where someone stopped, and the pages that they need to come back.
 struct Place {
-  /// The first have the first claim on memory. One read of a whole chapter may have been a checksum or a small backup.
-  enum class Rank { pinned, paced, swallowed };
+  /// The first have the first claim on memory. A chapter that was read in one go may have been a checksum, and a film
+  /// that was read to its end a slow backup.
+  enum class Rank { pinned, paced, doubtful };
 
   PlaceId id = 0;
   Client client;
@@ -37,7 +38,7 @@ struct Place {
   bool is_pinned = false;
   TimePoint made, last_read, last_checked;
 
-  [[nodiscard]] Rank rank() const { return is_pinned ? Rank::pinned : swallows_ahead ? Rank::swallowed : Rank::paced; }
+  [[nodiscard]] Rank rank() const;
 };
 
 /// Keeps each proven reader's place, and has the pages around it held in memory: enough to outlast a spin-up, so that a

@@ -297,7 +297,7 @@ void Engine::locate(const ChapterPtr& chapter, bool is_back) {
   });
 }
 
-/// False once it has stopped.
+/// False once it has stopped, or has turned out to be none.
 bool Engine::look_at(Stream& stream) {
   const TimePoint now = env_.now();
   Chapter& chapter = *stream.chapter;
@@ -308,6 +308,13 @@ bool Engine::look_at(Stream& stream) {
       !chapter.mount->is_worth_warming(Audience::neighbours, now))
     return true;
   if (readers_.is_sweeping(*chapter.mount) && now - stream.opened < longest_page) return true;
+  if (stream.looks == 0) chapters_.look_up(stream.chapter, 2s);
+  if (chapter.is_being_looked_up) return true;
+  if (!chapter.shape || (stream.looks >= 3 && chapter.neighbour == nullptr)) return false;
+  // A download fills the cache too.
+  const std::chrono::nanoseconds modified(chapter.shape->attributes.modified_ns);
+  if (std::chrono::abs(tracer_.now().time_since_epoch() - std::chrono::floor<std::chrono::seconds>(modified)) < 10s)
+    return false;
   stream.looked_at = now;
   // It is getting its bytes, so the silence since its open is no wait.
   const auto demand = neighbours_.find(chapter.path);
@@ -315,7 +322,7 @@ bool Engine::look_at(Stream& stream) {
     end_neighbour(demand, false);
 
   // A seek is a new open. Any later jump would be a side effect of our own reads.
-  const bool is_new = now - stream.opened < 2 * longest_page || chapter.neighbour == nullptr;
+  const bool is_new = ++stream.looks <= 5;
   const bool is_back = now - std::exchange(chapter.used, std::max(chapter.used, moved)) >= Scheduler::linger;
   chapter.burst = {
       .has_news = true, .is_over = false, .is_explained = !is_new, .follows_a_pause = true, .is_silent = true};
@@ -338,7 +345,9 @@ Engine::Neighbours::iterator Engine::end_neighbour(Neighbours::iterator at, bool
   const ChapterPtr& chapter = demand.chapter;
   end(demand);
   if (!demand.has_read) return neighbours_.erase(at);
-  if (!was_closed) streams_.erase(demand.file);  // Its reads do raise events.
+  // One call sends up to 2 GB. A file that is read sooner after its open is read in a way that raises events.
+  const auto stream = was_closed ? streams_.end() : streams_.find(demand.file);
+  if (stream != streams_.end() && env_.now() - stream->second.opened < Scheduler::linger) streams_.erase(stream);
 
   // Only a close shows that the silences in between were waits.
   Timing timing = demand.timing;

@@ -80,7 +80,7 @@ class Engine {
   /// Video or audio that another program has open. One that sends it with a single call raises no event until the end.
   struct Stream {
     ChapterPtr chapter;
-    std::size_t opens = 0;
+    std::size_t opens = 0, looks = 0;
     TimePoint opened, looked_at;
   };
 

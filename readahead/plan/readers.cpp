@@ -160,7 +160,8 @@ void Readers::come_back(Reader& reader, const Access& access, const Place& place
   const Window& held = place.window;
   reader.is_vouched_for = true;
   reader.used = std::max(reader.used, held.ahead / growth + 1);
-  std::tie(reader.recent_seconds, reader.recent_pages) = std::pair(3 * to_seconds(held.pace), 3);
+  reader.recent_pages = 0.001;  // Its own first step outweighs this.
+  reader.recent_seconds = reader.recent_pages * to_seconds(held.pace);
   reader.window.stale_before = env_.now();
 
   const std::string &owner = place.client.user, &user = access.client.user;
@@ -199,7 +200,8 @@ void Readers::step(Reader& reader, const Access& access, std::size_t gap, std::s
   if (!access.follows_a_pause) return;
   ++access.chapter->visit.paced_steps;
   reader.score = std::min(reader.score + 1, max_score);
-  reader.steps = std::min(reader.steps + 1, proof);
+  const Duration quickest = is_sliced ? quickest_slice : quickest_page;
+  if (seconds >= to_seconds(quickest)) reader.steps = std::min(reader.steps + 1, proof);
   if (reader.score >= proof && !std::exchange(reader.is_proven, true)) {
     if (!reader.is_vouched_for) access.chapter->mount->refund(static_cast<int>(reader.window.ahead));
     // What looked like a service that swallows chapters was only its first look at this one.
@@ -208,9 +210,10 @@ void Readers::step(Reader& reader, const Access& access, std::size_t gap, std::s
       remove(*other);
     }
   }
+  const bool ends_chapter = access.last + 1 == access.chapter->pages();
   // A look at the last page is not where someone stopped, and may be an import's.
-  const bool reads_on = reader.pages_to_place ? reader.steps > 1 && *reader.pages_to_place < 0 : reader.steps == proof;
-  const Duration quickest = is_sliced ? quickest_slice : quickest_page;
+  const bool reads_on = reader.pages_to_place ? reader.steps > (ends_chapter ? 0 : 1) && *reader.pages_to_place < 0
+                                              : reader.steps == proof;
   if (reads_on && reader.recent_seconds >= to_seconds(quickest) * reader.recent_pages) keep_place(reader);
 }
 
@@ -404,7 +407,7 @@ bool Readers::was_swallowed(const Chapter& chapter) {
   if (10 * visit.pages >= 9 * chapter.pages()) return true;
   if (!chapter.is_one_file() || !visit.client.is_neighbour()) return false;
   // What we warmed goes by too quickly to be seen.
-  if (swallower_near(chapter) != nullptr) return true;
+  if (!chapter.was_swallowed && swallower_near(chapter) != nullptr) return true;
   const auto is_cached = [](const Part& part) { return part.sentinel.is_resident; };
   const auto cached =
       static_cast<std::size_t>(std::ranges::count_if(std::span(chapter.parts).first(chapter.pages()), is_cached));
@@ -443,7 +446,10 @@ void Readers::follow_swallower(std::uint64_t& id, const std::vector<ChapterPtr>&
   id = reader->id;
   for (const ChapterPtr& each : swallowed) {
     if (each->neighbour != nullptr) remove(*each->neighbour);
-    for (std::size_t page = 0; page < each->pages(); ++page) scheduler_.use(*each, page, client.audience(), {}, true);
+    each->was_swallowed = true;
+    const bool is_certain = ahead > 0 || 2 * each->visit.pages >= each->pages();
+    for (std::size_t page = 0; page < each->pages(); ++page)
+      scheduler_.use(*each, page, client.audience(), {}, is_certain);
   }
   if (const Place* place = reader->place == 0 ? deck_.place_near(client, *swallowed.front(), 0) : nullptr) {
     reader->place = place->id;

@@ -39,7 +39,7 @@ struct Reader {
   int score = 0;
   bool is_proven = false;
   bool is_vouched_for = false;  ///< By an announcement, or by its place on deck.
-  int steps = 0;                ///< After a pause each, since it last jumped or skipped a chapter's end.
+  int steps = 0;                ///< At a person's pace, since it last jumped or skipped a chapter's end.
   std::size_t unpaused = 0;     ///< Accesses since the last pause.
   /// Its service takes a chapter at a time, and this many chapters beyond the one that the person is in.
   std::optional<std::size_t> swallows_ahead;

@@ -170,8 +170,9 @@ void Scheduler::plan(Entry& entry) {
   if (entry.next[head_lane].chapter || entry.next[chunk_lane].chapter) env_.run_by(env_.now());
 }
 
-bool Scheduler::wants_held(const Window& window, const Want& want) {
-  return window.credit == Credit::deck || (window.held > 0 && want.distance <= window.held);
+bool Scheduler::wants_held(const Window& window, const Want& want) const {
+  if (window.credit == Credit::deck) return true;
+  return window.held > 0 && want.distance <= window.held && want.bytes <= limits.deck_bytes / 8;
 }
 
 bool Scheduler::needs_a_read(Window& window, const Want& want) const {

@@ -147,7 +147,7 @@ class Scheduler {
 
   void plan(Entry& entry);
   void dequeue(Entry& entry);
-  [[nodiscard]] static bool wants_held(const Window& window, const Want& want);
+  [[nodiscard]] bool wants_held(const Window& window, const Want& want) const;
   [[nodiscard]] bool needs_a_read(Window& window, const Want& want) const;
   [[nodiscard]] static bool has_allowance(const Window& window, const Mount& mount);
   [[nodiscard]] bool has_room(const Window& window, const Chapter& chapter, std::size_t index) const;

@@ -147,6 +147,37 @@ TEST(Deck, ChecksumsOfWholeChaptersPushNoReaderOut) {
   EXPECT_LT(to_ms(longest(nas.sit({"A/1.cbz", 59, 30}))), 5);
 }
 
+TEST(Deck, NorDoesASlowBackupOfFilms) {
+  Simulation nas({.spindles = 2, .standby = 10s, .budget_mb = 48, .deck_mb = 100});
+  nas.add_series("A", 2, 100, ".cbz");
+  nas.sit({"A/1.cbz", 40, 20});
+  for (const std::string film : {"B", "C", "D"}) {
+    nas.add_series(film, 1, 300, ".mkv", 512);
+    nas.sit({film + "/1.mkv", 0, 300, 150ms});
+  }
+  night(nas);
+  EXPECT_LT(to_ms(longest(nas.sit({"A/1.cbz", 59, 30}))), 5);
+}
+
+TEST(Deck, ThumbnailsOfTheNextChaptersMoveNoPlace) {
+  Simulation nas(sleepy);
+  nas.add_series("A", 3, 20);
+  nas.sit({"A/1", 0, 20, 10s});
+  nas.pass(1h);
+  nas.sit({"A/2", 0, 40, 80ms});
+  EXPECT_THAT(places_of(nas), ElementsAre("A/1:19"));
+}
+
+TEST(Deck, ASlowReaderIsFollowedInTheChapterAfterAChecksum) {
+  Simulation nas({});
+  nas.add_series("A", 3, 40, ".cbz");
+  nas.swallow({"A/1.cbz"});
+  nas.pass(20s);
+  nas.sit({"A/2.cbz", 0, 14, 11s});
+  EXPECT_THAT(places_of(nas), ElementsAre(testing::StartsWith("A/2.cbz:1")));
+  EXPECT_LE(nas.totals().hits, 14);
+}
+
 TEST(Deck, IsFilledWhileABackupRuns) {
   Simulation nas({.spindles = 2, .mb_per_s = 8});
   nas.add_series("A", 1, 100, ".cbz");

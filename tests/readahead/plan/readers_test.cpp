@@ -198,6 +198,15 @@ TEST(Readers, AnImportOfArchivesWithoutADirectoryIsNotLookedInto) {
   EXPECT_LE(nas.lookups, 12);
 }
 
+TEST(Readers, AFilmThatIsOpenAndNotReadIsSoonLeftAlone) {
+  Simulation nas({});
+  nas.add_series("A", 1, 100, ".mkv", 512);
+  nas.engine.opened(storage::Path::parse("A/1.mkv").value());
+  nas.pass(12s);
+  EXPECT_THAT(nas.readers(), IsEmpty());
+  EXPECT_EQ(nas.open_files(), 0);
+}
+
 TEST(Readers, AMediaServersScanGetsNothing) {
   Simulation nas({});
   nas.add_series("A", 30, 100, ".mkv", 512);

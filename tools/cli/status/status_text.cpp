@@ -148,7 +148,7 @@ std::string status_text(const api::Status& status, const Style& style) {
 std::string deck_text(const api::Status& status, const Style& style) {
   const std::uint64_t budget = status.read_ahead.deck_budget_bytes;
   if (budget == 0 && status.deck.empty()) return "The deck is off.\n";
-  if (status.deck.empty()) return "Nothing is on deck. A place is kept once someone has read about ten pages.\n";
+  if (status.deck.empty()) return "Nothing is on deck. A place is kept once someone has turned eight pages.\n";
   std::string text;
   std::uint64_t held = 0;
   for (const std::string& line : deck_lines(status, style)) text += line + '\n';
