@@ -53,7 +53,8 @@ function leadBar({ page, pages, leadPages }) {
 export function readerTable(readers) {
   const rows = readers.map((reader) => [
     named(reader.chapter, reader.source === "watch" && "another program"),
-    (reader.exact ? "" : "about ") + (reader.percent === null ? `${reader.page} / ${reader.pages}` : `${reader.percent}%`),
+    (reader.exact ? "" : "about ") +
+      (reader.percent === null ? `${reader.page} / ${reader.pages}` : `${reader.percent}%`),
     leadBar(reader),
     `${counted(reader.leadPages, "page")}, ${humanBytes(reader.leadBytes)}`,
     duration(Math.round(reader.idleS) * 1000),
