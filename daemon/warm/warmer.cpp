@@ -38,7 +38,7 @@ std::optional<plan::Client> client_of(const http::Request& request) {
 
 Warmer::Warmer(loop::Loop& loop, data::Folder& data, loop::StoragePools& pools, storage::SystemStorage& storage,
                library::Library& library, trace::Tracer& tracer, Options options)
-    : options_(std::move(options)),
+    : options_(options),
       data_(data),
       state_file_(data.path + "/deck.json"),
       storage_(storage),

@@ -99,7 +99,7 @@ void Workers::run_by(TimePoint when) {
 }
 
 template <class Work, class Value>
-void Workers::run(loop::WorkerPool& pool, Work work, Done<Value> done, Value refused) {
+void Workers::run(loop::WorkerPool& pool, Work work, const Done<Value>& done, const Value& refused) {
   if (!pool.run(std::move(work), done)) loop_.mailbox()->post([done, refused] { done(refused); });
 }
 
@@ -108,19 +108,19 @@ void Workers::look_up(const storage::Path& chapter, Done<Result<plan::Lookup>> d
   const auto work = [&storage = storage_, &library = library_, chapter] {
     return look_up_chapter(storage, library, chapter);
   };
-  run(pools_.at(chapter, loop::Lane::warming), work, std::move(done), Result<plan::Lookup>(too_busy()));
+  run(pools_.at(chapter, loop::Lane::warming), work, done, Result<plan::Lookup>(too_busy()));
 }
 
 void Workers::find_next(plan::ShapePtr chapter, Done<Result<std::optional<storage::Path>>> done) {
   loop::WorkerPool& pool = pools_.at(chapter->path, loop::Lane::warming);
   const auto work = [&library = library_, chapter = std::move(chapter)] { return library.chapter_after(*chapter); };
-  run(pool, work, std::move(done), Result<std::optional<storage::Path>>(too_busy()));
+  run(pool, work, done, Result<std::optional<storage::Path>>(too_busy()));
 }
 
 void Workers::read(plan::ReadJob job, Done<plan::ReadResult> done) {
   loop::WorkerPool& pool = pools_.at(job.path, loop::Lane::warming);
   run(
-      pool, [&storage = storage_, job = std::move(job)] { return warm_extents(storage, job); }, std::move(done),
+      pool, [&storage = storage_, job = std::move(job)] { return warm_extents(storage, job); }, done,
       plan::ReadResult{});
 }
 
@@ -142,7 +142,7 @@ void Workers::inspect(const storage::Mount& mount, std::vector<storage::CacheWat
     const trace::Scope measured{trace::Category::watch, "inspect"};
     return process->inspect(watches);
   };
-  run(helper.worker, std::move(work), std::move(done), Result<std::vector<storage::CacheReport>>(too_busy()));
+  run(helper.worker, std::move(work), done, Result<std::vector<storage::CacheReport>>(too_busy()));
 }
 
 void Workers::hold(const storage::Path& path, plan::FilePtr file, std::vector<storage::Extent> extents,

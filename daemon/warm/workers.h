@@ -58,7 +58,7 @@ class Workers final : public plan::Env {
   [[nodiscard]] Helper& helper_for(const std::string& point);
   /// Calls `done` with `refused` if the pool is full.
   template <class Work, class Value>
-  void run(loop::WorkerPool& pool, Work work, Done<Value> done, Value refused);
+  void run(loop::WorkerPool& pool, Work work, const Done<Value>& done, const Value& refused);
 
   loop::Loop& loop_;
   loop::StoragePools& pools_;

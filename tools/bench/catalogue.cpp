@@ -141,7 +141,8 @@ class Walk {
     for (;;) {
       const Result<std::optional<std::string>> next = catalogue_.next_after(key);
       if (!next && next.error().fault == Fault::timeout) return fail(next.error());
-      if (!next || !*next || taken_.contains(**next) || !row.insert(key = **next).second) break;
+      if (!next || !*next || taken_.contains(**next) || !row.insert(**next).second) break;
+      key = **next;
       if (row.size() > options_.in_a_row) break;
       ++draw_.listings;
       Result<Catalogue::Place> place = catalogue_.list(key);

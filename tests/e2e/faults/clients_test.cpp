@@ -169,7 +169,7 @@ TEST(FewDescriptors, FilesHeldForReadersLeaveRoomForClients) {
   Daemon daemon({.library = nas.path()});
   const LoweredLimit limit(daemon.process().pid(), RLIMIT_NOFILE, 256);
   for (const std::string series : {"A", "B", "C", "D"}) {
-    daemon.post("/api/ahead", R"({"path": ")" + series + R"(/1", "reader": ")" + series + R"("})");
+    daemon.post("/api/ahead", fmt::format(R"({{"path": "{0}/1", "reader": "{0}"}})", series));
     ASSERT_TRUE(eventually([&] { return nas.bytes_read(series + "/1/004.jpg") > 0; }));
   }
   ASSERT_TRUE(eventually([&] {

@@ -1,5 +1,7 @@
 #include "tests/readahead/plan/simulation.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -60,7 +62,7 @@ void Simulation::add_series(const std::string& series, int chapters, std::size_t
   };
   const std::uint64_t bytes = page_kb << 10;
   for (int number = 1; number <= chapters; ++number) {
-    const std::string name = series + '/' + std::to_string(number) + extension;
+    const std::string name = fmt::format("{}/{}{}", series, number, extension);
     const Kind kind = extension.empty() ? Kind::folder : extension.starts_with(".cb") ? Kind::archive : Kind::sliced;
     formats::Chapter chapter{path_of(name), path_of(series), kind, {.size = pages * bytes + directory_bytes}};
     for (std::size_t page = 0; page < pages; ++page) {
@@ -277,7 +279,8 @@ void Simulation::pass(Duration time) {
   now_ = end;
 }
 
-void Simulation::read_as_neighbour(const std::shared_ptr<Handle>& handle, std::deque<Extent> extents, Then then) {
+void Simulation::read_as_neighbour(const std::shared_ptr<Handle>& handle, std::deque<Extent> extents,
+                                   const Then& then) {
   if (extents.empty()) return then();
   const TimePoint done = fetch(*handle, extents.front(), now_) + 20us;
   extents.pop_front();
@@ -287,7 +290,7 @@ void Simulation::read_as_neighbour(const std::shared_ptr<Handle>& handle, std::d
   });
 }
 
-void Simulation::open_and_read(const std::string& file, std::deque<Extent> extents, Then then) {
+void Simulation::open_and_read(const std::string& file, std::deque<Extent> extents, const Then& then) {
   engine.opened(path_of(file));
   read_as_neighbour(open(file), std::move(extents), [=, this] {
     engine.closed(path_of(file));

@@ -99,7 +99,7 @@ class Simulation final : public Env {
   };
   class Handle;
 
-  [[nodiscard]] std::span<Block> blocks_of(const std::string& file, storage::Extent extent);
+  [[nodiscard]] std::span<Block> blocks_of(const std::string& name, storage::Extent extent);
   [[nodiscard]] bool is_cached(const std::string& file, storage::Extent extent) const;
   [[nodiscard]] std::pair<std::string, storage::Extent> page_at(const std::string& chapter, std::size_t page) const;
   [[nodiscard]] std::optional<std::string> chapter_after(const std::string& chapter) const;
@@ -109,8 +109,8 @@ class Simulation final : public Env {
   void at(TimePoint when, Then then) { events_.emplace(when, std::move(then)); }
   void run_until(const std::function<bool()>& is_done, TimePoint limit = TimePoint::max());
   void turn(const Sitting& sitting, const std::shared_ptr<Handle>& held, const Waits& waits);
-  void read_as_neighbour(const std::shared_ptr<Handle>& handle, std::deque<storage::Extent> extents, Then then);
-  void open_and_read(const std::string& file, std::deque<storage::Extent> extents, Then then);
+  void read_as_neighbour(const std::shared_ptr<Handle>& handle, std::deque<storage::Extent> extents, const Then& then);
+  void open_and_read(const std::string& file, std::deque<storage::Extent> extents, const Then& then);
 
   TimePoint now_ = TimePoint(1000h), run_due_ = TimePoint::max();
   std::map<std::string, File> files_;
