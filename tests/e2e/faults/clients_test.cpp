@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <deque>
 
 #include "tests/e2e/faults/memory_cap.h"
