@@ -82,6 +82,7 @@ Result<> PageSource::open(const library::Item& item) {
   open_ = elapsed();
   if (!file) return fail(file.error());
   file_ = std::move(*file);
+  file_path_ = item.file;
 
   request_if_cold(item.archive ? item.stored : storage::Extent{selection_.offset, selection_.length});
   Result<formats::Content> content = library_.content_of(item, *file_);
@@ -122,8 +123,9 @@ Result<http::Chunk> PageSource::read(std::uint64_t max_bytes) {
   remaining_ = {remaining_.offset + chunk->bytes.size(), remaining_.length - chunk->bytes.size()};
   if (has_more()) return chunk;
   if (file_->was_rewritten()) return fail(library::changed_error(path_));
-  if (content_.crc && *content_.crc != crc_) return fail(library::checksum_error(path_));
-  return chunk;
+  if (!content_.crc || *content_.crc == crc_) return chunk;
+  library_.forget_directory(file_path_);
+  return fail(library::checksum_error(path_));
 }
 
 // A copy, because bytes that are spliced or sent from the page cache can change until the client has them.

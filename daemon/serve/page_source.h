@@ -80,6 +80,7 @@ class PageSource {
   http::Representation representation_;
   http::Selection selection_;
   std::shared_ptr<storage::File> file_;
+  storage::Path file_path_;
   formats::Content content_;
   storage::Extent remaining_;  ///< Of the file, or of the unpacked page.
   std::uint32_t crc_ = 0;      ///< Of the page, up to `remaining_`.

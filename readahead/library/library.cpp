@@ -263,6 +263,8 @@ Result<formats::Content> Library::content_of(const Item& item, storage::File& fi
   return item.archive ? ChapterFiles::extract(item, file) : formats::Content{item.stored};
 }
 
+void Library::forget_directory(const Path& archive) { parts_->chapter_files.forget(archive); }
+
 SharedChapter Library::chapter_at(const Path& path) {
   SharedChapter chapter = parts_->chapter_at(path);
   if (!chapter) return fail(parts_->explained(path, chapter.error()));
