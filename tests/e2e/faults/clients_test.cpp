@@ -171,8 +171,11 @@ TEST(FewDescriptors, FilesHeldForReadersLeaveRoomForClients) {
   Daemon daemon({.library = nas.path()});
   const LoweredLimit limit(daemon.process().pid(), RLIMIT_NOFILE, 256);
   for (const std::string series : {"A", "B", "C", "D"}) {
-    daemon.post("/api/ahead", fmt::format(R"({{"path": "{0}/1", "reader": "{0}"}})", series));
-    ASSERT_TRUE(eventually([&] { return nas.bytes_read(series + "/1/004.jpg") > 0; }));
+    // Opens fail until the daemon has noticed its new limit, and are tried again when their reader moves.
+    ASSERT_TRUE(eventually([&] {
+      daemon.post("/api/ahead", fmt::format(R"({{"path": "{0}/1", "reader": "{0}"}})", series));
+      return nas.bytes_read(series + "/1/004.jpg") > 0;
+    }));
   }
   ASSERT_TRUE(eventually([&] {
     const api::ReadAheadStatus ahead =

@@ -90,7 +90,7 @@ TEST_F(Beside, ADaemonThatOwnsNothingStillSeesItsWarmPagesBeingRead) {
 }
 
 TEST_F(Beside, KavitaExtractsThreeChaptersAndNeedsTheOneAfter) {
-  make_archives(nas().source() / "A", 9);
+  make_archives(nas().source() / "A", 9, 20);
   const Daemon daemon({.library = nas().path()});
   nas().set({.mb_per_second = 10});
   for (const char* archive : {"A/5.cbz", "A/6.cbz", "A/4.cbz"}) {
@@ -99,6 +99,8 @@ TEST_F(Beside, KavitaExtractsThreeChaptersAndNeedsTheOneAfter) {
     }
   }
   ASSERT_TRUE(warms_archive("A/7.cbz"));
+  // A fourth chapter with no rest before it would be a copy.
+  ASSERT_TRUE(eventually([&] { return !status_of(daemon).deck.empty(); }));
   EXPECT_EQ(nas().bytes_read("A/8.cbz") + nas().bytes_read("A/3.cbz"), 0);
   std::ignore = read_file(nas().path() / "A/7.cbz");
   EXPECT_TRUE(warms_archive("A/8.cbz"));
