@@ -46,7 +46,7 @@ TEST(Why, FindsStandbyBesideAServiceAndNamesTheFileWithNoTraceWritten) {
 TEST(Why, TheHitRateIsTheSameEverywhere) {
   NEEDS_FUSE();
   const SlowNas nas({.seek = 30ms});
-  make_chapter(nas.source() / "A/1", 8);
+  make_chapter(nas.source() / "A/1", 150);
   Daemon daemon({.library = nas.path(), .flags = {"--trace", "--probe-seconds", "0"}});
   EXPECT_EQ(daemon.get("/files/" + page_name(1)).status, 200);
   daemon.post("/api/ahead", Json{{"path", page_name(1)}}.dump());
@@ -54,20 +54,17 @@ TEST(Why, TheHitRateIsTheSameEverywhere) {
     ASSERT_TRUE(eventually([&] { return status_of_daemon(daemon)["readers"][0]["leadPages"] > 0; }));
     EXPECT_EQ(daemon.get("/files/" + page_name(page)).status, 200);
   }
-  Json ahead;
-  const auto pages_counted = [&] {
-    ahead = status_of_daemon(daemon)["readAhead"];
-    return ahead["hits"].get<int>() + ahead["misses"].get<int>();
-  };
-  ASSERT_TRUE(eventually([&] { return pages_counted() == 4; })) << ahead;
-  const int hits = ahead["hits"];
-  ASSERT_THAT(hits, testing::AllOf(testing::Gt(0), testing::Lt(4)));
+  // A certain miss. The first page is none if read-ahead has got there before the request's own worker.
+  EXPECT_EQ(daemon.get("/files/" + page_name(150)).status, 200);
+  const Json ahead = status_of_daemon(daemon)["readAhead"];
+  const int hits = ahead["hits"], misses = ahead["misses"];
+  ASSERT_TRUE(hits > 0 && misses > 0 && hits + misses >= 4) << ahead;
 
-  const std::string percent = fmt::format("{}%", 25 * hits);
+  const std::string percent = fmt::format("{}%", 100 * hits / (hits + misses));
   EXPECT_EQ(status_of_daemon(daemon)["totals"]["hits"], hits);
   EXPECT_THAT(daemon.get("/metrics").body,
               testing::AllOf(HasSubstr(fmt::format("\npagewarm_hits_total {}\n", hits)),
-                             HasSubstr(fmt::format("\npagewarm_misses_total {}\n", 4 - hits))));
+                             HasSubstr(fmt::format("\npagewarm_misses_total {}\n", misses))));
   EXPECT_THAT(daemon.command({"status"}).out, HasSubstr(percent));
   EXPECT_THAT(daemon.command({"why"}).out, HasSubstr("hit rate " + percent));
   EXPECT_EQ(why(daemon)["sections"]["readAhead"]["hitRate"], ahead["hitRate"]);
