@@ -13,8 +13,8 @@ namespace {
 
 extern "C" {
 
-// A race ends the program at once, as the other sanitizers' findings do.
-const char* __tsan_default_options() { return "halt_on_error=1:second_deadlock_stack=1"; }
+// A race ends the program at once, as the other sanitizers' findings do. No exit waits a second for other threads.
+const char* __tsan_default_options() { return "halt_on_error=1:second_deadlock_stack=1:atexit_sleep_ms=0"; }
 
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <future>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -84,16 +85,20 @@ Result<> check_apart(const Settings& settings, const std::string& root) {
 /// Ends the process if a check fails. A share that hangs must not stop the start, so each root has a thread, and one
 /// that answers late ends the process then.
 void require_apart(const Settings& settings) {
+  static std::mutex exiting;
   std::vector<std::future<void>> checks;
   for (const std::string& root : settings.library) {
     std::packaged_task<void()> check([settings, root] {
-      if (const Result<> apart = check_apart(settings, root); !apart) _exit(complain(apart.error()));
+      const Result<> apart = check_apart(settings, root);
+      const std::lock_guard lock(exiting);
+      if (!apart) _exit(complain(apart.error()));
     });
     checks.push_back(check.get_future());
     std::thread(std::move(check)).detach();
   }
   const TimePoint deadline = Clock::now() + 1s;
   for (const std::future<void>& check : checks) check.wait_until(deadline);
+  const std::lock_guard lock(exiting);  // Goes no further while a failed check is ending the process.
 }
 
 /// The start waits for a disk that hangs, since DATA says whether another daemon runs and who is signed in.

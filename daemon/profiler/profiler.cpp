@@ -66,13 +66,13 @@ void Profiler::apply() {
 // From the rings, so that a measure point formats nothing.
 void Profiler::log_new_samples() {
   constexpr std::size_t max_lines = 100;
-  const auto logger = spdlog::default_logger()->clone("measure");
-  logger->set_level(spdlog::level::debug);
+  if (!logger_) logger_ = spdlog::default_logger()->clone("measure");
+  logger_->set_level(spdlog::level::debug);
   const trace::Recorder::Page page = recorder_.since(log_cursor_, max_lines);
   log_cursor_ = page.samples.size() < max_lines ? page.cursor : recorder_.cursor();
-  for (const api::Sample& sample : samples_in(page).samples) logger->debug("{}", api::describe(sample));
+  for (const api::Sample& sample : samples_in(page).samples) logger_->debug("{}", api::describe(sample));
   if (const std::uint64_t left_out = page.missed + (log_cursor_ - page.cursor); left_out > 0) {
-    logger->debug("{} more samples were not logged", left_out);
+    logger_->debug("{} more samples were not logged", left_out);
   }
 }
 

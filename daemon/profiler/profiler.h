@@ -1,6 +1,9 @@
 #pragma once
 
+#include <spdlog/fwd.h>
+
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -49,6 +52,7 @@ class Profiler {
   trace::Recorder recorder_;
   std::optional<ProcessSampler> sampler_;
   std::uint64_t log_cursor_ = 0;
+  std::shared_ptr<spdlog::logger> logger_;
   loop::Timer log_timer_, poll_timer_;
 };
 
