@@ -27,6 +27,8 @@ bool is_same_series(const Chapter& one, const Chapter& other) {
   return one.shape && other.shape && one.shape->series == other.shape->series;
 }
 
+Duration pace_of(const Reader& reader) { return from_seconds(reader.recent_seconds / reader.recent_pages); }
+
 }  // namespace
 
 void Readers::access(const Access& access) {
@@ -238,7 +240,7 @@ void Readers::move(Reader& reader, const ChapterPtr& chapter, std::size_t page) 
 void Readers::aim(Reader& reader) {
   Window& window = reader.window;
   const Mount& mount = *window.chapter->mount;
-  window.pace = std::max<Duration>(from_seconds(reader.recent_seconds / reader.recent_pages), 20ms);
+  window.pace = std::max<Duration>(pace_of(reader), 20ms);
   window.credit = reader.is_trusted() ? Window::Credit::earned
                   : reader.used > 0   ? Window::Credit::loan
                                       : Window::Credit::first_loan;
@@ -255,17 +257,17 @@ void Readers::aim(Reader& reader) {
   window.chapters = reader.swallows_ahead ? 1 + *reader.swallows_ahead : Window::unbounded;
   // A media server's scan reads the start of every file and is gone. A player has a buffer to wait with.
   if (window.chapter->is_media() && !reader.is_trusted() && env_.now() - reader.jumped < 2s) window.ahead = 0;
-  const bool may_hold = scheduler_.limits.has_deck && scheduler_.limits.deck_bytes > 0 && !mount.obstacle_to_holding();
-  window.held = reader.is_slow && !reader.is_trusted() && may_hold ? held_for_a_slow_reader : 0;
+  const bool holds = reader.is_slow && !reader.is_trusted() && scheduler_.limits.has_deck &&
+                     scheduler_.limits.deck_bytes > 0 && !mount.obstacle_to_holding();
+  window.held = holds ? held_for_a_slow_reader : 0;
   // A race has the kernel's own read-ahead, and ours would only take turns with it.
   if (reader.is_racing() || !mount.is_worth_warming(reader.client.audience(), env_.now())) window.ahead = 0;
   scheduler_.update(window);
 }
 
 void Readers::keep_place(Reader& reader) {
-  const Duration pace = from_seconds(reader.recent_seconds / reader.recent_pages);
   reader.place = deck_.keep(reader.place, reader.client, reader.window.chapter,
-                            reader.swallows_ahead ? 0 : reader.window.page, pace, reader.swallows_ahead);
+                            reader.swallows_ahead ? 0 : reader.window.page, pace_of(reader), reader.swallows_ahead);
 }
 
 Reader& Readers::add(const Client& client) {
