@@ -83,10 +83,12 @@ Result<> PageSource::open(const library::Item& item) {
   if (!file) return fail(file.error());
   file_ = std::move(*file);
   file_path_ = item.file;
+  stored_ = item.stored;
 
   request_if_cold(item.archive ? item.stored : storage::Extent{selection_.offset, selection_.length});
   Result<formats::Content> content = library_.content_of(item, *file_);
-  if (!content) return fail(file_->was_rewritten() ? library::changed_error(item.file) : content.error());
+  if (!content && file_->was_rewritten()) return fail(library::changed_error(item.file));
+  if (!content) return content.error().fault == Fault::broken ? distrust(content.error()) : fail(content.error());
   content_ = std::move(*content);
   remaining_ = {content_.extent.offset + selection_.offset, selection_.length};
   // Whoever puts a page together from ranges needs the one that ends it, so that one vouches for all of the page.
@@ -125,7 +127,14 @@ Result<http::Chunk> PageSource::read(std::uint64_t max_bytes) {
   if (file_->was_rewritten()) return fail(library::changed_error(path_));
   if (!content_.crc || *content_.crc == crc_) return chunk;
   library_.forget_directory(file_path_);
-  return fail(library::checksum_error(path_));
+  return distrust(library::checksum_error(path_));
+}
+
+// The damage may be in the cache alone, as when it holds bytes of a file that this one replaced. Left there, it would
+// fail every later request too.
+tl::unexpected<Error> PageSource::distrust(Error damage) {
+  file_->evict(stored_);
+  return fail(std::move(damage));
 }
 
 // A copy, because bytes that are spliced or sent from the page cache can change until the client has them.

@@ -68,6 +68,7 @@ class PageSource {
   Result<http::Chunk> read(std::uint64_t max_bytes);
   Result<http::Chunk> copy(storage::Extent extent);
   Result<> checksum_skipped_bytes();
+  tl::unexpected<Error> distrust(Error damage);
   [[nodiscard]] Duration elapsed() const { return Clock::now() - request_.arrived; }
 
   library::Library& library_;
@@ -81,6 +82,7 @@ class PageSource {
   http::Selection selection_;
   std::shared_ptr<storage::File> file_;
   storage::Path file_path_;
+  storage::Extent stored_;  ///< The item's place in the file.
   formats::Content content_;
   storage::Extent remaining_;  ///< Of the file, or of the unpacked page.
   std::uint32_t crc_ = 0;      ///< Of the page, up to `remaining_`.

@@ -21,18 +21,16 @@ long times_this_thread_slept() {
   return usage.ru_nvcsw;
 }
 
+plan::ReadResult failed(const Error& error) {
+  spdlog::debug("read-ahead: {}", printable(error.message));
+  return {};
+}
+
 /// Blocks.
-plan::ReadResult warm_extents(storage::Storage& storage, const plan::ReadJob& job) {
+plan::ReadResult warm_extents(const plan::FilePtr& file, const plan::ReadJob& job, Duration open_time) {
   const TimePoint began = Clock::now();
-  const Result<plan::FilePtr> file = job.file ? job.file : storage.open(job.path);
-  const auto failed = [](const Error& error) {
-    spdlog::debug("read-ahead: {}", printable(error.message));
-    return plan::ReadResult{};
-  };
-  if (!file) return failed(file.error());
-  const TimePoint opened = Clock::now();
-  if (job.rest.length > 0 && (*file)->residency(job.rest) == storage::Residency::warm)
-    return {Found::cached, *file, opened - began};
+  if (job.rest.length > 0 && file->residency(job.rest) == storage::Residency::warm)
+    return {Found::cached, file, open_time};
 
   const trace::Interval interval =
       job.is_head ? trace::Interval{trace::Category::warm, "touch"} : trace::Interval{trace::Category::warm, "fill"};
@@ -40,22 +38,34 @@ plan::ReadResult warm_extents(storage::Storage& storage, const plan::ReadJob& jo
   std::uint64_t bytes = 0;
   bool was_cold = false;
   for (const storage::Extent& extent : job.extents) {
-    const storage::Residency residency = (*file)->residency(extent);
+    const storage::Residency residency = file->residency(extent);
     if (residency == storage::Residency::warm) continue;
     was_cold = was_cold || residency == storage::Residency::cold;
-    if (const Result<> warmed = (*file)->warm(extent); !warmed) return failed(warmed.error());
-    bytes += std::min(extent.length, (*file)->attributes().size - std::min((*file)->attributes().size, extent.offset));
+    if (const Result<> warmed = file->warm(extent); !warmed) return failed(warmed.error());
+    bytes += std::min(extent.length, file->attributes().size - std::min(file->attributes().size, extent.offset));
   }
   interval.end(bytes);
-  // Where FUSE knows files by path, one that has been replaced shares its cache with its successor.
-  if ((*file)->was_rewritten() && storage.mount_of(job.path)->is_fuse()) {
-    (*file)->evict({0, (*file)->attributes().size});
-    return {};
-  }
   // A read that never slept came from memory, however long a busy machine kept it from a core.
-  const Duration took = Clock::now() - opened;
+  const Duration took = Clock::now() - began;
   const bool has_waited = times_this_thread_slept() > slept && took >= 1ms;
-  return {was_cold || has_waited ? Found::fetched : Found::quick, *file, opened - began, took};
+  return {was_cold || has_waited ? Found::fetched : Found::quick, file, open_time, took};
+}
+
+/// Blocks.
+plan::ReadResult run_read_job(storage::Storage& storage, const plan::ReadJob& job) {
+  const TimePoint began = Clock::now();
+  const Result<plan::FilePtr> file = job.file ? job.file : storage.open(job.path);
+  if (!file) return failed(file.error());
+  const Duration open_time = Clock::now() - began;
+
+  // Where FUSE knows files by path, one that has been replaced shares its cache with its successor. So it is read no
+  // further, and what it has put there goes.
+  const auto is_replaced = [&] { return storage.mount_of(job.path)->is_fuse() && (*file)->was_rewritten(); };
+  if (is_replaced()) return {};
+  plan::ReadResult result = warm_extents(*file, job, open_time);
+  if (!is_replaced()) return result;
+  (*file)->evict({0, (*file)->attributes().size});
+  return {};
 }
 
 /// Blocks.
@@ -120,7 +130,7 @@ void Workers::find_next(plan::ShapePtr chapter, Done<Result<std::optional<storag
 void Workers::read(plan::ReadJob job, Done<plan::ReadResult> done) {
   loop::WorkerPool& pool = pools_.at(job.path, loop::Lane::warming);
   run(
-      pool, [&storage = storage_, job = std::move(job)] { return warm_extents(storage, job); }, done,
+      pool, [&storage = storage_, job = std::move(job)] { return run_read_job(storage, job); }, done,
       plan::ReadResult{});
 }
 

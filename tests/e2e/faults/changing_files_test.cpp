@@ -39,11 +39,15 @@ class ChangingFile : public UnderFault, public testing::WithParamInterface<std::
     return {.status = 200, .body = bytes};
   }
 
-  [[nodiscard]] bool comes_to_answer(const Reply& expected) const {
-    return eventually([&] {
-      const Reply reply = daemon_->get("/files/" + chapter_ + "/1.jpg");
+  [[nodiscard]] testing::AssertionResult comes_to_answer(const Reply& expected) const {
+    Reply reply;
+    const bool did = eventually([&] {
+      reply = daemon_->get("/files/" + chapter_ + "/1.jpg");
       return reply.status == expected.status && (reply.status != 200 || reply.body == expected.body);
     });
+    if (did) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "the last reply was " << reply.status << ", with " << reply.body.size()
+                                       << " bytes" << (reply.status == 200 ? "" : ": " + reply.body);
   }
 
   const Change change_ = std::get<Change>(GetParam());
@@ -99,6 +103,25 @@ TEST_P(ChangingFile, WhileItIsWarmedStopsNoReadAhead) {
   // Nobody was harmed, and libraries change every day.
   EXPECT_THAT(daemon_->log(), Not(HasSubstr("warning")));
   EXPECT_TRUE(comes_to_answer(afterwards));
+  daemon_.reset();
+}
+
+using DamagedCache = UnderFault;
+
+TEST_F(DamagedCache, FailsOneRequestAndNoMore) {
+  NEEDS_FUSE();
+  const SlowNas nas({.attributes = 1h});
+  const std::string page = page_bytes("sound", 64 << 10), sound = make_zip({{"1.jpg", page}});
+  std::string damaged = sound;
+  damaged[damaged.size() / 2] ^= 1;
+  write_file(nas.source() / "C/1.cbz", damaged);
+  start({.library = nas.path()});
+  const Headers no_read_ahead{{"X-Read-Ahead", "0"}};
+  ASSERT_EQ(daemon_->get("/files/C/1.cbz/1.jpg", no_read_ahead).status, 422);
+
+  // Behind the kernel's back, so that it would go on answering from what it has.
+  write_file(nas.source() / "C/1.cbz", sound);
+  EXPECT_TRUE(daemon_->get("/files/C/1.cbz/1.jpg", no_read_ahead).body == page);
   daemon_.reset();
 }
 
