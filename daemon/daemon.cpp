@@ -136,6 +136,7 @@ Result<> Daemon::listen(data::Lock data_lock) {
   const auto set_users = [this](const api::Users& users) {
     progress_.set_users(users);
     warmer_.set_users(users);
+    monitor_.set_users(users);
   };
   auto authenticator =
       signin::Authenticator::start(loop_, router_, data_, {settings_.users, settings_.no_auth, set_users});

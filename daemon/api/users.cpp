@@ -85,6 +85,15 @@ std::optional<std::string_view> fault_in_hash(std::string_view hash) {
 
 }  // namespace
 
+std::string Users::removal_of(std::string_view name) const {
+  const auto found = removals.find(name);
+  return found == removals.end() ? "" : found->second;
+}
+
+bool Users::has_lost(std::string_view name, const Users& earlier) const {
+  return !names.contains(name) || removal_of(name) != earlier.removal_of(name);
+}
+
 Result<Users> parse_users(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     return fail(Fault::invalid, "it is UTF-16, or not text at all; save it as UTF-8");

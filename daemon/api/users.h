@@ -21,6 +21,11 @@ struct Users {
   ByName removals;                           ///< When each name was last removed, as `without_user` noted it.
   std::string first;                         ///< Sees what is read through other services.
   std::vector<std::string> problems;         ///< Why each line that is left out is, fit for a log.
+
+  /// Empty if it never was.
+  [[nodiscard]] std::string removal_of(std::string_view name) const;
+  /// Whether the person who had this name in `earlier` is gone, even if someone else has it now.
+  [[nodiscard]] bool has_lost(std::string_view name, const Users& earlier) const;
 };
 
 /// Fails only if the whole text is not such a file. The first line for a name counts.

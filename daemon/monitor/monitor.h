@@ -38,6 +38,8 @@ class Monitor {
   /// What `/api/client` does, GET and POST alike, for another router. `mask` is applied to each `path`.
   [[nodiscard]] http::Handler client_events(http::PathMask mask);
 
+  void set_users(const api::Users& users) { recent_.set_users(users); }
+
   /// Ends the replies that would otherwise go on for ever. Call it when shutdown begins.
   void end_streams() { profiler_routes_.end_streams(); }
   /// Blocks until the trace is on disk. False if that takes longer than `limit`.

@@ -84,7 +84,8 @@ class Intervals {
 trace::Line as_seen_by(trace::Line line, const Viewer& viewer) {
   const auto hide = [&](auto& event) {
     if constexpr (requires { event.fields(); }) {
-      const std::optional<trace::Text> owner = owner_of(event);
+      std::optional<trace::Text> owner = owner_of(event);
+      if (owner == viewer.user && line.t < viewer.named_since) owner.reset();
       if (viewer.user.empty() || (owner && api::may_see(viewer.user, viewer.is_first_user, *owner))) return;
       // Without its name, a film would look like a page that took an hour.
       if constexpr (requires { trace::as_waited_for(event); }) event = trace::as_waited_for(event);
@@ -166,6 +167,13 @@ RecentPast::RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tr
   router.add("GET", "/api/recent", std::bind_front(&RecentPast::answer_recent, this));
 }
 
+void RecentPast::set_users(const api::Users& users) {
+  for (const std::string& name : users_.names) {
+    if (users.has_lost(name, users_)) removed_at_[name] = epoch_ms_now();
+  }
+  users_ = users;
+}
+
 std::shared_ptr<RecentPast::Query> RecentPast::begin(const http::ExchangePtr& exchange) {
   const http::Request& request = exchange->request();
   const double seconds = parse_number<double>(request.parameter("seconds").value_or("3600")).value_or(0);
@@ -179,8 +187,10 @@ std::shared_ptr<RecentPast::Query> RecentPast::begin(const http::ExchangePtr& ex
   }
   write_state_();
   const std::int64_t now = epoch_ms_now(), since = now - std::llround(std::min(seconds, 1e10) * 1000);
-  return std::make_shared<Query>(
-      Query{recorder_.snapshot(), now, since, {request.user, request.is_first_user}, queries_});
+  Viewer viewer{request.user, request.is_first_user};
+  if (const auto removed = removed_at_.find(request.user); removed != removed_at_.end())
+    viewer.named_since = removed->second;
+  return std::make_shared<Query>(Query{recorder_.snapshot(), now, since, std::move(viewer), queries_});
 }
 
 void RecentPast::answer_why(const http::ExchangePtr& exchange) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
+#include "daemon/api/users.h"
 #include "daemon/http/router.h"
 #include "daemon/loop/worker_pool.h"
 #include "trace/flight_recorder.h"
@@ -15,6 +17,7 @@ namespace pagewarm::monitor {
 struct Viewer {
   std::string user;
   bool is_first_user = false;
+  std::int64_t named_since = 0;  ///< Up to this time, the name was somebody else's.
 };
 
 /// The line without whatever would tell `viewer` what somebody else has read. Its times stay, so that everyone gets the
@@ -29,6 +32,9 @@ class RecentPast {
   RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer, std::function<void()> write_state);
   RecentPast(const RecentPast&) = delete;
 
+  /// So that a later user of a removed one's name is not shown what that one read.
+  void set_users(const api::Users& users);
+
  private:
   struct Query;
 
@@ -40,6 +46,8 @@ class RecentPast {
 
   std::function<void()> write_state_;
   trace::FlightRecorder recorder_{{}};
+  api::Users users_;
+  std::map<std::string, std::int64_t> removed_at_;
   std::shared_ptr<void> queries_ = std::make_shared<char>();  ///< Each holds a copy, which counts them.
   loop::WorkerPool worker_;
 };

@@ -12,11 +12,6 @@
 namespace pagewarm::warm {
 namespace {
 
-std::string removal_of(const api::Users::ByName& removals, const std::string& user) {
-  const auto found = removals.find(user);
-  return found == removals.end() ? "" : found->second;
-}
-
 /// Counts from 1.
 std::size_t page_of(const plan::Window& window) {
   return std::min(window.page, window.chapter->shape ? window.chapter->pages() - 1 : plan::Window::unbounded) + 1;
@@ -80,14 +75,11 @@ void Warmer::review_memory() {
 }
 
 void Warmer::set_users(const api::Users& users) {
-  const auto is_gone = [&](const std::string& user) {
-    return !user.empty() &&
-           (!users.names.contains(user) || removal_of(users.removals, user) != removal_of(removals_, user));
-  };
+  const auto is_gone = [&](const std::string& user) { return !user.empty() && users.has_lost(user, users_); };
   engine_.readers().forget([&](const plan::Reader& reader) { return is_gone(reader.client.user); });
   engine_.deck().remove({}, [&](const plan::Place& place) { return is_gone(place.client.user); });
   if (std::erase_if(loaded_.places, [&](const auto& place) { return is_gone(place.user); }) > 0) save_soon();
-  removals_ = users.removals;
+  users_ = users;
 }
 
 bool Warmer::is_near_a_reader(const storage::Path& path) {
@@ -217,7 +209,7 @@ void Warmer::load() {
   for (const auto& [point, wake_ms] : loaded_.mounts) {
     engine_.chapters().mount_for({.point = point}).wake_time = from_seconds(std::clamp(wake_ms / 1000, 1.0, 120.0));
   }
-  for (const api::SavedState::Place& place : loaded_.places) removals_[place.user] = place.user_removed;
+  for (const api::SavedState::Place& place : loaded_.places) users_.removals[place.user] = place.user_removed;
   if (!engine_.scheduler().limits.has_deck) return;
   for (const api::SavedState::Place& place : std::exchange(loaded_.places, {})) {
     // The location outlasts another --library, and the path a move of the library.
@@ -253,7 +245,7 @@ void Warmer::save() {
     state.places.push_back(
         {url_encoded(place.chapter.text()), url_encoded(storage_.given_location_of(place.chapter).value_or("")),
          url_encoded(place.client.key), place.client.user, place.page, to_ms(place.pace), place.swallows_ahead,
-         place.is_pinned, epoch_ms_now() - place.idle / 1ms, removal_of(removals_, place.client.user)});
+         place.is_pinned, epoch_ms_now() - place.idle / 1ms, users_.removal_of(place.client.user)});
   }
   for (const auto& [point, mount] : engine_.chapters().mounts())
     state.mounts.push_back({point, to_ms(mount.wake_time)});

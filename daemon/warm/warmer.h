@@ -77,7 +77,7 @@ class Warmer {
   loop::WorkerPool memory_worker_;
   loop::Timer memory_timer_, save_timer_;
   api::SavedState loaded_;
-  api::Users::ByName removals_;
+  api::Users users_;
   std::optional<TimePoint> unsaved_since_;
   std::future<void> saving_;
   bool may_save_ = true, has_failed_to_save_ = false;

@@ -31,7 +31,7 @@ TEST(Privacy, TheStatusNamesOnlyWhatThatUserRead) {
   EXPECT_THAT(as("guest", "/api/status"), AllOf(Not(HasSubstr("A/1")), HasSubstr("B/1"), Not(HasSubstr("C/1"))));
 }
 
-TEST(Privacy, ANewUserDoesNotSeeTheDeckOfARemovedOneOfThatName) {
+TEST(Privacy, ANewUserDoesNotSeeTheDeckOrTheLastHourOfARemovedOneOfThatName) {
   const Scratch scratch;
   const std::string users = scratch / "users";
   const auto user = [&](const char* action, const char* name) {
@@ -55,10 +55,20 @@ TEST(Privacy, ANewUserDoesNotSeeTheDeckOfARemovedOneOfThatName) {
     return daemon->get("/api/status", {basic_auth(name, "a secret")}).body;
   };
   ASSERT_THAT(seen_by("guest"), HasSubstr("B/1"));
+  const auto as_guest = [&](const std::string& target) {
+    return daemon->get(target, {basic_auth("guest", "a secret")});
+  };
+  const auto comes_to_recall_reading = [&](const std::string& page) {
+    return as_guest("/files/" + page).status == 200 &&
+           eventually([&] { return testing::Value(as_guest("/api/recent").body, HasSubstr(page)); });
+  };
+  ASSERT_TRUE(comes_to_recall_reading("B/1/001.jpg"));
 
   for (const char* action : {"remove", "add"}) user(action, "guest");
   EXPECT_TRUE(
       eventually([&] { return testing::Value(seen_by("guest"), AllOf(HasSubstr("deck"), Not(HasSubstr("B/1")))); }));
+  EXPECT_TRUE(comes_to_recall_reading("A/1/001.jpg"));
+  EXPECT_THAT(as_guest("/api/recent").body, Not(HasSubstr("B/1")));
   ASSERT_EQ(daemon->stop(), 0);
   for (const char* action : {"remove", "add"}) user(action, "visitor");
   daemon.emplace(options);
