@@ -103,7 +103,7 @@ std::vector<storage::Path> Warmer::series_read_within(Duration window) {
 
 void Warmer::describe(api::Status& status) {
   const plan::Scheduler& scheduler = engine_.scheduler();
-  const plan::Totals& now = scheduler.totals;
+  const plan::Totals& now = scheduler.account.totals();
   api::ReadAheadStatus& ahead =
       status.read_ahead = {.on = options_.on,
                            .queue = scheduler.queued(),
@@ -180,7 +180,7 @@ void Warmer::describe_deck(api::Status& status) {
 }
 
 api::Totals Warmer::totals() {
-  const plan::Totals& now = engine_.scheduler().totals;
+  const plan::Totals& now = engine_.scheduler().account.totals();
   const api::Totals& before = loaded_.totals;
   return {.since = before.since,
           .hits = before.hits + now.hits,

@@ -58,6 +58,15 @@ std::vector<storage::Extent> Chapter::extents_of(std::size_t part) const {
   return headers;
 }
 
+std::uint64_t Chapter::header_bytes_among(std::size_t part, std::size_t first, std::size_t end) const {
+  const std::size_t own_first = (part - first_header_part()) * headers_in_a_part;
+  end = std::min({end, own_first + headers_in_a_part, headers_in(*shape)});
+  std::uint64_t bytes = 0;
+  for (std::size_t page = std::max(first, own_first); page < end; ++page)
+    bytes += std::min(bytes_of(page), header_bytes);
+  return bytes;
+}
+
 void Chapter::touch(std::size_t part) {
   parts[part].sentinel.is_touched = true;
   if (part < pages() || has_own_file(part)) return;

@@ -132,6 +132,8 @@ struct Chapter {
   [[nodiscard]] std::vector<storage::Extent> extents_of(std::size_t part) const;
   /// A guess, for a file that has not been opened yet.
   [[nodiscard]] std::uint64_t bytes_of(std::size_t part) const { return parts[part].bytes.value_or(typical_bytes); }
+  /// How much of a part of headers lies in the pages from `first` up to `end`.
+  [[nodiscard]] std::uint64_t header_bytes_among(std::size_t part, std::size_t first, std::size_t end) const;
   /// We are reading it, so its sentinel says nothing about anyone else.
   void touch(std::size_t part);
 

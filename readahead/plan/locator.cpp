@@ -247,7 +247,7 @@ void Locator::estimate(const ChapterPtr& chapter, std::optional<std::size_t> at,
     if (burst.timing.wait) scheduler_.use(*chapter, next, Audience::neighbours, burst.timing, is_a_reader);
     access(chapter, next, next, false);
   } else if (is_unexplained && reader != nullptr && at) {
-    if (is_slow && is_a_reader) scheduler_.count_miss(*chapter, next);
+    if (is_slow && is_a_reader) scheduler_.account.count_miss(*chapter, next);
     access(chapter, *at, *at, reader->is_exact && !is_slow && knows_residency);
   }
 
@@ -260,7 +260,7 @@ void Locator::estimate(const ChapterPtr& chapter, std::optional<std::size_t> at,
 // A slow reader in what we take for a warm part is either somewhere else, or on a mount where warming does not help.
 void Locator::check_warmed(const ChapterPtr& chapter, std::size_t page) {
   read_sentinel(chapter, page, [this, chapter, page](bool is_cached) {
-    if (!is_cached) return scheduler_.judge(*chapter, page, Audience::neighbours, true);
+    if (!is_cached) return scheduler_.account.judge(*chapter, page, Audience::neighbours, true);
     probe(chapter, probes_at_a_time, 0, true);
   });
 }

@@ -19,8 +19,6 @@ constexpr std::size_t near_behind = 8;
 constexpr Duration stall_horizon = 4s;
 /// What a window has left is kept this long, as people step back and forth.
 constexpr Duration usual_grace = 10s;
-/// A host may take an idle page out of the cache after this long, with memory to spare.
-constexpr Duration surely_cached = 8s;
 constexpr std::uint64_t max_window_bytes = 256 << 20, max_bytes_for_each_page = 3 << 20, max_rush_bytes = 4 << 20;
 
 bool is_loan(Credit credit) { return credit == Credit::first_loan || credit == Credit::loan; }
@@ -65,9 +63,9 @@ void Scheduler::walk(const Window& window, bool may_look, Visit visit) const {
   std::uint64_t bytes = 0;
   std::size_t parts = 0;
   bool goes_on = true;
-  const auto offer = [&](const ChapterPtr& chapter, std::size_t part, std::size_t distance) {
+  const auto offer = [&](const ChapterPtr& chapter, std::size_t part, std::size_t distance, std::uint64_t counted = 0) {
     if (!goes_on) return;
-    bytes += chapter->bytes_of(part);
+    bytes += chapter->bytes_of(part) - counted;
     const Duration lead = delay + window.pace * static_cast<std::int64_t>(distance);
     const bool fits = bytes <= max_bytes && ++parts <= window.max_parts;
     goes_on = (fits || (distance <= 1 && !is_deck)) && visit(Want{chapter, part, distance, lead, bytes});
@@ -82,8 +80,10 @@ void Scheduler::walk(const Window& window, bool may_look, Visit visit) const {
   for (std::size_t back = 1; back <= std::min(behind, near_behind); ++back) offer(window.chapter, page - back, 0);
 
   ChapterPtr chapter = window.chapter;
-  for (std::size_t from = page, left = window.ahead + 1, distance = 0, crossed = 0; goes_on; from = 0) {
-    for (; from < chapter->pages() && left > 0 && goes_on; --left) offer(chapter, from++, distance++);
+  std::size_t end = 0;
+  for (std::size_t left = window.ahead + 1, distance = 0, crossed = 0; goes_on;) {
+    for (end = crossed == 0 ? page : 0; end < chapter->pages() && left > 0 && goes_on; --left)
+      offer(chapter, end++, distance++);
     if (is_deck && crossed == 0 && chapter->is_all_but_finished_at(page)) left = window.ahead;
     if (!goes_on || left == 0 || crossed++ == window.chapters) break;
     ChapterPtr next = chapters_.next_after(chapter, may_look);
@@ -92,10 +92,14 @@ void Scheduler::walk(const Window& window, bool may_look, Visit visit) const {
   }
 
   delay += 10min;
-  for (const ChapterPtr& each : {window.chapter, chapter == window.chapter ? nullptr : chapter}) {
-    if (!each || !window.wants_headers) break;
-    for (std::size_t part = each->first_header_part(); part < each->parts.size(); ++part) offer(each, part, 0);
-  }
+  const auto offer_headers = [&](const ChapterPtr& of, std::size_t first_offered, std::size_t end_offered) {
+    for (std::size_t part = of->first_header_part(); window.wants_headers && part < of->parts.size(); ++part) {
+      offer(of, part, 0, of->header_bytes_among(part, first_offered, end_offered));
+    }
+  };
+  const bool has_crossed = chapter != window.chapter;
+  offer_headers(window.chapter, page - std::min(behind, near_behind), has_crossed ? window.chapter->pages() : end);
+  if (has_crossed) offer_headers(chapter, 0, end);
   for (std::size_t back = near_behind + 1; back <= behind; ++back) offer(window.chapter, page - back, 0);
 }
 
@@ -304,7 +308,7 @@ void Scheduler::start(const Entry* entry, const ChapterPtr& chapter, std::size_t
   bytes_in_flight_ += read.length;
   if (limits.bytes_per_second) next_start_ = std::max(next_start_, now) + time_to_transfer(read.length);
   read.idle = mount.idle_for(now);
-  read.warmed_before = totals.warmed_bytes;
+  read.warmed_before = account.totals().warmed_bytes;
   read.flight = mount.slots.start(lane, now);
   if (read.is_new && !chapter->batch) chapter->batch = {.began = now, .ended = now, .idle = read.idle};
   if (read.is_new && index < chapter->pages()) ++chapter->batch->pages;
@@ -339,7 +343,7 @@ void Scheduler::finish(const Read& read, ReadResult result) {
   bytes_in_flight_ -= read.length;
   if (limits.bytes_per_second) next_start_ -= time_to_transfer(read.length - (was_fetched ? bytes : 0));
   if (read.is_on_loan && !was_fetched) read.mount->refund();
-  if (was_fetched) totals.warmed_bytes += bytes;
+  if (was_fetched) account.note_warmed(bytes);
   if (was_fetched && !read.is_for_deck) read.mount->last_demand = now;
   if (was_fetched && read.mount->note_io(read.idle, took, now)) woke_disks(read, took);
 
@@ -358,9 +362,7 @@ void Scheduler::woke_disks(const Read& read, Duration took) {
   const auto entry = entries_.find(read.window);
   const bool had_a_reader = entry != entries_.end() && read.window->credit == Credit::earned;
   if (!had_a_reader || read.mount->last_miss > now - took || read.mount->slots.has_demand_since(now - 1s)) return;
-  ++totals.wake_ups_hidden;
-  totals.saved += took;
-  tracer_.write(trace::Deck{.action = "hid", .chapter = read.chapter->path.text(), .ms = to_ms(took)});
+  account.note_hidden_wake_up(*read.chapter, took);
 }
 
 void Scheduler::record(const Read& read, ReadResult result, std::uint64_t bytes) {
@@ -407,7 +409,7 @@ void Scheduler::note_fetched(const Read& read, const ReadResult& result, std::ui
     const bool follows_on = read.offset > 0 || (before != nullptr && (before->unread > 0 || before->reads > 0));
     // Bytes that came during the open did not hold it up.
     const double reading = to_seconds(result.read_time) / to_seconds(std::max<Duration>(took, 1us));
-    const double meanwhile = static_cast<double>(totals.warmed_bytes - read.warmed_before) * reading;
+    const double meanwhile = static_cast<double>(account.totals().warmed_bytes - read.warmed_before) * reading;
     read.mount->note_read(took, static_cast<std::uint64_t>(meanwhile), !follows_on, env_.now());
   }
   part.was_cached = false;
@@ -457,55 +459,15 @@ void Scheduler::touch(const ChapterPtr& chapter, std::size_t part) {
 }
 
 void Scheduler::use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing, bool is_a_reader) {
-  const TimePoint now = env_.now();
+  account.note_use(chapter, page, audience, timing, is_a_reader);
   Part& part = chapter.parts[page];
-  Mount& mount = *chapter.mount;
-  const bool is_slow = mount.is_slow(timing), was_warmed = part.unread > 0;
-  const bool is_hit = was_warmed && part.was_cached && !is_slow;
-  const bool is_miss = !is_hit && (is_slow || was_warmed || timing.residency == storage::Residency::cold);
-  if (was_warmed && part.was_cached && (timing.wait || timing.residency == storage::Residency::warm)) {
-    judge(chapter, page, audience, is_slow);
-  }
-  if (is_hit || (was_warmed && !part.was_cached)) mount.refund();
-  // On very slow storage a wait can be short of a whole seek and still be felt. Read-ahead helped, but that is no hit.
-  const bool was_felt = timing.residency != storage::Residency::warm && timing.wait >= 100ms;
-  if (!std::exchange(part.is_used, true) && (is_hit || is_miss)) part.uncounted_hit = is_hit && !was_felt;
-  if (is_a_reader && part.uncounted_hit)
-    count(chapter, page, audience, *std::exchange(part.uncounted_hit, std::nullopt));
-  if (is_slow) mount.last_miss = now;
-  if (part.state == State::warming && !part.was_cached && chapter.batch) ++chapter.batch->skipped;
-
   unread_bytes_ -= std::min(unread_bytes_, std::exchange(part.unread, 0));
   part.state = State::warm;
   part.was_cached = true;
-  part.checked = part.wanted = now;
+  part.checked = part.wanted = env_.now();
   part.file = nullptr;
   ++part.changes;
   needs_sweep_ = true;
-}
-
-void Scheduler::count(const Chapter& chapter, std::size_t page, Audience audience, bool is_hit) {
-  // Services open an archive afresh for each page. Our own readers share one that stays open.
-  const bool needs_a_seek =
-      page == 0 || !chapter.is_one_file() || (audience == Audience::neighbours && !chapter.is_sliced());
-  const Duration saved = chapter.mount->time_for_a_cold_page(chapter.bytes_of(page), needs_a_seek);
-  ++(is_hit ? totals.hits : totals.misses);
-  if (is_hit) totals.saved += saved;
-  env_.state_changed();
-  tracer_.write(trace::PageUsed{.chapter = chapter.path.text(),
-                                .page = static_cast<std::int64_t>(page + 1),
-                                .hit = is_hit,
-                                .saved_ms = is_hit ? std::optional(to_ms(saved)) : std::nullopt});
-}
-
-void Scheduler::judge(const Chapter& chapter, std::size_t page, Audience audience, bool was_slow) {
-  // An eviction is not the mount's fault.
-  const Part& part = chapter.parts[page];
-  if (was_slow && !part.hold && env_.now() - part.checked > surely_cached) return;
-  Mount& mount = *chapter.mount;
-  const Helps before = mount.helps();
-  mount.note_warmed_page(audience, was_slow, env_.now());
-  if (mount.helps() != before && mount.advice()) env_.advise(*mount.advice());
 }
 
 // As a failure, so that it is left alone until a reader has moved or the deck has looked at it again.
@@ -570,30 +532,9 @@ void Scheduler::sweep(Chapter& chapter, TimePoint now, Duration grace) {
     held_parts_ += part.holding == Holding::no ? 0 : 1;
     unread_bytes_ += part.hold ? 0 : part.unread;
   }
-  if (wasted > 0) {
-    totals.wasted_bytes += wasted;
-    tracer_.write(trace::Waste{static_cast<std::int64_t>(wasted)});
-  }
-  if (chapter.batch && chapter.reads == 0 && now - chapter.batch->ended >= 500ms) end_batch(chapter, now);
+  if (wasted > 0) account.note_wasted(wasted);
+  if (chapter.batch && chapter.reads == 0 && now - chapter.batch->ended >= 500ms) account.end_batch(chapter, now);
   needs_sweep_ = needs_sweep_ || chapter.file || chapter.batch;
-}
-
-void Scheduler::end_batch(Chapter& chapter, TimePoint now) {
-  const Chapter::Batch batch = *std::exchange(chapter.batch, std::nullopt);
-  const auto ms = [](std::optional<Duration> time) { return time ? std::optional(to_ms(*time)) : std::nullopt; };
-  tracer_.write_at(tracer_.ago(now - batch.ended),
-                   trace::Ahead{.tag = chapter.path.text(),
-                                .files = std::max(batch.pages, batch.done + batch.skipped),
-                                .done = batch.done,
-                                .skipped = batch.skipped,
-                                .bytes = batch.bytes,
-                                .ms = to_ms(batch.ended - batch.began),
-                                .replaced = chapter.wanted < now,
-                                .first_ms = ms(batch.first_read),
-                                .open_ms = ms(batch.open_time),
-                                .idle_s = to_seconds(batch.idle),
-                                .lookup_ms = to_ms(std::exchange(chapter.longest_open, {})),
-                                .failed = batch.failed});
 }
 
 Scheduler::Extent Scheduler::lead_of(const Window& window) const {

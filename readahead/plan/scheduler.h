@@ -8,6 +8,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "readahead/plan/account.h"
 #include "readahead/plan/chapter.h"
 #include "trace/tracer.h"
 
@@ -42,15 +43,8 @@ struct Window {
   TimePoint stale_before;  ///< What was last seen cached before this may be gone.
 };
 
-struct Totals {
-  std::uint64_t hits = 0, misses = 0;
-  std::uint64_t warmed_bytes = 0, wasted_bytes = 0;
-  Duration saved{};
-  std::uint64_t wake_ups_hidden = 0;
-};
-
-/// Warms what the windows want, soonest needed first, and keeps the account of what came of that. Each window has only
-/// its next read in its mount's queue, so a page turn costs one walk of one window however many there are.
+/// Warms what the windows want, soonest needed first. Each window has only its next read in its mount's queue, so a
+/// page turn costs one walk of one window however many there are.
 class Scheduler {
  public:
   /// After this long without a move, files are closed and nothing more is read.
@@ -72,7 +66,7 @@ class Scheduler {
 
   /// `touched` is called when we have read from a chapter that has sentinels.
   Scheduler(Env& env, Chapters& chapters, trace::Tracer& tracer, Chapters::Listener touched)
-      : env_(env), chapters_(chapters), tracer_(tracer), touched_(std::move(touched)) {}
+      : account(env, tracer), env_(env), chapters_(chapters), touched_(std::move(touched)) {}
 
   /// Call after any change to a window, which must stay where it is until `remove`. Reads in flight finish.
   void update(Window& window);
@@ -82,13 +76,8 @@ class Scheduler {
 
   /// Someone has begun to wait for this page.
   void hurry(const ChapterPtr& chapter, std::size_t page);
-  /// Someone has got this page. This is the one place where a hit is told from a miss. That stays out of the totals
-  /// until a call with `is_a_reader`, so that a copy does not drown them.
+  /// Someone has got this page: see `Account::note_use`.
   void use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing, bool is_a_reader);
-  /// For a reader who waited somewhere near this page.
-  void count_miss(const Chapter& chapter, std::size_t page) { count(chapter, page, Audience::neighbours, false); }
-  /// Passes on to the mount what came of a warmed page.
-  void judge(const Chapter& chapter, std::size_t page, Audience audience, bool was_slow);
 
   /// Its file has changed.
   void discard(Chapter& chapter, std::size_t index);
@@ -112,7 +101,7 @@ class Scheduler {
   }
 
   Limits limits;
-  Totals totals;
+  Account account;
 
  private:
   struct Want {
@@ -162,13 +151,10 @@ class Scheduler {
   void complete(const ChapterPtr& chapter, std::size_t index, FilePtr file);
   void hold(const ChapterPtr& chapter, std::size_t index, FilePtr file);
   void touch(const ChapterPtr& chapter, std::size_t part);
-  void count(const Chapter& chapter, std::size_t page, Audience audience, bool is_hit);
   void sweep(Chapter& chapter, TimePoint now, Duration grace);
-  void end_batch(Chapter& chapter, TimePoint now);
 
   Env& env_;
   Chapters& chapters_;
-  trace::Tracer& tracer_;
   const Chapters::Listener touched_;
   std::unordered_map<const Window*, Entry> entries_;
   std::map<Mount*, std::array<Queue, lane_count>> queues_;

@@ -68,8 +68,7 @@ keeps_only_the_deck() {
   drop_from_cache "$1"
   cached=$(fincore --bytes --noheadings --output RES "$1")
   echo "$held bytes held, $cached cached"
-  # The status counts a page's first 12 KB twice: with the page's 400, and among the archive's headers.
-  ((held * 400 / 412 <= cached && cached < $(stat -c %s "$1")))
+  ((held <= cached && cached < $(stat -c %s "$1")))
 }
 
 # follows_a_neighbour LIBRARY RUNNER...: the main job, on the volume that make_volume put there.

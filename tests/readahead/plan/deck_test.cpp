@@ -64,6 +64,18 @@ TEST(Deck, HoldsTheHeadersThatSomeServicesWalk) {
   EXPECT_LT(nas.walk_headers("A/1.cbz"), 10ms);
 }
 
+TEST(Deck, CountsAHeaderInAHeldPageOnce) {
+  Simulation nas(sleepy);
+  nas.add_series("A", 1, 16, ".cbz");
+  nas.sit({"A/1.cbz", 0, 12});
+  night(nas);
+  ASSERT_THAT(places_of(nas), ElementsAre("A/1.cbz:11"));
+  const Place& place = nas.engine.deck().all().front();
+  const std::uint64_t left_of_the_first_three = 3 * ((600 << 10) - Chapter::header_bytes);
+  EXPECT_EQ(nas.engine.deck().extent_of(place).held_bytes,
+            place.window.chapter->shape->attributes.size - left_of_the_first_three);
+}
+
 TEST(Deck, ComesBackAfterAReboot) {
   Simulation before(sleepy), after(sleepy);
   for (Simulation* nas : {&before, &after}) nas->add_series("A", 2, 60, ".cbz");

@@ -64,7 +64,7 @@ class Simulation final : public Env {
   [[nodiscard]] bool is_cached(const std::string& chapter, std::size_t page) const;
   [[nodiscard]] bool is_cached(const std::string& chapter) const;
   [[nodiscard]] std::vector<const Reader*> readers();
-  [[nodiscard]] const Totals& totals() { return engine.scheduler().totals; }
+  [[nodiscard]] const Totals& totals() { return engine.scheduler().account.totals(); }
   [[nodiscard]] std::size_t open_files() const { return *open_files_ + watched_.size(); }
 
   [[nodiscard]] TimePoint now() const override { return now_; }
