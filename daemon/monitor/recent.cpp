@@ -28,6 +28,12 @@ std::optional<trace::Text> owner_of(const auto& event) {
   return std::is_same_v<Event, trace::Seen> ? std::optional<trace::Text>("") : std::nullopt;
 }
 
+/// A line has the time of its event's end, and a download can outlast its user.
+std::int64_t start_of(const trace::Line& line) {
+  const auto* request = std::get_if<trace::Request>(&line.event);
+  return line.t - (request != nullptr ? std::llround(trace::clamp_ms(request->ms)) : 0);
+}
+
 /// Text that is added to the schema stays hidden until it is listed here.
 bool is_harmless_text(trace::Text field) {
   constexpr std::array<trace::Text, 7> harmless{"m", "cache", "mode", "action", "why", "point", "advice"};
@@ -85,7 +91,7 @@ trace::Line as_seen_by(trace::Line line, const Viewer& viewer) {
   const auto hide = [&](auto& event) {
     if constexpr (requires { event.fields(); }) {
       std::optional<trace::Text> owner = owner_of(event);
-      if (owner == viewer.user && line.t < viewer.named_since) owner.reset();
+      if (owner == viewer.user && start_of(line) < viewer.named_since) owner.reset();
       if (viewer.user.empty() || (owner && api::may_see(viewer.user, viewer.is_first_user, *owner))) return;
       // Without its name, a film would look like a page that took an hour.
       if constexpr (requires { trace::as_waited_for(event); }) event = trace::as_waited_for(event);

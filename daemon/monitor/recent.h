@@ -17,7 +17,7 @@ namespace pagewarm::monitor {
 struct Viewer {
   std::string user;
   bool is_first_user = false;
-  std::int64_t named_since = 0;  ///< Up to this time, the name was somebody else's.
+  std::optional<std::int64_t> named_since;  ///< Before this, the name was somebody else's.
 };
 
 /// The line without whatever would tell `viewer` what somebody else has read. Its times stay, so that everyone gets the

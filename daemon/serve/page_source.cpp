@@ -126,13 +126,13 @@ Result<http::Chunk> PageSource::read(std::uint64_t max_bytes) {
   if (has_more()) return chunk;
   if (file_->was_rewritten()) return fail(library::changed_error(path_));
   if (!content_.crc || *content_.crc == crc_) return chunk;
-  library_.forget_directory(file_path_);
   return distrust(library::checksum_error(path_));
 }
 
 // The damage may be in the cache alone, as when it holds bytes of a file that this one replaced. Left there, it would
-// fail every later request too.
+// fail every later request too. The kernel spares a page that is on deck until its place has moved on.
 tl::unexpected<Error> PageSource::distrust(Error damage) {
+  library_.forget_directory(file_path_);
   file_->evict(stored_);
   return fail(std::move(damage));
 }

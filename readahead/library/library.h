@@ -87,7 +87,7 @@ class Library {
   Result<std::shared_ptr<storage::File>> open(const Item& item);
   /// For a page in an archive, this is its first read. `file` is what `open` gave.
   Result<formats::Content> content_of(const Item& item, storage::File& file);
-  /// For when a page fails its checksum. A share's cache may have given the directory of the file that this one
+  /// For when a page is damaged. A share's cache may have given the directory of the file that this one
   /// replaced.
   void forget_directory(const storage::Path& archive);
 

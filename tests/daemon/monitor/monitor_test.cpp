@@ -99,6 +99,15 @@ TEST(RecentPast, AUserSeesOnlyTheNamesOfWhatTheyRead) {
   EXPECT_EQ(std::get<trace::Ahead>(as_seen_by({.event = trace::Ahead{.tag = "A"}}, ana).event).tag, "");
 }
 
+TEST(RecentPast, ADownloadThatOutlastsItsUserIsNotShownToTheNextOfThatName) {
+  const auto path_after = [](double ms) {
+    const trace::Line line{.t = 9000, .event = trace::Request{.path = "A", .ms = ms, .user = "ben"}};
+    return std::get<trace::Request>(as_seen_by(line, {.user = "ben", .named_since = 5000}).event).path;
+  };
+  EXPECT_EQ(path_after(3000), "A");
+  EXPECT_EQ(path_after(6000), "");
+}
+
 TEST(RecentPast, SomebodyElsesFilmIsNoSlowPage) {
   const trace::Request film{.path = "A/1.MKV", .ms = 3e6, .access = 1, .first = 5, .net_wait = 2.9e6, .user = "ben"};
   const auto hidden = std::get<trace::Request>(as_seen_by({.event = film}, {"ana"}).event);
