@@ -44,7 +44,7 @@ struct Part {
   TimePoint checked, wanted, wanted_held;
   FilePtr file;  ///< If it is not in the chapter's own file.
 
-  enum class Holding : std::uint8_t { no, asked, yes, refused } holding = Holding::no;
+  enum class Holding : std::uint8_t { no, asked, yes, refused, unanswered } holding = Holding::no;
   HoldPtr hold;
 
   /// One memory page of it, which shows whether another program has read it: see `Locator`.
@@ -52,6 +52,7 @@ struct Part {
     bool is_resident = false, is_armed = false;
     bool is_touched = false;   ///< By us, since the last inspection began.
     bool was_touched = false;  ///< By us, before the inspection that is under way.
+    bool may_be_ours = false;  ///< Touched since an inspection last asked what is resident.
     bool is_in_opening = false;
   } sentinel;
 };

@@ -102,9 +102,9 @@ void Locator::inspect(Mount& mount, Watched& watched) {
     if (!chapter->shape) continue;
     const bool is_first = !chapter->sentinels;
     if (is_first) chapter->sentinels = place_sentinels(*chapter, scheduler_.limits.memory_page_bytes);
-    for (Part& part : chapter->parts) {
-      const bool is_busy = part.reads > 0 || part.holding == Part::Holding::asked;
-      part.sentinel.was_touched = std::exchange(part.sentinel.is_touched, is_busy) || is_busy;
+    for (Part& part : chapter->parts) part.sentinel.was_touched = std::exchange(part.sentinel.is_touched, false);
+    for (std::size_t part = 0; part < chapter->parts.size(); ++part) {
+      if (chapter->parts[part].reads > 0 || chapter->parts[part].holding == Part::Holding::asked) chapter->touch(part);
     }
     asked.push_back({chapter, chapter->version, std::exchange(chapter->burst.has_news, false), is_first});
     watches.push_back({chapter->version, chapter->path, chapter->file, chapter->sentinels, asked.back().has_news,
@@ -166,8 +166,9 @@ std::vector<Residency> Locator::pages_read(Chapter& chapter, const CacheReport& 
     Part& part = chapter.parts[page];
     Part::Sentinel& sentinel = part.sentinel;
     const CacheReport::Sentinel now = page < report.sentinels.size() ? report.sentinels[page] : CacheReport::Sentinel{};
+    sentinel.may_be_ours |= sentinel.was_touched;
     const bool shows_use = sentinel.is_armed && now.was_mapped,
-               shows_arrival = report.knows_residency && !sentinel.is_resident;
+               shows_arrival = report.knows_residency && !sentinel.is_resident && !sentinel.may_be_ours;
     // Dropped from the cache and back again, as after an open on many FUSE mounts.
     const bool shows_return = report.knows_residency && sentinel.is_armed && !now.was_mapped && !part.hold &&
                               page - next < chapter.pages_near();
@@ -175,7 +176,10 @@ std::vector<Residency> Locator::pages_read(Chapter& chapter, const CacheReport& 
     if (!is_masked(part) && (shows_arrival || shows_return) && now.is_resident) read[page] = Residency::cold;
     if (page == next && (is_masked(part) || !(shows_use || shows_arrival))) chapter.burst.could_be_missed = true;
 
-    if (report.knows_residency && !sentinel.is_touched) sentinel.is_resident = now.is_resident;
+    if (report.knows_residency && !sentinel.is_touched) {
+      sentinel.is_resident = now.is_resident;
+      sentinel.may_be_ours = false;
+    }
     sentinel.is_armed = now.is_mapped && !sentinel.is_touched;
   }
   return read;
@@ -208,8 +212,10 @@ void Locator::follow(const ChapterPtr& chapter, const std::vector<Residency>& re
   Span span = *likeliest;
   Chapter::Burst& burst = chapter->burst;
   const bool is_jump = !goes_on(span), only_opens = chapter->parts[span.last].sentinel.is_in_opening;
-  // A burst leads to one place. What else it brings in is an index, or the kernel reading on.
-  if (is_jump && at && (burst.is_explained || (only_opens && span.first > *at))) {
+  // A burst leads to one place. What else it brings in is an index, or the kernel reading on. But a player reads the
+  // index first, and that may have been all there was to see.
+  const bool leaves_an_index = at && span.first < *at && chapter->parts[*at].sentinel.is_in_opening && !only_opens;
+  if (is_jump && at && !leaves_an_index && (burst.is_explained || (only_opens && span.first > *at))) {
     if (!burst.is_silent) access(chapter, *at, *at, true);
     return;
   }

@@ -301,6 +301,8 @@ void Scheduler::start(const Entry* entry, const ChapterPtr& chapter, std::size_t
   // Going by its name again renews the lookup. The storage shares a file that is still open.
   if (!job.is_head) job.file = chapter->has_own_file(index) ? part.file : chapter->file;
 
+  // A page that is being read hides its own sentinel, but an opening holds those of others.
+  if (index >= chapter->pages()) chapter->touch(index);
   part.requested += read.length;
   ++part.reads;
   ++part.changes;
@@ -445,7 +447,8 @@ void Scheduler::hold(const ChapterPtr& chapter, std::size_t index, FilePtr file)
     Part& part = chapter->parts[index];
     touch(chapter, index);
     if (part.holding != Holding::asked) return;
-    part.holding = held ? Holding::yes : Holding::refused;
+    const bool may_pass = !held && (held.error().fault == Fault::timeout || held.error().fault == Fault::overloaded);
+    part.holding = held ? Holding::yes : may_pass ? Holding::unanswered : Holding::refused;
     part.hold = held.value_or(nullptr);
     chapter->mount->refusal_to_hold = held ? std::nullopt : std::optional(held.error().message);
     needs_sweep_ = true;
@@ -514,7 +517,8 @@ void Scheduler::sweep(Chapter& chapter, TimePoint now, Duration grace) {
   if (chapter.file) ++open_files_;
   std::uint64_t wasted = 0;
   for (Part& part : chapter.parts) {
-    if (part.wanted_held < now) {
+    // A helper that was stuck is soon replaced, and the disks will not be awake for long.
+    if (part.wanted_held < now || (part.holding == Holding::unanswered && now - part.checked >= 3s)) {
       part.holding = Holding::no;
       part.hold = nullptr;
     }

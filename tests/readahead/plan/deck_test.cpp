@@ -76,6 +76,18 @@ TEST(Deck, CountsAHeaderInAHeldPageOnce) {
             place.window.chapter->shape->attributes.size - left_of_the_first_three);
 }
 
+TEST(Deck, IsFilledOnceAStuckHelperHasBeenReplaced) {
+  Simulation nas(sleepy);
+  nas.add_series("A", 1, 120, ".cbz");
+  nas.knobs.helper_is_stuck = true;
+  nas.sit({"A/1.cbz", 20, 15});
+  nas.pass(6s);
+  nas.knobs.helper_is_stuck = false;
+  night(nas);
+  EXPECT_EQ(problem_of(nas, 0), std::nullopt);
+  EXPECT_LT(to_ms(longest(nas.sit({"A/1.cbz", 34, 50}))), 5);
+}
+
 TEST(Deck, ComesBackAfterAReboot) {
   Simulation before(sleepy), after(sleepy);
   for (Simulation* nas : {&before, &after}) nas->add_series("A", 2, 60, ".cbz");

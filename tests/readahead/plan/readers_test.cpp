@@ -198,6 +198,20 @@ TEST(Readers, AnImportOfArchivesWithoutADirectoryIsNotLookedInto) {
   EXPECT_LE(nas.lookups, 12);
 }
 
+TEST(Readers, WarmingAFilmsHeadIsNotTakenForAJumpToItsStart) {
+  for (const double mb_per_s : {4.0, 40.0}) {
+    for (Duration pace = 300ms; pace < 1s; pace += 50ms) {
+      Simulation nas({.mb_per_s = mb_per_s});
+      nas.add_series("A", 1, 400, ".mkv", 512);
+      const Simulation::Waits waits = nas.start({"A/1.mkv", 200, 30, pace});
+      for (nas.pass(1s); waits->size() < 30; nas.pass(50ms)) {
+        ASSERT_THAT(nas.readers(), testing::SizeIs(1));
+        ASSERT_GE(nas.readers().front()->window.page, 200) << mb_per_s << " MB/s, " << to_ms(pace) << " ms";
+      }
+    }
+  }
+}
+
 TEST(Readers, AFilmThatIsOpenAndNotReadIsSoonLeftAlone) {
   Simulation nas({});
   nas.add_series("A", 1, 100, ".mkv", 512);

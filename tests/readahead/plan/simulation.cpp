@@ -71,6 +71,7 @@ void Simulation::add_series(const std::string& series, int chapters, std::size_t
     }
     if (kind != Kind::folder) {
       chapter.opening.push_back({chapter.path, {pages * bytes, directory_bytes}});
+      if (extension == ".mkv") chapter.opening.push_back({chapter.path, {0, 6 << 20}});
       add_file(name, chapter.attributes.size);
     }
     chapters_.try_emplace(name, std::make_shared<const formats::Chapter>(std::move(chapter)));
@@ -249,6 +250,7 @@ void Simulation::inspect(const storage::Mount& mount, std::vector<storage::Cache
 }
 
 void Simulation::hold(const storage::Path& path, FilePtr, std::vector<Extent> extents, Done<Result<HoldPtr>> done) {
+  if (knobs.helper_is_stuck) return at(now_ + 1ms, [done] { done(fail(Fault::timeout, "no answer")); });
   const auto count = [this, name = path.text(), extents](int change) {
     for (const Extent& extent : extents) {
       for (Block& block : blocks_of(name, extent)) block.holds += change, block.is_referenced |= change > 0;

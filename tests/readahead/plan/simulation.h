@@ -30,6 +30,7 @@ class Simulation final : public Env {
     std::optional<double> bytes_per_second;
     std::uint64_t memory_page_bytes = 16 << 10;
     bool reads_raise_events = true;
+    bool helper_is_stuck = false;  ///< For holds.
   };
   /// How someone reads. A neighbour opens the file for each page, unless it is sliced.
   struct Sitting {
