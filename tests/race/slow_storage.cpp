@@ -42,7 +42,7 @@ Findings race_slow(const Settings& settings, Logbook& logbook) {
   const std::vector<Standings> results = run_courses(slow_courses(), contenders, settings, logbook);
 
   std::vector<Row> rows{
-      {"NAS", "contender", "all waiting, s", "times less", "first page, ms", "read from the NAS, MB"}};
+      {"NAS", "set-up", "all waiting, s", "times less than nginx's", "first page, ms", "read from the NAS, MB"}};
   for (const auto& [course, scores] : results) {
     for (const Score& score : scores) {
       const bool is_nginx = &score == &scores.front();
@@ -58,7 +58,7 @@ Findings race_squeeze(const Settings& settings, Logbook& logbook) {
   const std::vector<Contender> contenders{{.name = "off", .pagewarmd = Pagewarmd{{{"READ_AHEAD", "0"}}}},
                                           {.name = "on", .pagewarmd = Pagewarmd{}}};
   std::vector<Row> rows{
-      {"case", "read-ahead", "all waiting, s", "against off", "first page, ms", "read from the NAS, MB"}};
+      {"case", "read-ahead", "all waiting, s", "on ÷ off", "first page, ms", "read from the NAS, MB"}};
   for (const auto& [course, scores] : run_courses(squeezed_courses(), contenders, settings, logbook)) {
     for (const Score& score : scores) {
       const bool is_off = &score == &scores.front();
