@@ -39,10 +39,11 @@ export function panelTests(chromium) {
     );
 
   async function readSomePages() {
-    const body = JSON.stringify({ path: "Private Series/1" });
-    await fetch(`${daemon.url}/api/ahead`, { method: "POST", body });
+    const announce = (path) => fetch(`${daemon.url}/api/ahead`, { method: "POST", body: JSON.stringify({ path }) });
+    await announce("Private Series/1");
     await becomes(async () => (await daemon.get("/api/status")).readers[0]?.leadPages > 0, true);
     for (const page of [1, 2, 3]) await (await fetch(`${daemon.url}/files/Private Series/1/${page}.bmp`)).blob();
+    await announce("Private Series/1/3.bmp"); // Or three pages would count as a reader for only a few seconds.
   }
 
   it("shows plots, readers and hotspots, and resets them", () =>
@@ -86,6 +87,7 @@ export function panelTests(chromium) {
       await readSomePages();
       await tab.getByRole("cell", { name: /^request/ }).first().waitFor();
       await figure(tab, "Page time").locator("path.line-0").waitFor({ state: "attached" });
+      await tab.getByRole("row", { name: /Private Series\/1 3 \/ 12/ }).waitFor();
       await tab.getByRole("button", { name: "Copy as JSON" }).click();
       await tab.getByText("Copied.").waitFor();
 
