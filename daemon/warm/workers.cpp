@@ -60,7 +60,8 @@ plan::ReadResult run_read_job(storage::Storage& storage, const plan::ReadJob& jo
 
   // Where FUSE knows files by path, one that has been replaced shares its cache with its successor. So it is read no
   // further, and what it has put there goes.
-  const auto is_replaced = [&] { return storage.mount_of(job.path)->is_fuse() && (*file)->was_rewritten(); };
+  const bool is_fuse = storage.mount_of(job.path)->is_fuse();
+  const auto is_replaced = [&] { return is_fuse && (*file)->was_rewritten(); };
   if (!is_replaced()) {
     plan::ReadResult result = warm_extents(*file, job, open_time);
     if (!is_replaced()) return result;
