@@ -124,6 +124,7 @@ void fields(SavedState& state, auto field) {
 void fields(Status& status, auto field) {
   field("version", status.version);
   field("uptimeS", status.uptime_s);
+  field("started", status.started);
   field("ready", status.ready);
   field("connections", status.connections);
   field("readCalls", status.read_calls);
@@ -136,12 +137,14 @@ void fields(Status& status, auto field) {
   field("watch", status.watch);
   field("deck", status.deck);
   field("totals", status.totals);
+  field("hiddenReaders", status.hidden_readers);
+  field("hiddenPlaces", status.hidden_places);
 }
 
 Status as_seen_by(Status status, std::string_view user, bool is_first_user) {
   const auto is_hidden = [&](const auto& each) { return !may_see(user, is_first_user, each.user); };
-  std::erase_if(status.readers, is_hidden);
-  std::erase_if(status.deck, is_hidden);
+  status.hidden_readers = std::erase_if(status.readers, is_hidden);
+  status.hidden_places = std::erase_if(status.deck, is_hidden);
   if (status.watch.last_seen && !may_see(user, is_first_user, "")) status.watch.last_seen = "(not shown)";
   return status;
 }

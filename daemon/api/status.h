@@ -93,6 +93,7 @@ struct WatchStatus {
 struct Status {
   std::string version;
   double uptime_s = 0;
+  std::int64_t started = 0;  ///< Milliseconds since the epoch. It changes only with a restart.
   bool ready = false;
   std::uint64_t connections = 0;
   std::uint64_t read_calls = 0, read_bytes = 0;  ///< The daemon's own, on the library.
@@ -104,6 +105,7 @@ struct Status {
   WatchStatus watch;
   std::vector<PlaceStatus> deck;
   Totals totals;
+  std::uint64_t hidden_readers = 0, hidden_places = 0;  ///< Other users', left out of `readers` and `deck`.
 };
 
 /// Whether a signed-in user may know what `reader` reads. That is empty for other services, which the first user sees.

@@ -40,6 +40,7 @@ http::Handler Monitor::client_events(http::PathMask mask) {
 
 api::Status Monitor::status() const {
   api::Status status = options_.status();
+  status.started = started_;
   status.trace = tracing_.status();
   return status;
 }

@@ -24,7 +24,7 @@ class Monitor {
     std::uint64_t trace_max_bytes = 256 << 20;
     Duration probe_interval = 60s;  ///< Zero is never.
     Duration storage_timeout = 60s;
-    /// The daemon's status, but for `trace`. Neither function is called before the loop runs.
+    /// The daemon's status, but for `started` and `trace`. Neither function is called before the loop runs.
     std::function<api::Status()> status;
     std::function<bool(const storage::Path&)> is_near_a_reader;
     /// Says that the path's mount is being read, and gives how long it had been unused.
@@ -54,6 +54,7 @@ class Monitor {
   void answer_capabilities(const http::ExchangePtr& exchange);
 
   const Options options_;
+  const std::int64_t started_ = epoch_ms_now();
   trace::Tracer& tracer_;
   std::set<std::string> troubled_mounts_;  ///< By their latest events.
   Counters counters_;
