@@ -52,6 +52,7 @@ void fields(RootStatus& status, auto field) {
 void fields(MountStatus& status, auto field) {
   field("point", status.point);
   field("type", status.type);
+  field("branches", status.branches);
   field("retention", status.retention);
   field("health", status.health);
   field("running", status.running);

@@ -72,8 +72,9 @@ struct RootStatus {
 
 struct MountStatus {
   std::string point, type;
-  std::string retention;  ///< "kept", "while-open", "until-open" or "never".
-  std::string health;     ///< "ok", or "stuck" while a call has gone unanswered for ten seconds.
+  std::vector<std::string> branches;  ///< Of a union: the folders that it joins, as far as they are in reach.
+  std::string retention;              ///< "kept", "while-open", "until-open" or "never".
+  std::string health;                 ///< "ok", or "stuck" while a call has gone unanswered for ten seconds.
   std::uint64_t running = 0, queued = 0, stuck = 0, refused = 0;
   std::string helps = "everyone";  ///< Or "own-readers" or "nobody".
   std::optional<std::string> advice;

@@ -131,7 +131,7 @@ Result<bool> is_chapter_folder(storage::Storage& storage, const storage::Path& f
   for (std::size_t listings = 0; !pending.empty(); ++listings) {
     const storage::Path below = std::move(pending.back());
     pending.pop_back();
-    if (listings == max_listings || storage.mount_of(below)->point != storage.mount_of(folder)->point) return false;
+    if (listings == max_listings || storage.mount_at(below)->point != storage.mount_at(folder)->point) return false;
     const auto entries = storage.list(below);
     if (!entries && is_out_of_reach(entries.error())) continue;
     if (!entries) return fail(entries.error());

@@ -69,7 +69,7 @@ std::optional<Listing::Type> Lister::type_without_looking(const storage::Path& f
   if (kind != Index::Kind::unknown && kind != Index::Kind::empty) return Listing::Type::folder;
   // Another root or share may be dead, and must not hold this listing up.
   const storage::Path parent = folder.parent();
-  if (!root_of(storage_, parent) || storage_.mount_of(folder)->point != storage_.mount_of(parent)->point) {
+  if (!root_of(storage_, parent) || storage_.mount_at(folder)->point != storage_.mount_at(parent)->point) {
     return Listing::Type::folder;
   }
   return std::nullopt;

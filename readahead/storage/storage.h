@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -93,8 +94,19 @@ class Storage {
   /// A file that is open already, and unchanged, is shared: some mounts drop a file's cache at every open.
   virtual Result<std::shared_ptr<File>> open(const Path& path) = 0;
 
-  /// The mount that holds `path`, as last seen. Never blocks, and never null.
+  /// The mount that holds the bytes of `path`, as last seen. On a union that is the branch on which the file, or for a
+  /// folder a file directly in it, was last opened or seen; failing that, the union. Never blocks, and never null.
   [[nodiscard]] virtual std::shared_ptr<const Mount> mount_of(const Path& path) const = 0;
+
+  /// The mount that the name `path` is on: a union itself, and never one of its branches. Never blocks, and never null.
+  [[nodiscard]] virtual std::shared_ptr<const Mount> mount_at(const Path& path) const { return mount_of(path); }
+
+  using IsAwake = std::function<bool(const Mount&)>;
+  /// What `mount_of` would give once `path` had been opened, found with no lookup that could wake a disk that is not
+  /// awake. Null if that cannot be told yet, or if the union would wake another disk on its way to the file.
+  [[nodiscard]] virtual std::shared_ptr<const Mount> find_disk(const Path& path, const IsAwake& /*is_awake*/) {
+    return mount_of(path);
+  }
 };
 
 }  // namespace pagewarm::storage
