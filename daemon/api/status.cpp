@@ -75,6 +75,17 @@ void fields(WatchStatus& status, auto field) {
   field("problem", status.problem);
 }
 
+void fields(ServerStatus& server, auto field) {
+  field("kind", server.kind);
+  field("url", server.url);
+  field("users", server.users);
+  field("places", server.places);
+  field("unmapped", server.unmapped);
+  field("unmappedExample", server.unmapped_example);
+  field("askedS", server.asked_s);
+  field("problem", server.problem);
+}
+
 void fields(PlaceStatus& place, auto field) {
   field("series", place.series);
   field("chapter", place.chapter);
@@ -136,6 +147,7 @@ void fields(Status& status, auto field) {
   field("roots", status.roots);
   field("storage", status.storage);
   field("watch", status.watch);
+  field("servers", status.servers);
   field("deck", status.deck);
   field("totals", status.totals);
   field("hiddenReaders", status.hidden_readers);
@@ -147,6 +159,9 @@ Status as_seen_by(Status status, std::string_view user, bool is_first_user) {
   status.hidden_readers = std::erase_if(status.readers, is_hidden);
   status.hidden_places = std::erase_if(status.deck, is_hidden);
   if (status.watch.last_seen && !may_see(user, is_first_user, "")) status.watch.last_seen = "(not shown)";
+  for (ServerStatus& server : status.servers) {
+    if (!may_see(user, is_first_user, "")) server.unmapped_example.reset();
+  }
   return status;
 }
 

@@ -91,6 +91,19 @@ struct WatchStatus {
   std::optional<std::string> problem;    ///< With what to raise or change.
 };
 
+/// A media server that is asked what its users will start next.
+struct ServerStatus {
+  std::string kind, url;
+  std::uint64_t users = 0, places = 0;
+  std::uint64_t unmapped = 0;                   ///< Files on its lists that were not found in the library.
+  std::optional<std::string> unmapped_example;  ///< The server's path for one of those.
+  std::optional<double> asked_s;                ///< Since its last answer. Nothing before the first.
+  std::optional<std::string> problem;           ///< With the way out.
+};
+
+inline constexpr std::string_view unmapped_advice =
+    "add that folder to the library, or say where it is with --path-map THEIRS=OURS (PATH_MAP)";
+
 struct Status {
   std::string version;
   double uptime_s = 0;
@@ -104,6 +117,7 @@ struct Status {
   std::vector<RootStatus> roots;
   std::vector<MountStatus> storage;
   WatchStatus watch;
+  std::vector<ServerStatus> servers;
   std::vector<PlaceStatus> deck;
   Totals totals;
   std::uint64_t hidden_readers = 0, hidden_places = 0;  ///< Other users', left out of `readers` and `deck`.
