@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -31,39 +33,74 @@ bool changed_just_now(const storage::Attributes& attributes) {
   return modified > now - 3s && modified < now + 3s;
 }
 
-/// Whether a folder's files of one medium are what it is for. A trailer among comics is not, nor a clip among photos.
-bool are_chapters(const Entries& entries, Medium medium) {
-  std::unordered_set<std::string_view> stems;
-  std::size_t files = 0;
-  for (const auto& [name, type] : entries) {
-    if (type != storage::Type::file || naming::medium_of(name) != medium) continue;
-    if (equal_ignoring_case(naming::extension_of(name), "m4b")) return true;  // Only audiobooks are named so.
-    ++files;
-    if (!naming::is_camera_name(name)) stems.insert(naming::stem_of(name));
+/// Tells a folder's chapter files from the rest, which includes the sound that lies beside a video.
+class ChapterFileTest {
+ public:
+  explicit ChapterFileTest(const Entries& entries) {
+    for (const auto& [name, type] : entries) {
+      if (type == storage::Type::file && naming::medium_of(name) == Medium::video) {
+        video_by_stem_.emplace(lower_ascii(naming::stem_of(name)), name);
+      }
+    }
   }
-  if (files == 0) return false;
 
-  std::size_t pictures = 0, comics = 0, books = 0;
-  for (const auto& [name, type] : entries) {
-    if (type == storage::Type::folder) {
+  bool operator()(const storage::Entry& entry) const {
+    const std::string_view name = entry.name;
+    if (entry.type != storage::Type::file) return false;
+    if (naming::medium_of(name) != Medium::audio) return naming::is_chapter_file_name(name);
+    for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
+      const auto video = video_by_stem_.find(lower_ascii(name.substr(0, dot)));
+      if (video != video_by_stem_.end() && naming::is_companion_of(video->second, name)) return false;
+    }
+    return true;
+  }
+
+ private:
+  std::unordered_map<std::string, std::string> video_by_stem_;
+};
+
+/// How much of each kind a folder with video or audio holds.
+struct Census {
+  Census(const Entries& entries, const ChapterFileTest& is_chapter_file) {
+    for (const storage::Entry& entry : entries) {
+      const std::string extension = lower_ascii(naming::extension_of(entry.name));
+      const Medium medium = naming::medium_of(entry.name);
+      has_audiobook |= extension == "m4b";
+      has_cue_sheet |= extension == "cue";
+      if (medium == Medium::print || !is_chapter_file(entry)) continue;
+      ++(medium == Medium::video ? videos : tracks);
+      if (!naming::is_camera_name(entry.name)) titles.insert(naming::stem_of(entry.name));
+    }
+    if (videos + tracks == 0) return;
+    for (const storage::Entry& entry : entries) count_print(entry);
+  }
+
+  void count_print(const storage::Entry& entry) {
+    const std::string_view name = entry.name, stem = naming::stem_of(name);
+    if (entry.type == storage::Type::folder) {
       books += naming::is_chapter_or_volume_name(name) ? 1 : 0;
     } else if (naming::is_page_name(name)) {
-      pictures += naming::is_media_artwork_name(name) || stems.contains(naming::stem_of(name)) ? 0 : 1;
+      pictures += naming::is_media_artwork_name(name) || titles.contains(stem) ? 0 : 1;
     } else if (naming::is_comic_archive_name(name)) {
       ++comics;
     } else if (naming::is_chapter_file_name(name) && naming::medium_of(name) == Medium::print) {
-      ++books;
+      books += lower_ascii(naming::extension_of(stem)).starts_with("part") ? 0 : 1;  // "Film.part07.rar".
     }
   }
-  // An audiobook often comes with its text, in several formats.
-  return pictures <= stems.size() && comics < files && (medium == Medium::audio || comics + books <= files);
-}
 
-bool is_chapter_file(const FolderSummary& summary, std::string_view name) {
-  const Medium medium = naming::medium_of(name);
-  if (medium == Medium::print) return naming::is_chapter_file_name(name);
-  return medium == Medium::video ? summary.has_video : summary.has_audio;
-}
+  [[nodiscard]] bool is_mostly_pictures() const { return pictures > titles.size() && !has_audiobook; }
+
+  [[nodiscard]] Medium main_medium() const {
+    if (comics >= std::max(videos, tracks) || (titles.empty() && pictures > 0)) return Medium::print;
+    if (videos >= tracks) return comics + books <= videos ? Medium::video : Medium::print;
+    // One track among pages is their background music. An audiobook often comes with its text, in several formats.
+    return tracks == 1 && is_mostly_pictures() && !has_cue_sheet ? Medium::print : Medium::audio;
+  }
+
+  std::unordered_set<std::string_view> titles;  ///< Of the video and audio that no camera named.
+  std::size_t videos = 0, tracks = 0, pictures = 0, comics = 0, books = 0;
+  bool has_audiobook = false, has_cue_sheet = false;
+};
 
 std::uint64_t fingerprint_of(const Entries& entries) {
   std::uint64_t sum = 0;
@@ -72,12 +109,27 @@ std::uint64_t fingerprint_of(const Entries& entries) {
   return sum;
 }
 
+void append_in_order(Folder& folder, Entries parts) {
+  std::vector<std::string_view> names;
+  names.reserve(parts.size());
+  for (const storage::Entry& part : parts) names.emplace_back(part.name);
+  const naming::ChapterOrder order = naming::order_chapters(names);
+  const auto first = static_cast<std::uint32_t>(folder.parts.size());
+  const auto shifted = [&](std::uint32_t place) { return place == naming::Link::none ? place : first + place; };
+  for (const std::size_t position : order.positions) folder.parts.push_back(std::move(parts[position]));
+  for (const naming::Link& link : order.links) folder.links.push_back({shifted(link.next), shifted(link.copy)});
+}
+
+/// Each medium is put in order by itself, so that what lies beside a series cannot change how its names are read.
 Folder arrange(Entries entries, const FolderSummary& summary, std::shared_ptr<formats::Chapter> chapter) {
-  Folder folder{.fingerprint = fingerprint_of(entries)};
-  Entries parts;
+  Folder folder{.medium = summary.medium, .fingerprint = fingerprint_of(entries)};
+  const ChapterFileTest is_chapter_file(entries);
+  std::map<Medium, Entries> parts;
   for (storage::Entry& entry : entries) {
-    if (entry.type == storage::Type::folder || is_chapter_file(summary, entry.name)) {
-      parts.push_back(std::move(entry));
+    if (entry.type == storage::Type::folder) {
+      parts[summary.medium].push_back(std::move(entry));
+    } else if (is_chapter_file(entry)) {
+      parts[naming::medium_of(entry.name)].push_back(std::move(entry));
     } else if (chapter && naming::is_page_name(entry.name)) {
       chapter->pages.push_back({std::move(entry.name)});
     } else {
@@ -88,30 +140,27 @@ Folder arrange(Entries entries, const FolderSummary& summary, std::shared_ptr<fo
   if (chapter) naming::put_in_reading_order(chapter->pages, naming::Names::pages, &formats::Page::name);
   folder.chapter = std::move(chapter);
 
-  std::vector<std::string_view> names;
-  names.reserve(parts.size());
-  for (const storage::Entry& part : parts) names.emplace_back(part.name);
-  naming::ChapterOrder order = naming::order_chapters(names);
-  folder.parts.reserve(parts.size());
-  for (const std::size_t position : order.positions) folder.parts.push_back(std::move(parts[position]));
-  folder.links = std::move(order.links);
+  append_in_order(folder, std::exchange(parts[summary.medium], {}));
+  for (auto& [medium, files] : parts) append_in_order(folder, std::move(files));
   return folder;
 }
 
 }  // namespace
 
 FolderSummary summarise(const Entries& entries) {
-  FolderSummary summary{.has_video = are_chapters(entries, Medium::video),
-                        .has_audio = are_chapters(entries, Medium::audio)};
+  const ChapterFileTest is_chapter_file(entries);
+  const Census census(entries, is_chapter_file);
+  FolderSummary summary{.medium = census.main_medium()};
   bool only_artwork = true, only_media_artwork = true;
-  for (const auto& [name, type] : entries) {
+  for (const storage::Entry& entry : entries) {
+    const auto& [name, type] = entry;
     if (type == storage::Type::folder) summary.folders.push_back(name);
     if (type != storage::Type::file) continue;
     if (naming::is_page_name(name)) {
       ++summary.pages;
       only_artwork = only_artwork && naming::is_artwork_name(name);
       only_media_artwork = only_media_artwork && naming::is_media_artwork_name(name);
-    } else if (is_chapter_file(summary, name)) {
+    } else if (is_chapter_file(entry) && (naming::medium_of(name) == Medium::print || !census.is_mostly_pictures())) {
       if (summary.chapter_files++ == 0 || name < summary.first_chapter_file) summary.first_chapter_file = name;
     }
   }

@@ -9,18 +9,18 @@
 #include "readahead/formats/chapter.h"
 #include "readahead/library/path_cache.h"
 #include "readahead/naming/chapter_order.h"
+#include "readahead/naming/file_names.h"
 #include "readahead/storage/storage.h"
 
 namespace pagewarm::library {
 
 /// As much of a folder's listing as tells what kind of folder it is.
 struct FolderSummary {
-  std::uint32_t pages = 0;  ///< Images; none if all are named as artwork.
-  std::uint32_t chapter_files = 0;
-  std::string first_chapter_file;  ///< By its bytes.
+  std::uint32_t pages = 0;          ///< Images; none if all are named as artwork.
+  std::uint32_t chapter_files = 0;  ///< None if they are only recordings among a greater number of pages.
+  std::string first_chapter_file;   ///< By its bytes.
   std::vector<std::string> folders;
-  /// Its video and audio are chapters, and not clips among comics or photos.
-  bool has_video = false, has_audio = false;
+  naming::Medium medium = naming::Medium::print;  ///< What it is for: a clip among comics or photos leaves it `print`.
 };
 
 [[nodiscard]] FolderSummary summarise(const std::vector<storage::Entry>& entries);
@@ -39,10 +39,12 @@ Result<bool> is_chapter_folder(storage::Storage& storage, const storage::Path& f
 
 /// A folder's entries, each group in reading order.
 struct Folder {
-  std::vector<storage::Entry> parts;                ///< Subfolders, and files that are chapters.
-  std::vector<naming::Link> links;                  ///< One for each of those.
+  /// Subfolders and the chapter files of its `medium`, then those of the other media.
+  std::vector<storage::Entry> parts;
+  std::vector<naming::Link> links;                  ///< One for each of those. None leads to another medium's file.
   std::shared_ptr<const formats::Chapter> chapter;  ///< Null unless the folder is one.
   std::vector<std::string> other_files;
+  naming::Medium medium = naming::Medium::print;
   std::uint64_t fingerprint = 0;  ///< Of the listing, in whatever order it came.
 
   [[nodiscard]] bool empty() const { return parts.empty() && !chapter && other_files.empty(); }

@@ -175,7 +175,7 @@ SharedChapter Library::Parts::sliced_chapter_of(const Located& located) {
     if (!folder) return fail(folder.error());
     for (const std::string& name : (*folder)->other_files) {
       if (name == path.name()) return nullptr;
-      if (subtitles.size() < max_subtitles && naming::is_subtitle_of(path.name(), name)) subtitles.push_back(name);
+      if (subtitles.size() < max_subtitles && naming::is_companion_of(path.name(), name)) subtitles.push_back(name);
     }
   }
   return chapter_files.sliced_at(path, attributes, subtitles);

@@ -91,7 +91,7 @@ class Library {
   /// replaced.
   void forget_directory(const storage::Path& archive);
 
-  /// The chapter that `path` is, or is a page of. Artwork, a clip among comics or photos, other files and plain
+  /// The chapter that `path` is, or is a page of. Artwork, a video's separate sound, other files and plain
   /// folders are `missing`.
   Result<std::shared_ptr<const formats::Chapter>> chapter_at(const storage::Path& path);
   /// The chapter that follows in the same series, if any. It reads that one's directory, which `chapter_at` then

@@ -97,7 +97,9 @@ class Search {
     ++lookups_;
     const auto folder = folders_.at(path);
     if (!folder) return fail(folder.error());
-    if ((*folder)->chapter) return follows(path) ? std::optional(path) : std::nullopt;
+    if ((*folder)->chapter && naming::medium_of(chapter_.name()) == naming::Medium::print) {
+      return follows(path) ? std::optional(path) : std::nullopt;
+    }
     if (by_number_alone_ && path.parent() == fork_) {
       return (*folder)->parts.empty() ? std::nullopt : first_among_copies(path, **folder, 0);
     }

@@ -11,7 +11,7 @@
 namespace pagewarm::naming {
 namespace {
 
-enum class FileKind { page, archive, document, video, audio, subtitle, other };
+enum class FileKind { page, archive, document, video, audio, subtitle, sound_track, other };
 
 struct FileType {
   FileKind kind;
@@ -69,7 +69,8 @@ constexpr auto file_types = std::to_array<FileType>({
     {FileKind::audio, "audio/x-dsf", "dsf"},
     {FileKind::subtitle, "text/vtt", "vtt"},
     {FileKind::subtitle, plain_text, "srt,ass,ssa,smi,idx,lrc,cue"},
-    {FileKind::subtitle, plain_bytes, "sub,sup"},
+    {FileKind::subtitle, plain_bytes, "sub,sup,mks"},
+    {FileKind::sound_track, plain_bytes, "ac3,eac3,ec3,dts,dtshd,thd,truehd,mlp"},
     {FileKind::other, "application/json", "json"},
     {FileKind::other, plain_text, "txt,nfo,xml"},
 });
@@ -146,10 +147,16 @@ bool is_camera_name(std::string_view name) {
                    {"img_", "vid_", "vid-", "mvi_", "mov_", "pxl_", "dsc", "dsc_", "dscf", "dscn", "dji_", "gopr"});
 }
 
-bool is_subtitle_of(std::string_view recording, std::string_view name) {
+bool is_companion_of(std::string_view recording, std::string_view name) {
   const std::string_view stem = stem_of(recording);
-  return name.size() > stem.size() && name[stem.size()] == '.' &&
-         equal_ignoring_case(name.substr(0, stem.size()), stem) && kind_of(name) == FileKind::subtitle;
+  if (name.size() <= stem.size() || name[stem.size()] != '.') return false;
+  if (!equal_ignoring_case(name.substr(0, stem.size()), stem)) return false;
+  const FileKind kind = kind_of(name);
+  // "Song.mp3" beside "Song.mp4" is played by itself, and "Film.de.mp3" is not.
+  const bool is_dub =
+      kind == FileKind::audio && (stem_of(name).size() > stem.size() || is_one_of(extension_of(name), {"mka"}));
+  return kind == FileKind::subtitle ||
+         (medium_of(recording) == Medium::video && (is_dub || kind == FileKind::sound_track));
 }
 
 bool is_unfinished_name(std::string_view name) { return finished_stem_of(name) != stem_of(name); }

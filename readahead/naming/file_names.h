@@ -27,8 +27,9 @@ enum class Medium { print, video, audio };
 [[nodiscard]] bool is_media_artwork_name(std::string_view name);
 /// As a camera or a phone names what it records: "VID_0042.mp4", "20240131_120000.mp4".
 [[nodiscard]] bool is_camera_name(std::string_view name);
-/// Subtitles, lyrics or a cue sheet that a player loads with `recording`: "Film.en.srt" for "Film.mkv".
-[[nodiscard]] bool is_subtitle_of(std::string_view recording, std::string_view name);
+/// Subtitles, lyrics, a cue sheet or a video's sound that a player loads with `recording`: "Film.en.srt" for
+/// "Film.mkv".
+[[nodiscard]] bool is_companion_of(std::string_view recording, std::string_view name);
 /// As a downloader names what it is still writing: "Chapter 2_tmp".
 [[nodiscard]] bool is_unfinished_name(std::string_view name);
 

@@ -53,7 +53,8 @@ void check_layout(std::string_view parent, std::string_view from, std::string_vi
   require(!naming::is_volume_name(from) || naming::divides_series(parent, from, to), "a volume is part of a series");
   require(naming::difference(from, to) == naming::difference(to, from), "two names differ alike from each other");
   require(from.find(naming::finished_stem_of(from)) != std::string_view::npos, "a stem is part of its name");
-  std::ignore = naming::is_media_artwork_name(from) || naming::is_camera_name(from) || naming::is_subtitle_of(from, to);
+  std::ignore =
+      naming::is_media_artwork_name(from) || naming::is_camera_name(from) || naming::is_companion_of(from, to);
 }
 
 void check_member_names(const NameList& stored) {

@@ -63,16 +63,41 @@ TEST_F(FolderChapters, ASmallSubfolderLeavesAChapterOneUnlessItIsNumbered) {
   EXPECT_EQ(library.index().find(path_of("B"))->kind, Index::Kind::series);
 }
 
-TEST_F(FolderChapters, AClipAmongPhotosOrComicsIsAnOrdinaryFile) {
+TEST_F(FolderChapters, PagesAndTheClipsAmongThemAreBothChapters) {
   put_all({"Trip/1.jpg", "Trip/2.jpg", "Trip/3.mp4", "Phone/IMG_1.heic", "Phone/IMG_1.mov", "Phone/IMG_2.mov",
-           "A/1.cbz", "A/pv.mp4", "B/Chapter 1/1.jpg", "B/Chapter 2/1.jpg", "B/pv.mp4"});
+           "A/1.cbz", "A/pv.mp4", "B/Chapter 1/1.jpg", "B/Chapter 2/1.jpg", "B/0.mp4"});
   EXPECT_EQ(chapter_of("Trip/1.jpg"), "Trip");
   EXPECT_EQ(chapter_of("Phone/IMG_1.heic"), "Phone");
-  for (const char* clip : {"Trip/3.mp4", "Phone/IMG_2.mov", "A/pv.mp4", "B/pv.mp4"}) {
-    EXPECT_THAT(chapter_of(clip), StartsWith("missing")) << clip;
-    EXPECT_EQ(library.list(path_of(clip).parent()).value().entries.back().type, Type::file) << clip;
-    EXPECT_EQ(fetch(clip), "page");
+  for (const char* clip : {"Trip/3.mp4", "Phone/IMG_2.mov", "A/pv.mp4", "B/0.mp4"}) {
+    EXPECT_EQ(chapter_of(clip), clip);
+    EXPECT_EQ(names(path_of(clip).parent().text()).back(), path_of(clip).name());
   }
+}
+
+TEST_F(FolderChapters, RecordingsLeadToEachOtherWhateverOutnumbersThem) {
+  put_all({"Album/CD 1/08.mp3", "Album/CD 1/09.mp3", "Album/CD 2/01.mp3", "Show/Show.S01E01/a.mkv",
+           "Show/Show.S01E02/b.mkv"});
+  for (const std::string number : {"1", "2", "3"}) {
+    for (const char* start : {"Album/CD 1/Leaf ", "Album/CD 2/Leaf "}) nas.put(start + number + ".png");
+    for (const char* start : {"Show/Show.S01E01/a.part", "Show/Show.S01E02/b.part"}) nas.put(start + number + ".rar");
+  }
+  EXPECT_EQ(next_of("Album/CD 1/08.mp3"), "Album/CD 1/09.mp3");
+  EXPECT_EQ(next_of("Album/CD 1/09.mp3"), "Album/CD 2/01.mp3");
+  EXPECT_EQ(next_of("Album/CD 1/Leaf 2.png"), "Album/CD 2");
+  EXPECT_EQ(next_of("Show/Show.S01E01/a.mkv"), "Show/Show.S01E02/b.mkv");
+}
+
+TEST_F(FolderChapters, AVideosSeparateSoundOpensWithItAndIsNoChapter) {
+  put_all({"A/E1.mkv", "A/E1.en.mka", "A/e1.MKA", "A/E1.ac3", "A/E1.de.aac", "A/E1.mks", "A/E1.mp3", "A/E2.mkv",
+           "A/E2.en.mka", "A/E3.mka"});
+  const auto chapter = library.chapter_at(path_of("A/E1.mkv")).value();
+  std::set<std::string> files;
+  for (const Range& range : chapter->opening) files.emplace(range.file.name());
+  EXPECT_THAT(files, ElementsAre("E1.ac3", "E1.de.aac", "E1.en.mka", "E1.mks", "E1.mkv", "e1.MKA"));
+  EXPECT_THAT(chapter_of("A/E1.en.mka"), StartsWith("missing"));
+  EXPECT_EQ(next_of("A/E1.mkv"), "A/E2.mkv");
+  EXPECT_EQ(next_of("A/E2.mkv"), "none");
+  EXPECT_EQ(next_of("A/E1.mp3"), "A/E3.mka");
 }
 
 TEST_F(FolderChapters, ALibraryOfVideoAndAudioIsIndexedAndSampled) {
