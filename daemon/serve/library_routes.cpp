@@ -106,24 +106,6 @@ void announce(Services& services, http::Exchange& exchange) {
   exchange.reply_json("{}", 202);
 }
 
-/// The page that `path` is, or else the first page in it or below it. Blocks.
-Result<plan::SavedPlace> first_place_in(library::Library& library, const storage::Path& path) {
-  using Type = library::Listing::Type;
-  const auto chapter = library.chapter_at(path);
-  if (chapter) {
-    const std::vector<formats::Page>& pages = (*chapter)->pages;
-    const auto page = std::ranges::find(pages, (*chapter)->path.rest_of(path), &formats::Page::name);
-    return plan::SavedPlace{(*chapter)->path, page == pages.end() ? 0 : static_cast<std::size_t>(page - pages.begin())};
-  }
-  if (chapter.error().fault != Fault::missing) return fail(chapter.error());
-  const Result<library::Listing> listing = library.list(path);
-  if (!listing) return fail(listing.error());
-  const auto first = std::ranges::find_if(
-      listing->entries, [](const auto& each) { return each.type == Type::chapter || each.type == Type::folder; });
-  if (first == listing->entries.end()) return fail(Fault::missing, path.text() + " holds no chapter");
-  return first_place_in(library, path.child(first->name));
-}
-
 std::function<bool(const plan::Place&)> is_visible_to(const http::Request& request) {
   return [&request](const plan::Place& place) {
     return api::may_see(request.user, request.is_first_user, place.client.user);
@@ -131,20 +113,20 @@ std::function<bool(const plan::Place&)> is_visible_to(const http::Request& reque
 }
 
 void add_to_deck(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
-  const auto add = [&services, exchange, path](Result<plan::SavedPlace> place) {
-    if (!place) return services.refuse(*exchange, path, place.error());
+  const auto add = [&services, exchange, path](Result<library::Start> start) {
+    if (!start) return services.refuse(*exchange, path, start.error());
     plan::Deck& deck = services.warmer.engine().deck();
     // For a series that is being read, that is where its reader stopped.
-    if (!place->chapter.contains(path) && deck.pin(path, is_visible_to(exchange->request())))
+    if (!start->chapter->path.contains(start->path) && deck.pin(start->path, is_visible_to(exchange->request())))
       return exchange->reply({204});
-    place->client.user = exchange->request().user;
-    place->is_pinned = true;
-    if (deck.add(*place)) return exchange->reply({204});
+    plan::SavedPlace place{.chapter = start->chapter->path, .page = start->page, .is_pinned = true};
+    place.client.user = exchange->request().user;
+    if (deck.add(place)) return exchange->reply({204});
     exchange->reply_error(409, services.warmer.engine().scheduler().limits.has_deck
                                    ? "the deck has no room for another place: remove one first"
                                    : "the deck is off: start pagewarmd with read-ahead on, and without --deck-mb 0");
   };
-  services.run(exchange, path, [&library = services.library, path] { return first_place_in(library, path); }, add);
+  services.run(exchange, path, [&library = services.library, path] { return library.start_of(path); }, add);
 }
 
 void remove_from_deck(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {

@@ -15,6 +15,7 @@
 #include "readahead/library/index.h"
 #include "readahead/library/lister.h"
 #include "readahead/library/series.h"
+#include "readahead/library/start.h"
 #include "readahead/naming/file_names.h"
 
 namespace pagewarm::library {
@@ -107,6 +108,8 @@ struct Library::Parts {
   SharedChapter sliced_chapter_of(const Located& located);
   Result<bool> has_content(const Path& file, bool only_sound);
   Result<std::optional<Path>> next_after(const Path& chapter, bool only_sound);
+  Result<Path> resolve(const Path& name);
+  Result<Start> start_of(const Path& name);
   Error explained(const Path& path, Error error);
 
   storage::Storage& storage;
@@ -217,6 +220,39 @@ SharedChapter Library::Parts::chapter_at(const Path& path) {
   return chapter;
 }
 
+Result<Path> Library::Parts::resolve(const Path& name) {
+  constexpr std::size_t max_listed = 10;
+  const auto located = locate(storage, name);
+  if (located) return name;
+  if (located.error().fault != Fault::missing) return fail(located.error());
+  const std::vector<Path> paths = paths_matching(storage, index, name);
+  if (paths.empty()) return fail(located.error());
+  if (paths.size() == 1) return paths.front();
+  std::string message = fmt::format("\"{}\" matches {} things. Give one of", name.text(), paths.size());
+  for (std::size_t at = 0; at < std::min(paths.size(), max_listed); ++at) {
+    message += fmt::format("{} \"{}\"", at == 0 ? ":" : ",", paths[at].text());
+  }
+  if (paths.size() > max_listed) message += fmt::format(" or {} more", paths.size() - max_listed);
+  return fail(Fault::invalid, std::move(message));
+}
+
+Result<Start> Library::Parts::start_of(const Path& name) {
+  const Result<Path> path = resolve(name);
+  if (!path) return fail(path.error());
+  Result<std::optional<Path>> first = std::optional(*path);
+  if (const auto located = locate(storage, *path); located && !located->is_file()) {
+    first = first_chapter_in(folders, *path, [&](const Path& file) { return has_content(file, true); });
+  }
+  if (!first) return fail(first.error());
+  if (!*first)
+    return fail(Fault::invalid, fmt::format("{} holds no chapter", path->is_top() ? "the library" : path->text()));
+  const SharedChapter chapter = chapter_at(**first);
+  if (!chapter) return fail(chapter.error());
+  const std::vector<formats::Page>& pages = (*chapter)->pages;
+  const auto page = std::ranges::find(pages, (*chapter)->path.rest_of(**first), &formats::Page::name);
+  return Start{*path, *chapter, page == pages.end() ? 0 : static_cast<std::size_t>(page - pages.begin())};
+}
+
 /// Where a share is not mounted every file is missing, and saying only that would send people the wrong way.
 Error Library::Parts::explained(const Path& path, Error error) {
   const std::optional<Path> root = root_of(storage, path);
@@ -273,6 +309,12 @@ SharedChapter Library::chapter_at(const Path& path) {
 
 Result<std::optional<Path>> Library::chapter_after(const formats::Chapter& chapter) {
   return parts_->next_after(chapter.path, true);
+}
+
+Result<Start> Library::start_of(const Path& name) {
+  Result<Start> start = parts_->start_of(name);
+  if (!start) return fail(parts_->explained(name, start.error()));
+  return start;
 }
 
 Result<Sample> Library::sample(std::uint64_t seed, const std::function<bool(const Path& chapter)>& allowed) {

@@ -48,6 +48,13 @@ struct Item {
 /// Its code is EAGAIN.
 [[nodiscard]] Error changed_error(const storage::Path& file);
 
+/// Where someone begins in what they have named.
+struct Start {
+  storage::Path path;  ///< What the name stands for: a folder, a chapter or a page.
+  std::shared_ptr<const formats::Chapter> chapter;
+  std::size_t page = 0;
+};
+
 /// What a probe reads.
 struct Sample {
   storage::Path file;
@@ -97,6 +104,10 @@ class Library {
   /// The chapter that follows in the same series, if any. It reads that one's directory, which `chapter_at` then
   /// has, and passes over a broken archive.
   Result<std::optional<storage::Path>> chapter_after(const formats::Chapter& chapter);
+
+  /// The page or chapter that `name` is, or else the first real chapter below it. A name that is no path is looked for
+  /// among what scans have found; if it fits several things it is `invalid`, and the message lists them.
+  Result<Start> start_of(const storage::Path& name);
 
   /// A random page of an indexed chapter that `allowed` accepts; `missing` if a few tries find none. It reads no file,
   /// since that would wake the disk before the probe does: of a one-file chapter it picks a run the size of a page.

@@ -216,6 +216,13 @@ bool is_volume_name(std::string_view name) { return is_volume(read_labels({&name
 
 bool is_numbered_name(std::string_view name) { return read_labels({&name, 1}).front().is_numbered(); }
 
+Standing standing_of(std::string_view name) {
+  const Recording read({&name, 1});
+  if (is_unfinished_name(name)) return Standing::unfinished;
+  if (read.promo || read.is_special) return read.promo ? Standing::promo : Standing::special;
+  return read.has_place ? Standing::numbered : Standing::unnumbered;
+}
+
 bool is_chapter_or_volume_name(std::string_view name) {
   const LoneName read(name);
   const auto is_disc = [](const Token& token) { return token.text == "cd" || token.text.starts_with("dis"); };

@@ -21,6 +21,10 @@ enum class FolderRole {
 /// Whether it has a chapter's, volume's or season's number.
 [[nodiscard]] bool is_numbered_name(std::string_view name);
 
+/// How likely a file or folder is to be a main part of its series, from the most to the least.
+enum class Standing { numbered, unnumbered, special, promo, unfinished };
+[[nodiscard]] Standing standing_of(std::string_view name);
+
 /// "Chapter 3" or "Vol. 2", but not a season, a disc or a season's episode.
 [[nodiscard]] bool is_chapter_or_volume_name(std::string_view name);
 
