@@ -14,7 +14,8 @@ constexpr const char* app_policy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'self'; require-trusted-types-for 'script'";
 
-constexpr std::array<std::string_view, 4> sign_in_files{"signin.html", "app/signin.js", "app/base.css", "app/icon.svg"};
+constexpr std::array<std::string_view, 5> sign_in_files{"signin.html", "app/signin.js", "app/handover.js",
+                                                        "app/base.css", "app/icon.svg"};
 
 std::string route_of(std::string_view name) {
   if (name == "index.html") return "/";

@@ -93,6 +93,15 @@ export function readingTests(chromium) {
       assert.equal((await layoutOf("Webtoon/1"))[0], "Flow");
     }));
 
+  it("keeps the layouts that an earlier version remembered", () =>
+    chromium.withTab({}, async (tab) => {
+      await tab.goto(`${daemon.url}/healthz`);
+      const layouts = [{ folder: "Webtoon", mode: "flow" }, { folder: "Western", mode: "book", rightToLeft: true }];
+      await tab.evaluate((text) => localStorage.setItem("pagewarm.layouts", text), JSON.stringify(layouts));
+      await tab.goto(`${daemon.url}/#/Western/1?page=2`);
+      await shows(tab, 3, 2);
+    }));
+
   it("turns back across volumes, and never into another series", () =>
     reading("Manga/Vol.%202/2?page=1", {}, async (tab) => {
       await press(tab, "ArrowLeft", 4);

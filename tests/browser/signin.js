@@ -3,7 +3,7 @@ import { after, before, it } from "node:test";
 import { LAN_HOST, PHONE } from "./support/chromium.js";
 import { makeLibrary, scratch } from "./support/library.js";
 import { Daemon, run, underPrefix, withServer } from "./support/programs.js";
-import { leave, link, press, shows } from "./support/reader.js";
+import { isAt, leave, link, press, shows } from "./support/reader.js";
 import { becomes } from "./support/waiting.js";
 
 async function signIn(tab, user, password) {
@@ -20,7 +20,7 @@ export function signInTests(chromium) {
       const args = ["user", "add", user, "--users", users, "--password-env", "PASSWORD"];
       run("pagewarm", args, { PASSWORD: `${user}'s pässword` });
     }
-    return daemon.start(makeLibrary({ "A/1": 9, "A/2": 9 }), "--users", users, "--trace");
+    return daemon.start(makeLibrary({ "A/1": 9, "A/2": 9, "Diary/1": 9 }), "--users", users, "--trace");
   });
   after(() => daemon.stop());
 
@@ -75,10 +75,11 @@ export function signInTests(chromium) {
   it("saves nothing from one user's tab into the next user's account", () =>
     asAna({}, "#/A/2?page=4", async (anas, home) => {
       await shows(anas, 4);
+      // Without the form, which would tell the other tabs.
       const bens = await anas.context().newPage();
       await bens.goto(`${home}/signin`);
-      await signIn(bens, "ben", "ben's pässword");
-      await link(bens, "A").waitFor();
+      const form = { user: "ben", password: "ben's pässword" };
+      await bens.evaluate((typed) => fetch("signin", { method: "POST", body: new URLSearchParams(typed) }), form);
 
       await anas.keyboard.press("Space");
       await anas.locator("#user", { hasText: "ben" }).waitFor();
@@ -117,6 +118,130 @@ export function signInTests(chromium) {
         await tab.locator("form").evaluate((form) => ((form.hidden = true), setTimeout(() => history.back())));
         await asksToSignIn(tab);
       }
+    }));
+
+  const signOut = async (tab) => {
+    await tab.getByRole("button", { name: "Sign out" }).click();
+    await asksToSignIn(tab);
+  };
+  async function showsLibraryTo(tab, user) {
+    await tab.locator("#user", { hasText: user }).waitFor();
+    await tab.getByRole("heading", { name: "Library" }).waitFor();
+    assert.doesNotMatch(tab.url() + (await tab.title()), /Diary/);
+  }
+  const savedNumber = async (user, chapter) => {
+    const headers = { Authorization: `Basic ${Buffer.from(`${user}:${user}'s pässword`).toString("base64")}` };
+    return (await (await fetch(`${daemon.url}/api/progress/${chapter}`, { headers })).json()).number;
+  };
+
+  /** With the pages around it loaded, so that no request is left to find that the session has ended. */
+  async function restsAtPageFive(tab) {
+    await shows(tab, 5);
+    const loads = () => performance.getEntriesByType("resource").filter(({ name }) => name.includes("/files/")).length;
+    await becomes(() => tab.evaluate(loads), 6);
+  }
+
+  /** The ways in which a tab that is in mid-chapter comes to show the form. */
+  const interruptions = {
+    "a sign-out in another tab": async (tab, home) => {
+      const other = await tab.context().newPage();
+      await other.goto(home);
+      await signOut(other);
+    },
+    "a request after the session has ended": async (tab) => {
+      await tab.context().clearCookies();
+      await tab.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+    },
+    "a reload after the session has ended": async (tab) => {
+      await tab.context().clearCookies();
+      await tab.reload();
+    },
+  };
+  for (const [way, interrupt] of Object.entries(interruptions)) {
+    it(`takes only the same user back to a page after ${way}`, () =>
+      asAna({}, "#/Diary/1?page=5", async (tab, home) => {
+        const comesToForm = async () => {
+          await restsAtPageFive(tab);
+          await interrupt(tab, home);
+          await asksToSignIn(tab);
+          await isAt(tab, "");
+          await tab.reload();
+        };
+        await comesToForm();
+        await signIn(tab, "ana", "ana's pässword");
+        await comesToForm();
+        await signIn(tab, "ben", "ben's pässword");
+        await showsLibraryTo(tab, "ben");
+      }));
+  }
+
+  it("takes the next user to none of the last one's pages or searches by Back", () =>
+    asAna({}, "#/Diary", async (tab, home) => {
+      await tab.getByRole("searchbox").fill("1");
+      await link(tab, "1").click();
+      await shows(tab, 1);
+      await link(tab, "Back to the folder").click();
+      await tab.getByRole("searchbox").waitFor();
+      await tab.goto(`${home}/healthz`);
+      await tab.goto(home);
+      await signOut(tab);
+      await signIn(tab, "ben", "ben's pässword");
+      await showsLibraryTo(tab, "ben");
+
+      await tab.goBack();
+      for (let entries = 3; entries > 0; entries--) {
+        await tab.evaluate(() => (document.querySelector("h1")?.remove(), setTimeout(() => history.back())));
+        await showsLibraryTo(tab, "ben");
+        assert.equal(await tab.getByRole("searchbox").inputValue(), "");
+      }
+    }));
+
+  it("takes nobody to an earlier user's page by Back and then the form", () =>
+    asAna({}, "#/Diary/1?page=5", async (tab) => {
+      await shows(tab, 5);
+      await leave(tab);
+      await signOut(tab);
+      await signIn(tab, "ben", "ben's pässword");
+      await signOut(tab);
+      await tab.locator("form").evaluate((form) => ((form.hidden = true), setTimeout(() => history.back())));
+      await signIn(tab, "ben", "ben's pässword");
+      await showsLibraryTo(tab, "ben");
+    }));
+
+  it("clears the last user's tabs when the next signs in, and still follows the next one's bookmark", () =>
+    asAna({}, "#/Diary/1?page=5", async (anas, home) => {
+      await restsAtPageFive(anas);
+      await anas.context().clearCookies();
+      const bens = await anas.context().newPage();
+      await bens.goto(`${home}/#/A/2?page=3`);
+      await signIn(bens, "ben", "ben's pässword");
+      await shows(bens, 3);
+      await showsLibraryTo(anas, "ben");
+    }));
+
+  it("keeps layouts and unsent saves for their own user, and then leaves no name in the browser's storage", () =>
+    asAna({}, "#/Diary/1?page=1", async (tab, home) => {
+      const switchTo = async (user) => {
+        await leave(tab);
+        await signOut(tab);
+        await tab.unrouteAll();
+        await signIn(tab, user, `${user}'s pässword`);
+        await showsLibraryTo(tab, user);
+        await tab.goto(`${home}/#/Diary/1`);
+      };
+      await shows(tab, 1);
+      await tab.route("**/api/progress/**", (route) => route.abort());
+      await press(tab, "2", 1);
+      await press(tab, "Space", 2, 3);
+
+      await switchTo("ben");
+      await shows(tab, 1);
+      await press(tab, "Space", 2);
+      await press(tab, "Space", 3);
+      await switchTo("ana");
+      await shows(tab, 2, 3);
+      assert.deepEqual([await savedNumber("ana", "Diary/1"), await savedNumber("ben", "Diary/1")], [2, 3]);
+      assert.doesNotMatch(await tab.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage })), /Diary/);
     }));
 
   it("returns to the panel, and to the page at which a session ended", () =>

@@ -1,4 +1,8 @@
 // Requests to the daemon. Routes are resolved against this file's address, so that a path prefix needs no setting.
+import { noteOwner, reloadOnHandover } from "./handover.js";
+
+// Any page that makes requests shows what only one user may see.
+reloadOnHandover();
 
 const root = new URL("..", import.meta.url);
 
@@ -18,6 +22,9 @@ export class Refusal extends Error {
 
 let account = "";
 
+/** Empty until `actAs` has named it. */
+export const ownAccount = () => account;
+
 /** From now on, requests are refused once someone else has signed in. @param {string} own From `/api/session`. */
 export function actAs(own) {
   account = own;
@@ -33,6 +40,7 @@ async function errorIn(reply) {
 
 function goToSignIn() {
   const next = location.pathname.endsWith("/perf") ? "?next=perf" : "";
+  noteOwner();
   location.replace(urlOf(`/signin${next}${location.hash}`));
 }
 

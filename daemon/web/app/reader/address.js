@@ -1,10 +1,12 @@
 // Addresses look like "#/Series/Chapter%201?page=12". A path stays percent-encoded throughout the reader, because that
 // is the only form that keeps a name whose bytes are not UTF-8.
+import { ownAccount } from "../api.js";
+import { noteOwner } from "../handover.js";
 
 /** @typedef {{path: string, page?: number}} Address `page` counts from 1; Infinity is the last. */
 
 /** @param {string} hash @returns {Address} */
-export function parseAddress(hash) {
+function parseAddress(hash) {
   const [, typed, query] = /^#?([^?]*)(.*)$/s.exec(hash) ?? ["", "", ""];
   // Dot segments and backslashes would lead a request to another route.
   const names = typed.replaceAll("\\", "%5C").replaceAll("#", "%23").split("/");
@@ -17,13 +19,21 @@ export function parseAddress(hash) {
 /** @param {string} path @param {number} [page] */
 export const addressOf = (path, page) => `#/${path}${page ? `?page=${page === Infinity ? "last" : page}` : ""}`;
 
-/** Changes the current entry of the history. @param {string} address @param {unknown} [state] */
+/** Changes the current entry of the history, and makes it this user's. @param {string} address @param {object} state */
 export function replaceAddress(address, state) {
   try {
-    history.replaceState(state, "", address);
+    history.replaceState({ ...state, account: ownAccount() }, "", address);
   } catch {
     // Safari refuses after a hundred changes in quick succession; a later one catches up.
   }
+}
+
+/** Where the current entry leads this user: to the library, if another user left it. Needs an open session. */
+export function claimAddress() {
+  if (!history.state) replaceAddress(location.href, {});
+  else if (history.state.account !== ownAccount()) replaceAddress(addressOf(""), {});
+  noteOwner();
+  return parseAddress(location.hash);
 }
 
 /** Browsers stop a page from navigating if it changes its history a few hundred times in ten seconds. */

@@ -1,9 +1,9 @@
 // Follows the address: a folder is browsed, and a chapter is read.
 import { Refusal } from "../api.js";
 import { byId, messageOf } from "../dom.js";
-import { nameOf, parentOf, parseAddress, pathOf, titleOf } from "./address.js";
+import { claimAddress, nameOf, parentOf, pathOf, titleOf } from "./address.js";
 import { showFolder } from "./browse.js";
-import { layoutFor } from "./layout.js";
+import { Layouts } from "./layout.js";
 import { Listings } from "./listings.js";
 import { failure, linkOnTo, linkUpTo, setWaiting, toast } from "./notices.js";
 import { Loader } from "./pages.js";
@@ -12,7 +12,13 @@ import { Reading } from "./reading.js";
 import { Session } from "./session.js";
 
 const session = new Session();
-const services = { listings: new Listings(), loader: new Loader(), progress: new Progress(session), tryAgain };
+const services = {
+  layouts: new Layouts(session),
+  listings: new Listings(),
+  loader: new Loader(),
+  progress: new Progress(session),
+  tryAgain,
+};
 const library = byId("library", HTMLElement);
 const folder = byId("folder", HTMLElement);
 const reading = byId("reading", HTMLElement);
@@ -33,9 +39,9 @@ function showLibrary() {
 }
 
 async function openSession() {
-  if (session.account) return;
   await session.open();
   services.progress.adoptUnsent();
+  services.layouts.adoptShared();
   byId("user", HTMLElement).textContent = session.user;
   signOut.hidden = !session.canSignOut;
 }
@@ -49,10 +55,12 @@ async function startOf(chapter, page) {
   const { path, pages } = chapter;
   const saved = services.progress.inChapter(path, { resuming: page === undefined });
   // Which pages lie open together depends on the wide ones before them, and the saved page tells of those.
-  const place = page === undefined || (page > 1 && layoutFor(chapter).mode === "book") ? await saved : undefined;
+  const isBook = services.layouts.of(chapter).mode === "book";
+  const place = page === undefined || (page > 1 && isBook) ? await saved : undefined;
   const start = { index: 0, offset: 0, lookingBack: false, turnedOn: false, wide: place?.wide, saved };
   if (page === Infinity) Object.assign(start, { index: page, offset: 1, lookingBack: true });
-  else if (page) Object.assign(start, history.state ?? { index: page - 1, turnedOn: lastRead?.turnedOnTo === path });
+  else if (page && history.state?.index !== undefined) Object.assign(start, history.state);
+  else if (page) Object.assign(start, { index: page - 1, turnedOn: lastRead?.turnedOnTo === path });
   else if (place?.url) {
     Object.assign(start, { index: place.number - 1, offset: place.offset ?? 0, lookingBack: isFinished(place) });
   }
@@ -61,7 +69,7 @@ async function startOf(chapter, page) {
 
 /** @param {import("./address.js").Address} address @param {AbortSignal} signal */
 async function show({ path, page }, signal) {
-  const [{ entries, nextUrl, seriesUrl }] = await Promise.all([services.listings.get(path, signal), openSession()]);
+  const { entries, nextUrl, seriesUrl } = await services.listings.get(path, signal);
   const pages = entries.filter(({ type }) => type === "page");
   if (pages.length === 0) {
     const saved = await services.progress.inFolder(path);
@@ -86,17 +94,21 @@ async function show({ path, page }, signal) {
 async function followAddress() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const address = parseAddress(location.hash);
-  const title = titleOf(nameOf(address.path));
-  document.title = [title, nameOf(parentOf(address.path)), "pagewarm"].filter(Boolean).join(" · ");
+  let address = { path: "" };
   setWaiting(true);
   try {
+    if (!session.account) await openSession();
+    signal.throwIfAborted();
+    address = claimAddress();
+    const names = [titleOf(nameOf(address.path)), nameOf(parentOf(address.path)), "pagewarm"];
+    document.title = names.filter(Boolean).join(" · ");
     await show(address, signal);
   } catch (thrown) {
     if (signal.aborted) return;
     showLibrary();
     const up = address.path ? linkUpTo(parentOf(address.path)) : undefined;
     const on = thrown instanceof Refusal && thrown.nextUrl ? linkOnTo(thrown.nextUrl) : undefined;
+    const title = titleOf(nameOf(address.path));
     folder.replaceChildren(failure(`Cannot open ${title}`, messageOf(thrown), tryAgain, on, up));
   }
 }
@@ -109,7 +121,7 @@ function tryAgain() {
 
 signOut.onclick = async () => {
   await services.progress.flush();
-  await session.signOut().catch((thrown) => toast(messageOf(thrown)));
+  await session.signOut().catch((thrown) => toast(`You are still signed in: ${messageOf(thrown)}`));
 };
 addEventListener("keydown", ({ key, repeat, ctrlKey, altKey, metaKey, target }) => {
   const isTyping = target instanceof HTMLInputElement && target.type === "search";

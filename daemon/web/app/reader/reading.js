@@ -4,7 +4,6 @@ import { HistoryEntry, addressOf, isDownload, pathOf } from "./address.js";
 import { Controls } from "./controls.js";
 import { FlowView } from "./flow.js";
 import { listenForInput } from "./input.js";
-import { layoutFor, rememberLayout } from "./layout.js";
 import { ending, failure, toast } from "./notices.js";
 import { PagedView } from "./paged.js";
 
@@ -24,6 +23,7 @@ import { PagedView } from "./paged.js";
 /**
  * What outlives a chapter.
  * @typedef {object} Services
+ * @property {import("./layout.js").Layouts} layouts
  * @property {import("./listings.js").Listings} listings
  * @property {import("./pages.js").Loader} loader
  * @property {import("./progress.js").Progress} progress
@@ -59,8 +59,8 @@ export class Reading {
   /** @param {Chapter} chapter @param {Start} start @param {Services} services @param {AbortSignal} signal Closes it. */
   constructor(chapter, start, services, signal) {
     this.chapter = chapter;
-    this.layout = layoutFor(chapter);
-    rememberLayout(chapter, this.layout, { chosen: false });
+    this.layout = services.layouts.of(chapter);
+    services.layouts.keep(chapter, this.layout, { chosen: false });
     this.loader = services.loader;
     this.#services = services;
     this.#signal = signal;
@@ -86,7 +86,7 @@ export class Reading {
   /** @param {Partial<import("./layout.js").Layout>} change */
   changeLayout(change) {
     this.layout = { ...this.layout, ...change };
-    rememberLayout(this.chapter, this.layout, { chosen: true });
+    this.#services.layouts.keep(this.chapter, this.layout, { chosen: true });
     this.view = this.#openView();
   }
 

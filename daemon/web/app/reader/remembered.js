@@ -18,3 +18,9 @@ export function remember(key, value) {
     // It then lasts as long as the tab.
   }
 }
+
+/** A short stand-in (FNV-1a) for a name, which the browser's next user should not find written out. */
+export function digestOf(/** @type {string} */ name) {
+  const bytes = new TextEncoder().encode(name);
+  return (bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(36);
+}

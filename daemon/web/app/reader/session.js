@@ -1,7 +1,6 @@
 // Whose tab this is. A browser's tabs share one cookie, so that can become someone else's while this one is open.
 import { actAs, request, urlOf } from "../api.js";
-
-const signOuts = new BroadcastChannel(`pagewarm.sign-outs ${urlOf("/")}`);
+import { announceHandover } from "../handover.js";
 
 export class Session {
   /** @type {string | null} */
@@ -12,10 +11,6 @@ export class Session {
   #clockOffset = 0;
 
   constructor() {
-    signOuts.onmessage = () => location.reload();
-    // Back can bring a page out of memory without a request, whoever is at the browser by then.
-    addEventListener("pagehide", () => (document.body.style.opacity = "0"));
-    addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
     document.addEventListener("visibilitychange", () => document.hidden || this.#ask().catch(() => {}));
   }
 
@@ -30,7 +25,7 @@ export class Session {
 
   async signOut() {
     await request("/signout", { method: "POST" });
-    signOuts.postMessage(null);
+    announceHandover();
     location.replace(urlOf("/signin"));
   }
 
