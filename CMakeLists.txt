@@ -32,6 +32,7 @@ set(folders
     daemon/data
     daemon/signin
     daemon/scan
+    daemon/servers
     daemon/warm
     daemon/progress
     daemon/watch

@@ -119,6 +119,14 @@ Daemon::Daemon(const Settings& settings)
                 .series_being_read = [this](Duration window) { return warmer_.series_read_within(window); },
                 .location_of = [this](const storage::Path& root) { return storage_.location_of(root); }}),
       watcher_(loop_, pools_, storage_, library_, scanner_, warmer_, {.on = settings.watch}),
+      servers_(loop_, library_.index(),
+               {.servers = settings.servers,
+                .library = settings.library,
+                .path_rules = settings.path_rules,
+                .wake_disks = settings.wake_disks,
+                .is_index_ready = [this] { return scanner_.ready(); }},
+               {.titles = [](std::string_view /*kind*/, const std::vector<servers::Title>& /*titles*/) {},
+                .wake_disks = [] {}}),
       progress_(router_, data_, storage_, library_, pools_, warmer_,
                 {settings.library, from_seconds(settings.storage_timeout)}),
       services_{pools_, storage_, library_, scanner_, warmer_, progress_, from_seconds(settings.storage_timeout)},
@@ -128,6 +136,9 @@ Daemon::Daemon(const Settings& settings)
       interrupt_(loop_, SIGINT, [this] { begin_stopping(); }) {
   scanner_.after_each_scan(
       [this](const storage::Path& folder, bool changed) { warmer_.engine().deck().folder_was_read(folder, changed); });
+  scanner_.after_each_scan([this](const storage::Path& /*folder*/, bool changed) {
+    if (changed) servers_.index_changed();
+  });
   serve::add_app_routes(router_);
   serve::add_library_routes(router_, services_);
 }
@@ -242,7 +253,8 @@ api::Status Daemon::status() {
                      .read_bytes = storage_.read_bytes(),
                      .roots = located(scanner_.status(), storage_),
                      .storage = mount_statuses(storage_, pools_),
-                     .watch = watcher_.status()};
+                     .watch = watcher_.status(),
+                     .servers = servers_.status()};
   warmer_.describe(status);
   return status;
 }

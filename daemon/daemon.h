@@ -9,6 +9,7 @@
 #include "daemon/monitor/monitor.h"
 #include "daemon/proxy/proxy.h"
 #include "daemon/serve/services.h"
+#include "daemon/servers/servers.h"
 #include "daemon/settings.h"
 #include "daemon/signin/authenticator.h"
 #include "daemon/systemd.h"
@@ -68,6 +69,7 @@ class Daemon {
   warm::Warmer warmer_;
   scan::Scanner scanner_;
   watch::Watcher watcher_;
+  servers::Servers servers_;
   progress::Progress progress_;
   serve::Services services_;
   MountWatch mount_watch_;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -74,10 +75,11 @@ int complain(const Error& error) {
 Result<> check_apart(const Settings& settings, const std::string& root) {
   for (const std::string& place : settings.private_places()) {
     if (!storage::is_reachable_within(place, root)) continue;
+    const char* setting = place == settings.users ? "--users (USERS_FILE)" : "--data (DATA)";
+    if (std::ranges::count(settings.key_files, place) > 0) setting = "a server's key file";
     return fail(Fault::invalid, fmt::format("{}: {} is inside the library {}, where readers could download it.\n"
                                             "Move it outside. Links and bind mounts count as what they lead to.",
-                                            place == settings.users ? "--users (USERS_FILE)" : "--data (DATA)",
-                                            printable(place), printable(root)));
+                                            setting, printable(place), printable(root)));
   }
   return {};
 }
@@ -141,6 +143,7 @@ int main(int argc, char** argv) {
 
   using namespace pagewarm::daemon;
   const auto asked = read_settings({argv, argv + argc}, std::getenv);
+  erase_keys_from_environment();
   if (!asked) return complain(asked.error());
   if (const auto* answer = std::get_if<Answer>(&*asked)) return std::fputs(answer->text.c_str(), stdout) < 0 ? 1 : 0;
 

@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <cstring>
 #include <deque>
+#include <map>
 
 #include "base/escape.h"
+#include "base/small_file.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "daemon/api/data_folder.h"
@@ -21,6 +25,7 @@ constexpr std::string_view help_footer = R"(A flag beats its variable. Switches 
 Examples:
   pagewarmd --library /mnt/nas/comics
   pagewarmd --library /mnt/nas/comics --listen 0.0.0.0:8484 --users users.htpasswd
+  JELLYFIN_KEY=... pagewarmd --library /mnt/nas/media --jellyfin-url http://127.0.0.1:8096
   pagewarmd --library /mnt/nas/comics --upstream http://127.0.0.1:25600 --proxy-listen 127.0.0.1:8485
   LIBRARY=/mnt/manga:/mnt/scans PERF_TRACE=1 pagewarmd)";
 
@@ -76,7 +81,8 @@ class Table {
  public:
   explicit Table(CLI::App& app) : app_(app) {}
 
-  void add(const char* flag, const char* value_name, const char* variable, const char* help, Parse parse) {
+  void add(const std::string& flag, const char* value_name, const std::string& variable, std::string_view help,
+           Parse parse) {
     Row& row = rows_.emplace_back(Row{flag, variable, std::move(parse)});
     app_.add_option_function<std::string>(
             flag, [&row](const std::string& text) { row.given = text; }, describe(help, variable))
@@ -93,7 +99,7 @@ class Table {
 
   Result<> apply(const Environment& environment) const {
     for (const Row& row : rows_) {
-      const char* variable = environment(row.variable);
+      const char* variable = environment(row.variable.c_str());
       // A line of an environment file may end in a space, or a carriage return.
       const std::string_view text = row.given ? *row.given : trimmed(variable != nullptr ? variable : "");
       if (!row.given && text.empty()) continue;
@@ -107,12 +113,14 @@ class Table {
 
  private:
   struct Row {
-    const char *flag, *variable;
+    std::string flag, variable;
     Parse parse;
     std::optional<std::string> given;
   };
 
-  static std::string describe(const char* help, const char* variable) { return fmt::format("{} [{}]", help, variable); }
+  static std::string describe(std::string_view help, std::string_view variable) {
+    return fmt::format("{} [{}]", help, variable);
+  }
 
   CLI::App& app_;
   std::deque<Row> rows_;
@@ -155,8 +163,68 @@ void declare(Table& table, Settings& s) {
   table.add("--proxy-listen", "HOST:PORT", "PROXY_LISTEN", "Where to offer that service", address_into(s.proxy_listen));
   table.add_switch("--proxy-expose-loopback", "PROXY_EXPOSE_LOOPBACK", "Offer a service on loopback to other machines",
                    s.proxy_expose_loopback);
+  table.add_switch("--wake-disks", "WAKE_DISKS", "Wake the disks when someone opens a server's app", s.wake_disks);
   table.add_switch("--verbose", "VERBOSE", "Log details too", s.verbose);
 }
+
+/// The media servers' settings as they were given. They make sense only together, and with the library's.
+class ServerSettings {
+ public:
+  ServerSettings(CLI::App& app, Table& table) {
+    for (const servers::Kind* kind : servers::kinds) {
+      Given& given = given_[kind];
+      table.add(fmt::format("--{}-url", kind->name), "URL", kind->variable("URL"),
+                fmt::format("Ask {} what people will start next", kind->product), text_into(given.url));
+      table.add(fmt::format("--{}-key-file", kind->name), "FILE", kind->variable("KEY_FILE"),
+                fmt::format("{}, in place of {}", kind->has_personal_keys ? "Each person's key on a line" : "Its key",
+                            kind->variable("KEY")),
+                text_into(given.key_file));
+    }
+    app.add_option("--path-map", path_map_,
+                   "Where a server's folder is here; repeat it [PATH_MAP, with commas between]")
+        ->type_name("THEIRS=OURS")
+        ->allow_extra_args(false);
+  }
+
+  Result<> complete(Settings& settings, const Environment& environment) {
+    const auto variable = [&](const std::string& name) {
+      const char* value = environment(name.c_str());
+      return std::string(trimmed(value != nullptr ? value : ""));
+    };
+    for (const servers::Kind* kind : servers::kinds) {
+      const auto& [url, key_file] = given_[kind];
+      const Result<std::string> keys = key_file.empty() ? variable(kind->variable("KEY")) : read_small_file(key_file);
+      if (!keys) return fail(Fault::invalid, fmt::format("{}: {}", kind->variable("KEY_FILE"), keys.error().message));
+      if (url.empty() && keys->empty()) continue;
+      const Result<servers::Server> server = servers::parse_server(*kind, url, *keys);
+      if (!server) return fail(server.error());
+      settings.servers.emplace_back(*server).ca_file = variable("SSL_CERT_FILE");
+      if (!key_file.empty()) settings.key_files.push_back(key_file);
+    }
+    if (const std::string rules = variable("PATH_MAP"); path_map_.empty()) {
+      for (const std::string_view rule : split(rules, ',')) path_map_.emplace_back(trimmed(rule));
+    }
+    std::erase(path_map_, "");
+    for (const std::string& text : path_map_) {
+      const std::optional<servers::PathRule> rule = servers::parse_path_rule(text, settings.library);
+      if (!rule) {
+        return fail(Fault::invalid, fmt::format("--path-map (PATH_MAP) is \"{}\", but must be a server's folder, \"=\" "
+                                                "and that folder's full path here, in or above the library",
+                                                printable(text)));
+      }
+      settings.path_rules.push_back(*rule);
+    }
+    return {};
+  }
+
+ private:
+  struct Given {
+    std::string url, key_file;
+  };
+
+  std::map<const servers::Kind*, Given> given_;
+  std::vector<std::string> path_map_;
+};
 
 std::string without(std::string text, std::string_view part) {
   for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
@@ -186,6 +254,7 @@ Result<> complete(Settings& settings, const Environment& environment) {
 std::vector<std::string> Settings::private_places() const {
   std::vector<std::string> places{data, data + "/perf", data + "/progress.db", data + "/sessions"};
   if (!users.empty()) places.push_back(users);
+  places.insert(places.end(), key_files.begin(), key_files.end());
   return places;
 }
 
@@ -200,6 +269,7 @@ Result<std::variant<Settings, Answer>> read_settings(std::span<const char* const
       ->allow_extra_args(false);
   Table table(app);
   declare(table, settings);
+  ServerSettings servers(app, table);
 
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
@@ -212,7 +282,16 @@ Result<std::variant<Settings, Answer>> read_settings(std::span<const char* const
   }
   if (const Result<> applied = table.apply(environment); !applied) return fail(applied.error());
   if (const Result<> completed = complete(settings, environment); !completed) return fail(completed.error());
+  if (const Result<> completed = servers.complete(settings, environment); !completed) return fail(completed.error());
   return settings;
+}
+
+void erase_keys_from_environment() {
+  for (const servers::Kind* kind : servers::kinds) {
+    const std::string name = kind->variable("KEY");
+    if (char* key = std::getenv(name.c_str())) explicit_bzero(key, std::strlen(key));
+    unsetenv(name.c_str());
+  }
 }
 
 }  // namespace pagewarm::daemon

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "base/result.h"
+#include "daemon/servers/kind.h"
+#include "daemon/servers/path_map.h"
 
 namespace pagewarm::daemon {
 
@@ -31,9 +33,13 @@ struct Settings {
   bool no_auth = false;
   std::string upstream, proxy_listen;
   bool proxy_expose_loopback = false;
+  std::vector<servers::Server> servers;
+  std::vector<std::string> key_files;
+  std::vector<servers::PathRule> path_rules;
+  bool wake_disks = false;
   bool verbose = false;
 
-  /// What no reader may download: DATA, those of its parts that may be links to elsewhere, and the users file.
+  /// What no reader may download: DATA, those of its parts that may be links to elsewhere, the users file and the keys.
   [[nodiscard]] std::vector<std::string> private_places() const;
 };
 
@@ -48,5 +54,9 @@ using Environment = std::function<const char*(const char* name)>;
 /// A flag beats the environment. Any error is `invalid`, and names its setting.
 Result<std::variant<Settings, Answer>> read_settings(std::span<const char* const> arguments,
                                                      const Environment& environment);
+
+/// Takes the servers' keys out of this process's environment, where /proc shows them and helpers would inherit them.
+/// Call it before any thread starts.
+void erase_keys_from_environment();
 
 }  // namespace pagewarm::daemon

@@ -26,6 +26,7 @@ FROM $BASE
 COPY --from=build /out/depends /out/claim-data /usr/lib/pagewarm/
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get satisfy -y --no-install-recommends "$(cat /usr/lib/pagewarm/depends)" \
+      ca-certificates \
  && apt-get clean && rm -rf /var/lib/apt/lists/* \
  && find / -xdev -type f -perm /6000 -exec chmod a-s {} + \
  && chmod 4755 /usr/lib/pagewarm/claim-data \

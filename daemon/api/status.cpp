@@ -1,5 +1,6 @@
 #include "daemon/api/status.h"
 
+#include "base/numbers.h"
 #include "daemon/api/shape.h"
 
 namespace pagewarm::api {
@@ -152,6 +153,14 @@ void fields(Status& status, auto field) {
   field("totals", status.totals);
   field("hiddenReaders", status.hidden_readers);
   field("hiddenPlaces", status.hidden_places);
+}
+
+std::string unmapped_text(const ServerStatus& server) {
+  return fmt::format(
+      "{} lists {} not found in the library{}: add the folder to the library, or say where it is with --path-map "
+      "THEIRS=OURS (PATH_MAP)",
+      server.kind, counted(server.unmapped, "file that was", "files that were"),
+      server.unmapped_example ? ", such as " + *server.unmapped_example : "");
 }
 
 Status as_seen_by(Status status, std::string_view user, bool is_first_user) {

@@ -101,8 +101,8 @@ struct ServerStatus {
   std::optional<std::string> problem;           ///< With the way out.
 };
 
-inline constexpr std::string_view unmapped_advice =
-    "add that folder to the library, or say where it is with --path-map THEIRS=OURS (PATH_MAP)";
+/// How many files were not found, with an example and the way out. Not yet made printable.
+[[nodiscard]] std::string unmapped_text(const ServerStatus& server);
 
 struct Status {
   std::string version;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/version.h"
@@ -122,6 +123,19 @@ void expose_storage(Exposition& out, const api::Status& status, const Counters& 
   out.counter("pagewarm_probe_errors_total", counters.probe_errors, "Probes that failed or had no answer.");
 }
 
+void expose_servers(Exposition& out, const std::vector<api::ServerStatus>& servers) {
+  const auto gauge = [&](std::string_view name, std::string_view help, auto figure) {
+    out.family(name, "gauge", help);
+    for (const auto& server : servers) out.value(std::invoke(figure, server), fmt::format("kind=\"{}\"", server.kind));
+  };
+  if (servers.empty()) return;
+  gauge("pagewarm_server_up", "1 while a media server answers all that it is asked.",
+        [](const api::ServerStatus& server) { return server.asked_s && !server.problem; });
+  gauge("pagewarm_server_users", "Users whose lists are asked for.", &api::ServerStatus::users);
+  gauge("pagewarm_server_places", "Titles on those lists, found in the library.", &api::ServerStatus::places);
+  gauge("pagewarm_server_unmapped", "Files on those lists that were not found.", &api::ServerStatus::unmapped);
+}
+
 void expose_daemon(Exposition& out, const Readings& readings, const profiler::ProcessFigures& process) {
   const api::Status& status = readings.status;
   out.family("pagewarm_build_info", "gauge", "Always 1; the label is the release.");
@@ -171,6 +185,7 @@ std::string metrics_text(const Readings& readings, const profiler::ProcessFigure
   expose_requests(out, readings.counters);
   expose_read_ahead(out, readings.status);
   expose_storage(out, readings.status, readings.counters);
+  expose_servers(out, readings.status.servers);
   expose_daemon(out, readings, process);
   return out.text();
 }

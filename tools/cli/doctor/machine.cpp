@@ -42,6 +42,21 @@ void check_watching(const api::WatchStatus& watch, const Say& say) {
                    human_duration(from_seconds(watch.last_seen_s.value_or(0))))});
 }
 
+void check_server(const api::ServerStatus& server, const Say& say) {
+  if (server.problem) {
+    say({Level::problem, "servers", *server.problem});
+  } else if (!server.asked_s) {
+    say({Level::note, "servers", fmt::format("{} at {} has not answered yet", server.kind, server.url)});
+  } else {
+    say({Level::ok, "servers",
+         fmt::format("{} at {} takes the key, and lists {} of the library for {}", server.kind, server.url,
+                     counted(server.places, "title"), counted(server.users, "user"))});
+  }
+  if (server.unmapped > 0) {
+    say({server.places == 0 ? Level::problem : Level::warning, "servers", api::unmapped_text(server)});
+  }
+}
+
 }  // namespace
 
 void check_daemon(const api::Status& status, const std::string& address, const Say& say) {
@@ -62,6 +77,7 @@ void check_daemon(const api::Status& status, const std::string& address, const S
          "check the NAS and the network"});
   }
   check_watching(status.watch, say);
+  for (const api::ServerStatus& server : status.servers) check_server(server, say);
 }
 
 Finding data_finding(const std::string& data, const std::vector<std::string>& library, bool daemon_runs) {

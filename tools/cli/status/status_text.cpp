@@ -117,6 +117,20 @@ Lines neighbour_lines(const api::WatchStatus& watch, const Style& style) {
   return lines;
 }
 
+Lines server_lines(const api::Status& status, const Style& style) {
+  Lines lines;
+  for (const api::ServerStatus& server : status.servers) {
+    const std::string state =
+        server.asked_s ? fmt::format("{} for {} {}", counted(server.places, "title"), counted(server.users, "user"),
+                                     style.dim(fmt::format("(answered {} ago)", span_of(*server.asked_s))))
+                       : "no answer yet";
+    lines.push_back(fmt::format("{} at {}: {}", printable(server.kind), printable(server.url), state));
+    if (server.problem) lines.push_back(style.bad(printable(*server.problem)));
+    if (server.unmapped > 0) lines.push_back(style.warning(printable(api::unmapped_text(server))));
+  }
+  return lines;
+}
+
 Lines trace_lines(const api::TraceStatus& trace, const Style& style) {
   if (!trace.on) return {"off"};
   std::string line = fmt::format("on{}, {} in {}", trace.forced ? " (PERF_TRACE)" : "", counted(trace.lines, "line"),
@@ -137,6 +151,7 @@ std::string status_text(const api::Status& status, const Style& style) {
                              status.ready ? "" : style.warning(", not ready"))});
   add("Library", library_lines(status, style));
   add("Storage", storage_lines(status, style));
+  add("Servers", server_lines(status, style));
   add("Read-ahead", read_ahead_lines(status.read_ahead, style));
   add("Readers", reader_lines(status, style));
   add("On deck", deck_lines(status, style));
