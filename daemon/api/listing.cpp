@@ -19,6 +19,11 @@ void fields(Listing& listing, auto field) {
   field("seriesUrl", listing.series_url);
 }
 
+void fields(SeriesListing& listing, auto field) {
+  fields(static_cast<Listing&>(listing), field);
+  field("complete", listing.is_complete);
+}
+
 void fields(BrokenChapter& chapter, auto field) {
   field("error", chapter.error);
   field("next", chapter.next);
@@ -32,6 +37,8 @@ void fields(Position& position, auto field) {
 }
 
 std::string to_json(const Listing& listing) { return json_of(listing); }
+
+std::string to_json(const SeriesListing& listing) { return json_of(listing); }
 
 std::string to_json(const BrokenChapter& chapter) { return json_of(chapter); }
 

@@ -27,6 +27,13 @@ struct Listing {
 [[nodiscard]] std::string to_json(const Listing& listing);
 Result<Listing> parse_listing(std::string_view json);
 
+/// What it answers with `?series=1`.
+struct SeriesListing : Listing {
+  bool is_complete = false;  ///< Every folder below has been scanned.
+};
+
+[[nodiscard]] std::string to_json(const SeriesListing& listing);
+
 /// What it answers for an archive that cannot be read.
 struct BrokenChapter {
   std::string error;

@@ -11,6 +11,7 @@ void fields(SavedPage& saved, auto field) {
   field("pages", saved.pages);
   field("offset", saved.offset);
   field("wide", saved.wide);
+  field("measuredFrom", saved.measured_from);
   field("savedAt", saved.saved_at);
   field("chapter", saved.chapter);
   field("chapterUrl", saved.chapter_url);
@@ -26,6 +27,7 @@ void fields(PageChoice& choice, auto field) {
   field("url", choice.url);
   field("offset", choice.offset);
   field("wide", choice.wide);
+  field("measuredFrom", choice.measured_from);
   field("savedAt", choice.saved_at);
 }
 
@@ -42,7 +44,10 @@ Result<PageChoice> parse_page_choice(std::string_view json) {
     return fail(Fault::invalid, "offset must be a share of the page's height, from 0 to 1");
   }
   constexpr std::size_t max_wide = 1000;
-  if (choice && choice->wide.size() > max_wide) choice->wide.resize(max_wide);
+  if (choice && choice->wide.size() > max_wide) {
+    choice->wide.resize(max_wide);
+    choice->measured_from.reset();
+  }
   return choice;
 }
 

@@ -18,6 +18,8 @@ struct SavedPage {
   std::optional<double> offset;          ///< The share of the page that had been scrolled past. Null: all was seen.
   std::vector<std::int64_t> wide;        ///< The numbers of the pages that are known to be spreads.
   std::optional<std::int64_t> saved_at;  ///< Milliseconds since the epoch.
+  /// From this page up to the saved one, `wide` leaves out none.
+  std::optional<std::int64_t> measured_from;
 };
 
 /// What `GET /api/saved/PATH` answers. Both lists are newest first.
@@ -34,6 +36,7 @@ struct PageChoice {
   std::optional<std::string> page, url;
   std::optional<double> offset;
   std::vector<std::int64_t> wide;
+  std::optional<std::int64_t> measured_from;
   std::optional<std::int64_t> saved_at;  ///< When it was read, by the daemon's clock. Null: as the request arrives.
 };
 

@@ -7,6 +7,8 @@
 
 #include "base/escape.h"
 #include "daemon/api/saved_page.h"
+#include "readahead/library/series.h"
+#include "readahead/naming/layout.h"
 
 namespace pagewarm::progress {
 namespace {
@@ -32,8 +34,24 @@ Result<Saved> chosen_page(const formats::Chapter& chapter, const api::PageChoice
     const std::string name = choice.url ? route.substr(route.rfind('/') + 1) : *choice.page;
     return fail(Fault::missing, fmt::format("{} has no page {}", path, name));
   }
-  return Saved{chapter.path,  page->name, page - chapter.pages.begin() + 1, std::ssize(chapter.pages), *choice.saved_at,
-               choice.offset, choice.wide};
+  return Saved{chapter.path,
+               page->name,
+               page - chapter.pages.begin() + 1,
+               std::ssize(chapter.pages),
+               *choice.saved_at,
+               choice.offset,
+               choice.wide,
+               choice.measured_from};
+}
+
+/// What "Continue reading" keeps one card for. A chapter at the top of a root, or with a title and no number, may have
+/// nothing to do with its neighbours, so it has its own until it is finished.
+storage::Path card_of(const storage::Storage& storage, const formats::Chapter& chapter, const Saved& saved) {
+  const bool is_finished = saved.number == saved.pages && !saved.offset;
+  const bool is_loose =
+      chapter.path.parent() == chapter.series &&
+      (library::root_of(storage, chapter.path) == chapter.series || !naming::is_numbered_name(chapter.path.name()));
+  return is_loose && !is_finished ? chapter.path : chapter.series;
 }
 
 /// `saved` in its chapter as that is now: by the page's name, or if that has gone, by its number. Blocks.
@@ -42,9 +60,16 @@ Saved up_to_date(library::Library& library, Saved saved) {
   if (!chapter || (*chapter)->pages.empty()) return saved;
   const auto& pages = (*chapter)->pages;
   const auto named = std::ranges::find(pages, saved.page, &formats::Page::name);
-  saved.pages = std::ssize(pages);
-  saved.number =
-      named != pages.end() ? named - pages.begin() + 1 : std::clamp<std::int64_t>(saved.number, 1, saved.pages);
+  const std::int64_t count = std::ssize(pages);
+  const std::int64_t number =
+      named != pages.end() ? named - pages.begin() + 1 : std::clamp<std::int64_t>(saved.number, 1, count);
+  if (count != saved.pages || number != saved.number) {
+    // These go by number, and would now name other pages.
+    saved.wide.clear();
+    saved.measured_from.reset();
+  }
+  saved.pages = count;
+  saved.number = number;
   saved.page = pages[saved.number - 1].name;
   return saved;
 }
@@ -66,6 +91,7 @@ api::SavedPage shown(const Saved& saved) {
   shape.pages = saved.pages;
   shape.offset = saved.offset;
   shape.wide = saved.wide;
+  shape.measured_from = saved.measured_from;
   shape.saved_at = saved.saved_at;
   return shape;
 }
@@ -159,12 +185,12 @@ void Progress::put_page(const http::ExchangePtr& exchange, const storage::Path& 
     Saved saved;
     storage::Path series;
   };
-  auto look_up = [&library = library_, chapter, choice = std::move(*choice)]() -> Result<Chosen> {
+  auto look_up = [&storage = storage_, &library = library_, chapter, choice = std::move(*choice)]() -> Result<Chosen> {
     const auto found = library.chapter_at(chapter);
     if (!found) return fail(found.error());
     Result<Saved> saved = chosen_page(**found, choice);
     if (!saved) return fail(saved.error());
-    return Chosen{std::move(*saved), (*found)->series};
+    return Chosen{*saved, card_of(storage, **found, *saved)};
   };
   // It is saved even if the client has gone by then: a closing tab sends its last page and does not wait.
   auto save = [this, exchange](Chosen chosen) {

@@ -25,12 +25,22 @@ struct Below {
   }
 };
 
-std::vector<std::int64_t> numbers_in(std::string_view text) {
-  std::vector<std::int64_t> numbers;
+constexpr std::string_view measured_mark = "from:";
+
+/// The `wide` column, as in "4 12 from:3". Its readers pass over the words that they do not know.
+std::string wide_column(const Saved& saved) {
+  const std::string numbers = fmt::to_string(fmt::join(saved.wide, " "));
+  return saved.measured_from ? fmt::format("{} {}{}", numbers, measured_mark, *saved.measured_from) : numbers;
+}
+
+void read_wide_column(std::string_view text, Saved& saved) {
   for (const std::string_view word : split(text, ' ')) {
-    if (const auto number = parse_number<std::int64_t>(word)) numbers.push_back(*number);
+    if (word.starts_with(measured_mark)) {
+      saved.measured_from = parse_number<std::int64_t>(word.substr(measured_mark.size()));
+    } else if (const auto number = parse_number<std::int64_t>(word)) {
+      saved.wide.push_back(*number);
+    }
   }
-  return numbers;
 }
 
 Error explained(const std::string& file, const Error& cause) {
@@ -58,7 +68,7 @@ Result<> Store::save(const std::string& user, const Saved& saved, const storage:
         WHERE NOT EXISTS (SELECT 1 FROM saved_page
                           WHERE user = ?1 AND chapter = ?2 AND saved_at > ?8 AND saved_at <= ?9))",
                         {user, location_of(saved.chapter), location_of(series), saved.page, saved.number, saved.pages,
-                         saved.offset, saved.saved_at, epoch_ms_now(), fmt::to_string(fmt::join(saved.wide, " "))});
+                         saved.offset, saved.saved_at, epoch_ms_now(), wide_column(saved)});
   });
   // Only a write shows that all is well again: reads go on working on a full disk.
   if (written && !std::exchange(logged_problem_, {}).empty()) spdlog::info("pages are being saved again");
@@ -116,8 +126,9 @@ Result<std::vector<Saved>> Store::select(const storage::Path& within, std::strin
     rows.clear();
     return database.run(sql, values, [&](const data::Database::Row& row) {
       if (auto chapter = path_at(row.bytes(0), within)) {
-        rows.push_back({std::move(*chapter), row.bytes(1), row.integer(2), row.integer(3), row.integer(4), row.real(5),
-                        numbers_in(row.bytes(6))});
+        rows.push_back(
+            {std::move(*chapter), row.bytes(1), row.integer(2), row.integer(3), row.integer(4), row.real(5)});
+        read_wide_column(row.bytes(6), rows.back());
       }
     });
   });

@@ -24,6 +24,8 @@ struct Saved {
   std::int64_t saved_at = 0;       ///< When it was read, in milliseconds since the epoch.
   std::optional<double> offset;    ///< The share of the page that had been scrolled past, unless all of it was seen.
   std::vector<std::int64_t> wide;  ///< The numbers of the pages that were found to be spreads.
+  /// From this page up to the saved one, `wide` leaves out none.
+  std::optional<std::int64_t> measured_from;
 
   bool operator==(const Saved&) const = default;
 };

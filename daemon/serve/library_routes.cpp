@@ -9,6 +9,7 @@
 #include "daemon/serve/transfer.h"
 #include "readahead/library/index.h"
 #include "readahead/library/series.h"
+#include "readahead/naming/layout.h"
 
 namespace pagewarm::serve {
 namespace {
@@ -59,14 +60,29 @@ Result<JsonReply> listing_json(const storage::Storage& storage, library::Library
   return JsonReply{api::to_json(listing)};
 }
 
+/// Whether someone may look for it by name. A title below an artist or publisher can pass for their chapter or volume.
+bool is_title(const library::Index::Folder& folder) {
+  using Kind = library::Index::Kind;
+  const std::string_view name = folder.path.name();
+  if (folder.kind == Kind::series || folder.kind == Kind::shelf) return true;
+  if (folder.kind == Kind::empty || naming::is_chapter_or_volume_name(name)) return false;
+  return folder.kind == Kind::volume ||
+         naming::role_of(folder.path.parent().name(), name) != naming::FolderRole::division;
+}
+
 /// From the index, so that a search wakes no disk.
 Result<JsonReply> deeper_series_json(const library::Index& index, const storage::Path& path) {
-  api::Listing listing{.path = path.text()};
-  index.for_each(path, [&](const library::Index::Folder& folder) {
-    if (folder.kind != library::Index::Kind::series || folder.path.depth() <= path.depth() + 1) return;
-    listing.entries.push_back(
-        {std::string(folder.path.name()), url_of(folder.path, library::Listing::Type::folder), "folder"});
-  });
+  using Kind = library::Index::Kind;
+  // Copied, so that the index is not locked while names are parsed.
+  std::vector<library::Index::Folder> folders;
+  index.for_each(path, [&](const library::Index::Folder& folder) { folders.push_back(folder); });
+  api::SeriesListing listing{{.path = path.text()}, !folders.empty()};
+  for (const library::Index::Folder& folder : folders) {
+    if (folder.kind == Kind::unknown) listing.is_complete = false;
+    if (folder.path.depth() <= path.depth() + 1 || !is_title(folder)) continue;
+    listing.entries.push_back({std::string(folder.path.name()), url_of(folder.path, library::Listing::Type::folder),
+                               folder.kind == Kind::chapter ? "chapter" : "folder"});
+  }
   return JsonReply{api::to_json(listing)};
 }
 

@@ -3,6 +3,7 @@
 import { after, before, describe, it } from "node:test";
 import { browsingTests } from "./browsing.js";
 import { flowTests } from "./flow.js";
+import { pairTests } from "./pairs.js";
 import { panelTests } from "./panel.js";
 import { placeTests } from "./places.js";
 import { readingTests } from "./reading.js";
@@ -22,6 +23,7 @@ if (program) {
 
     describe("browsing", () => browsingTests(chromium));
     describe("reading", () => readingTests(chromium));
+    describe("book mode's pairs", () => pairTests(chromium));
     describe("flow mode", () => flowTests(chromium));
     describe("saved pages", () => placeTests(chromium));
     describe("sign-in", () => signInTests(chromium));

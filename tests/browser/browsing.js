@@ -9,6 +9,10 @@ import { becomes } from "./support/waiting.js";
 
 const MARKUP = `<img src=x onerror="document.title='ran'"> 100% #1?&'\\`;
 const LONG = "[A Long Group Name] A Long Series Name - Chapter";
+const LONGEST = `${"That Time the Title of a Series Went On and On, ".repeat(3)}to Its End`;
+/** Titles that could pass for a chapter, a volume or a shelf of the folder above. */
+const DEEP = ["Artist/Tide Table", "Press/1984/Chapter 1", "Press/Tide Imprint/Artist/Tide Mill/Vol. 1/Chapter 1"];
+const FILE_TYPES = ["mov", "AVI", "wmv", "ts", "epub", "wma", "bin", "mp4", "mkv", "webm", "mp3", "flac", "pdf", "txt"];
 
 function awkwardLibrary() {
   const library = makeLibrary({ "Éclair/Chapter 2": 3, "Éclair/Chapter 10": 3, [`Odd/${MARKUP}`]: 2 });
@@ -17,6 +21,12 @@ function awkwardLibrary() {
   fs.writeFileSync(`${library}/Odd/page.html`, "<title>inert</title><script>localStorage.ran = 1</script>");
   fs.writeFileSync(`${library}/Éclair/cover.png`, bitmap());
   for (const number of [11, 12]) writeChapter(`${library}/Long/${LONG} ${number} (2020) (Digital)`, 3);
+  for (const title of DEEP) writeChapter(`${library}/${title}`, 1);
+  writeChapter(`${library}/${LONGEST}/1`, 1);
+  fs.mkdirSync(`${library}/Films`);
+  for (const [number, type] of FILE_TYPES.entries()) fs.writeFileSync(`${library}/Films/${number}.${type}`, "content");
+  writeChapter(`${library}/Mixed/Part 1`, 1);
+  fs.writeFileSync(`${library}/Mixed/Part 2.epub`, "content");
   writeChapter(`${library}/Publisher/Blue Hour/Chapter 1`, 1);
   writeArchive(`${library}/A One-Shot.cbt`, ["1.bmp", "2.bmp"]);
   for (const [name, pages] of [["1", 1], ["3", 3], ["3/sketches", 2]]) writeChapter(`${library}/Gap/${name}`, pages);
@@ -124,6 +134,82 @@ export function browsingTests(chromium) {
       await link(tab, "Blue Hour").click();
       await isAt(tab, "#/Publisher/Blue%20Hour");
     }));
+
+  it("finds a title of any kind below an artist or a publisher, and shows where it is", () =>
+    chromium.withTab({}, async (tab) => {
+      const finds = async (typed, ...found) => {
+        await tab.getByRole("searchbox").fill(typed);
+        const shown = (links) => links.map((each) => each.innerText.split(/\n+/).slice(0, 2).join(" in "));
+        await becomes(() => tab.locator(":is(.shelf, .rows) a").evaluateAll(shown), found);
+      };
+      await tab.goto(daemon.url);
+      const mill = "Tide Mill in Press / Tide Imprint / Artist";
+      await finds("tide", "Tide Table in Artist", mill, "Tide Imprint in Press");
+      await finds("press mill", mill);
+      await finds("1984", "1984 in Press");
+      await finds("chapter 1");
+      await finds("table", "Tide Table in Artist");
+      await press(tab, "Enter", 1);
+
+      await tab.goto(`${daemon.url}/#/Press`);
+      await finds("mill", "Tide Mill in Tide Imprint / Artist");
+    }));
+
+  it("does not pass off a search that is pending, failed or partial as one that found nothing", () =>
+    chromium.withTab({}, async (tab) => {
+      const held = [];
+      const answer = async (how) => {
+        await tab.getByText("looking further down").waitFor();
+        await becomes(() => held.length, 1);
+        await how(held.pop());
+      };
+      await tab.route(/series=1/, (route) => held.push(route));
+      await tab.goto(daemon.url);
+      await tab.getByRole("searchbox").fill("blue");
+      await answer((route) => route.abort());
+      await tab.getByRole("alert").getByText("were not searched: cannot reach the server").waitFor();
+
+      await tab.getByRole("button", { name: "Try again" }).click();
+      await answer((route) => route.fulfill({ json: { entries: [], complete: false } }));
+      await tab.getByRole("alert").getByText("have not been scanned").waitFor();
+
+      await tab.getByRole("button", { name: "Try again" }).click();
+      await answer((route) => route.continue());
+      await link(tab, "Blue Hour").waitFor();
+      assert.equal(await tab.getByRole("alert").count(), 0);
+    }));
+
+  it("says of each file that the browser would download, and of no other, that it is a download", () =>
+    chromium.withTab({}, async (tab) => {
+      await tab.goto(`${daemon.url}/#/Films`);
+      const other = await tab.context().newPage();
+      for (const [number, type] of FILE_TYPES.entries()) {
+        const row = await tab.locator(`.rows a[title='${number}.${type}']`).innerText();
+        const opening = other.goto(`${daemon.url}/files/Films/${number}.${type}`, { waitUntil: "commit" });
+        const downloads = await opening.then(() => false, ({ message }) => message.includes("Download is starting"));
+        assert.equal(row.includes("Download"), downloads, type);
+      }
+      const [download] = await Promise.all([tab.waitForEvent("download"), tab.getByText("0.mov").click()]);
+      assert.equal(download.suggestedFilename(), "0.mov");
+
+      await tab.goto(`${daemon.url}/#/Mixed/Part%201`);
+      await shows(tab, 1);
+      await tab.keyboard.press("Space");
+      await link(tab, "Download the next chapter").waitFor();
+    }));
+
+  for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
+    it(`shows all of a series' long title on a ${screen}: on its cover and in the top bar`, () =>
+      chromium.withTab(options, async (tab) => {
+        const fits = (box) => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight;
+        await tab.goto(daemon.url);
+        assert.ok(await tab.locator(".cover", { hasText: LONGEST }).evaluate(fits));
+        assert.ok(await tab.locator(".shelf").evaluate(fits));
+        await link(tab, LONGEST).click();
+        await link(tab, "1").click();
+        assert.ok(await tab.locator("#series", { hasText: LONGEST }).evaluate(fits));
+      }));
+  }
 
   it("stands a one-shot on the shelf, with how far it has been read", () =>
     chromium.withTab({}, async (tab) => {

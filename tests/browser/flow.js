@@ -29,7 +29,7 @@ export function flowTests(chromium) {
   const daemon = new Daemon();
   const library = makeLibrary({ "Flow/2": 2 });
   writeChapter(`${library}/Flow/1`, 40, { wide: [29] });
-  for (const series of ["Panel", "Last", "Leaving", "Slow"]) writeStrips(`${library}/${series}/1`, 4);
+  for (const series of ["Panel", "Last", "Leaving", "Slow", "Skip"]) writeStrips(`${library}/${series}/1`, 4);
   before(() => daemon.start(library));
   after(() => daemon.stop());
 
@@ -88,6 +88,15 @@ export function flowTests(chromium) {
       await scroll(tab, -3000);
       await leave(tab);
       await link(tab, "1 Read").waitFor();
+    }));
+
+  it("saves the way back from an end that was jumped to", () =>
+    flowing("Skip/1", 1, {}, async (tab) => {
+      await press(tab, "End", 4);
+      await scrollInto(tab, 4, 100);
+      await scrollInto(tab, 4, -50);
+      await leave(tab);
+      await link(tab, "1 3 / 4").waitFor();
     }));
 
   it("is left by Esc or Back in the middle of a scroll", () =>

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { after, before, it } from "node:test";
-import { makeLibrary, writeChapter } from "./support/library.js";
+import { makeLibrary, writeArchive, writeChapter } from "./support/library.js";
 import { Daemon, withDaemon } from "./support/programs.js";
 import { isAt, leave, link, press, shows } from "./support/reader.js";
 import { becomes } from "./support/waiting.js";
@@ -8,9 +9,13 @@ import { becomes } from "./support/waiting.js";
 export function placeTests(chromium) {
   const daemon = new Daemon();
   const library = makeLibrary({ "Short/1": 1, "Short/2": 3 });
-  for (const series of ["Back", "Old", "Done", "Slip", "Late"]) {
+  for (const series of ["Back", "Old", "Done", "Slip", "Late", "Skip"]) {
     for (const chapter of [1, 2]) writeChapter(`${library}/${series}/${chapter}`, 6);
   }
+  writeChapter(`${library}/Stop/1`, 20);
+  const loose = ["Gull Post 1.cbt", "Low Water 2.cbt", "One-shots/Ebb.cbt", "One-shots/Flood.cbt"];
+  fs.mkdirSync(`${library}/One-shots`);
+  for (const name of loose) writeArchive(`${library}/${name}`, ["1.bmp", "2.bmp", "3.bmp"]);
   before(() => daemon.start(library));
   after(() => daemon.stop());
 
@@ -65,6 +70,60 @@ export function placeTests(chromium) {
       assert.equal(await card(tab), "1, finished");
     });
   });
+
+  const skips = {
+    End: (tab) => press(tab, "End", 6),
+    "the slider": (tab) => tab.getByRole("slider").fill("6").then(() => shows(tab, 6)),
+    "End in book mode": (tab) => press(tab, "2", 1).then(() => press(tab, "End", 6)),
+  };
+  for (const [way, skip] of Object.entries(skips)) {
+    it(`follow a reader who goes to the last page by ${way} and turns back`, () =>
+      reading(`${daemon.url}/#/Skip/1`, 1, async (tab) => {
+        await skip(tab);
+        await becomes(() => daemon.savedNumber("Skip/1"), 6);
+        for (const pages of way.includes("book") ? [[4, 5]] : [[5], [4]]) await press(tab, "ArrowLeft", ...pages);
+        await leave(tab);
+        assert.equal(await card(tab), "1, page 4 of 6");
+      }));
+  }
+
+  it("are the page on screen and not one loaded ahead, whether the reader stops, leaves or closes the tab", () =>
+    reading(`${daemon.url}/#/Stop/1`, 1, async (tab) => {
+      const loadsAhead = tab.waitForResponse(/Stop\/1\/6\.bmp/);
+      await press(tab, "Space", 2);
+      await loadsAhead;
+      await becomes(() => daemon.savedNumber("Stop/1"), 2);
+
+      await press(tab, "Space", 3);
+      await leave(tab);
+      assert.equal(await daemon.savedNumber("Stop/1"), 3);
+
+      await tab.goBack();
+      await shows(tab, 3);
+      await tab.keyboard.press("Space");
+      await tab.close({ runBeforeUnload: true });
+      await becomes(() => daemon.savedNumber("Stop/1"), 4);
+    }));
+
+  it("give each loose chapter that is begun a card of its own", () =>
+    withDaemon(library, [], (own) =>
+      chromium.withTab({}, async (tab) => {
+        const cards = () => tab.locator(".recent .details").evaluateAll((all) => all.map((each) => each.innerText));
+        for (const name of loose) {
+          await tab.goto(`${own.url}/#/${name}`);
+          await shows(tab, 1);
+          await press(tab, "Space", 2);
+          await leave(tab);
+        }
+        await link(tab, "Library").click();
+        const oneShots = ["One-shots\nFlood, page 2 of 3", "One-shots\nEbb, page 2 of 3"];
+        await becomes(cards, [...oneShots, "Low Water 2\npage 2 of 3", "Gull Post 1\npage 2 of 3"]);
+
+        for (const name of loose.slice(0, 2)) await own.save(name, "3.bmp");
+        await tab.reload();
+        await becomes(cards, ["Low Water 2\nfinished", ...oneShots]);
+      }),
+    ));
 
   it("mark nothing as read when a chapter is turned back into by mistake", () =>
     reading(`${daemon.url}/#/Slip/2`, 1, async (tab) => {

@@ -15,6 +15,7 @@ export function readingTests(chromium) {
   for (const chapter of ["Manga/Vol. 1/1", "Manga/Vol. 2/2", "Webtoon/1", "Western/1", "Half/1"]) {
     writeChapter(`${library}/${chapter}`, 4);
   }
+  writeChapter(`${library}/Changed/1`, 12);
   before(() => daemon.start(library));
   after(() => daemon.stop());
 
@@ -176,8 +177,24 @@ export function readingTests(chromium) {
       await tab.getByRole("slider").fill("7");
       await tab.getByRole("button", { name: "Try again" }).click();
       await shows(tab, 7);
+      await tab.getByText("This chapter has changed: its pages have other names.").waitFor();
     });
   });
+
+  it("says that a chapter has changed when its pages are renumbered, and stays at the same picture", () =>
+    reading("Changed/1", {}, async (tab) => {
+      const says = (how) => becomes(() => tab.locator("#toast").textContent(), `This chapter has changed: ${how}.`);
+      fs.rmSync(`${library}/Changed/1/9.bmp`);
+      await tab.getByRole("slider").fill("9");
+      await tab.getByRole("button", { name: "Try again" }).click();
+      await says("it had 12 pages, and now has 11");
+      await shows(tab, 9);
+
+      fs.rmSync(`${library}/Changed/1/2.bmp`);
+      await tab.reload();
+      await says("it had 11 pages, and now has 10");
+      await shows(tab, 8);
+    }));
 
   it("shows all of a page that was half written, once it is whole", () => {
     const [file, whole] = [`${library}/Half/1/1.png`, png(100, 150)];

@@ -85,7 +85,7 @@ class SavedPages : public testing::Test {
 };
 
 TEST_F(SavedPages, EachUserHasOnePageInEachChapter) {
-  const Saved later{at("A/1"), "9.jpg", 9, 20, 2, 0.25, {4, 12}};
+  const Saved later{at("A/1"), "9.jpg", 9, 20, 2, 0.25, {4, 12}, 3};
   ASSERT_TRUE(save(store, "ana", page_in("A/1")));
   ASSERT_TRUE(save(store, "", page_in("A/1")));
   ASSERT_TRUE(save(store, "ana", later));

@@ -72,8 +72,8 @@ export class HistoryEntry {
   }
 }
 
-/** Whether a listing's `url` is a download, such as a PDF, and not a folder or chapter. @param {string} url */
-export const isDownload = (url) => url.startsWith("/files/");
+/** Whether a listing's `url` is a file for the browser, such as a PDF, and has no entries. @param {string} url */
+export const isFile = (url) => url.startsWith("/files/");
 
 /** @param {string} url From a listing. */
 export const pathOf = (url) => url.replace(/^\/(api\/list|files)\/?/, "");

@@ -3,23 +3,13 @@ import { urlOf } from "../api.js";
 import { counted, element } from "../dom.js";
 import { addressOf, nameBelow, nameOf, parentOf, replaceAddress, titleOf, trailOf } from "./address.js";
 import { recentItem, rowItem, shelfItem } from "./entries.js";
-import { seriesBelow } from "./listings.js";
+import { DeeperTitles, finderOf, wordsIn } from "./search.js";
 
 /** @typedef {import("./listings.js").Entry} Entry */
 
 const BATCH = 120;
 const SHOWN_RECENT = 6;
 const ARTWORK = /^(cover|folder|poster)\.(jpe?g|png|webp|avif)$/i;
-
-/** Filtering ignores case, accents and character width. @param {string} text */
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-
-/** @param {Entry[]} entries */
-const searchable = (entries) => entries.map((entry) => ({ entry, text: folded(entry.name) }));
-
-/** @param {ReturnType<typeof searchable>} all @param {string[]} words */
-const matching = (all, words) =>
-  all.filter(({ text }) => words.every((word) => text.includes(word))).map(({ entry }) => entry);
 
 /** One-shots may stand among series, but a run of chapters is a list. @param {string} path @param {Entry[]} entries */
 function isShelf(path, entries) {
@@ -46,6 +36,8 @@ class LongList {
 
   /** @param {Entry[]} entries */
   set(entries) {
+    // Drawing the same entries again would take the focus from one of them.
+    if (entries.length === this.#entries.length && entries.every((entry, at) => entry === this.#entries[at])) return;
     this.#entries = entries;
     this.element.replaceChildren();
     this.reveal(0);
@@ -115,22 +107,25 @@ export function showFolder(container, { path, entries: all, saved, cameFrom }, s
   const resumable = saved?.recent ?? [];
   const recent = continueReading(resumable);
 
-  const own = searchable(entries);
-  /** Asked for at the first search. @type {ReturnType<typeof searchable> | undefined} */
-  let deeper;
-  async function searchDeeper() {
-    deeper = [];
-    deeper = searchable(await seriesBelow(path, signal).catch(() => []));
-    if (deeper.length > 0) applyFilter();
+  const findOwn = finderOf(entries);
+  const deeper = new DeeperTitles(path, signal);
+  const problem = element("span", { className: "problem", role: "alert" });
+  const lack = element("p", { className: "lack" }, problem, element("button", { onclick: searchDeeper }, "Try again"));
+  function searchDeeper() {
+    deeper.ask().then(applyFilter);
+    applyFilter();
   }
   function applyFilter() {
-    const words = folded(filter.value).split(/\s+/).filter(Boolean);
+    const words = wordsIn(filter.value);
     const isFiltered = words.length > 0;
-    if (isFiltered && !deeper) searchDeeper();
-    const [here, below] = [matching(own, words), isFiltered ? matching(deeper ?? [], words) : []];
+    if (isFiltered && deeper.state === "unasked") deeper.ask().then(applyFilter);
+    const [here, below] = [isFiltered ? findOwn(words) : entries, deeper.find(words)];
     const total = entries.length > 0 ? counted(entries.length, "item") : "This folder is empty.";
-    const further = below.length > 0 ? `, and ${below.length.toLocaleString("en")} further down` : "";
+    const found = below.length > 0 ? `, and ${below.length.toLocaleString("en")} further down` : "";
+    const further = deeper.state === "asking" ? ", and looking further down…" : found;
     count.textContent = isFiltered ? `${here.length.toLocaleString("en")} of ${total}${further}` : total;
+    lack.hidden = !isFiltered || deeper.state !== "lacking";
+    problem.textContent = deeper.problem;
     recent.hidden = isFiltered || resumable.length === 0;
     list.set([...here, ...below]);
     return here;
@@ -140,7 +135,7 @@ export function showFolder(container, { path, entries: all, saved, cameFrom }, s
     replaceAddress(addressOf(path), { filter: filter.value });
   });
 
-  container.replaceChildren(heading(path, artwork, count, filter), recent, list.element);
+  container.replaceChildren(heading(path, artwork, count, filter), lack, recent, list.element);
   scrollTo(0, 0);
   // Coming back up, the list resumes at the entry that was open.
   const left = nameBelow(path, cameFrom);

@@ -1,5 +1,6 @@
 import { byId, element, press } from "../dom.js";
 import { addressOf, nameOf, parentOf, titleOf } from "./address.js";
+import { willDownload } from "./files.js";
 import { linkTarget } from "./notices.js";
 
 /** The bars above and below the pages. */
@@ -20,7 +21,9 @@ export class Controls {
     byId("series", HTMLElement).textContent = titleOf(nameOf(parentOf(path)));
     byId("back", HTMLAnchorElement).href = addressOf(parentOf(path));
     // A chapter is never shown as a folder, so this is the only way into them.
-    const links = subfolders.map(({ name, url }) => element("a", { className: "button", ...linkTarget(url) }, name));
+    const links = subfolders.map(({ name, url }) =>
+      element("a", { className: "button", ...linkTarget(url) }, willDownload(url) && "Download ", name),
+    );
     byId("subfolders", HTMLElement).replaceChildren(...links);
     this.#slider.max = String(pages.length);
 
@@ -34,7 +37,7 @@ export class Controls {
       on(button, "click", () => reading.changeLayout({ mode }));
     }
     on(this.#direction, "click", () => this.flipDirection());
-    on(this.#pairing, "click", () => this.shiftPairs());
+    on(this.#pairing, "click", () => reading.shiftPairs());
     const fullscreen = byId("fullscreen", HTMLButtonElement);
     fullscreen.hidden = !document.fullscreenEnabled;
     on(fullscreen, "click", () => this.toggleFullscreen());
@@ -42,10 +45,6 @@ export class Controls {
 
   flipDirection() {
     this.#reading.changeLayout({ rightToLeft: !this.#reading.layout.rightToLeft });
-  }
-
-  shiftPairs() {
-    this.#reading.changeLayout({ shifted: !this.#reading.layout.shifted });
   }
 
   toggleFullscreen() {
@@ -67,13 +66,17 @@ export class Controls {
   }
 
   showLayout() {
-    const { mode, rightToLeft, shifted } = this.#reading.layout;
+    const { mode, rightToLeft } = this.#reading.layout;
     this.#root.dataset.mode = mode;
     this.#reading.stage.dir = this.#slider.dir = rightToLeft && mode !== "flow" ? "rtl" : "ltr";
     press(this.#modes, mode);
     this.#direction.textContent = rightToLeft ? "Right to left" : "Left to right";
     this.#direction.disabled = mode === "flow";
     this.#pairing.disabled = mode !== "book";
+  }
+
+  /** @param {boolean} shifted */
+  showShift(shifted) {
     this.#pairing.setAttribute("aria-pressed", String(shifted));
   }
 }

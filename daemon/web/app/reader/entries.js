@@ -1,10 +1,11 @@
 // How one folder, chapter or file looks in a list.
 import { element, humanBytes } from "../dom.js";
 import { nameOf, parentOf, pathOf, titleOf, trailOf } from "./address.js";
+import { willDownload } from "./files.js";
 import { linkTarget } from "./notices.js";
 import { isFinished } from "./progress.js";
 
-/** @typedef {import("./listings.js").Entry} Entry */
+/** @typedef {import("./search.js").Found} Entry */
 /** @typedef {import("./progress.js").SavedPage} SavedPage */
 
 /**
@@ -31,32 +32,42 @@ const standing = (saved) => (isFinished(saved) ? "Read" : `${saved.number} / ${s
 const labelOf = ({ name, type }) => (type === "chapter" ? titleOf(name) : name);
 
 /** A chapter that has been read opens at its start. @param {Entry} entry @param {SavedPage} [saved] */
-function linkTo({ name, url }, saved) {
+function linkTo({ name, url, within }, saved) {
   const finished = saved && isFinished(saved);
-  return { ...linkTarget(url, finished ? 1 : undefined), className: finished ? "finished" : "", title: name };
+  const title = within ? `${within} / ${name}` : name;
+  return { ...linkTarget(url, finished ? 1 : undefined), className: finished ? "finished" : "", title };
 }
 
+/** Where a search found it. A screen reader has that from the link's title. @param {Entry} entry */
+const whereabouts = ({ within }) =>
+  within && element("span", { className: "within", dir: "auto", ariaHidden: "true" }, within);
+
 /** @param {Entry} entry @param {SavedPage} [saved] */
-export const shelfItem = (entry, saved) =>
-  element("a", linkTo(entry, saved), cover(entry.name, labelOf(entry)), saved && element("small", {}, standing(saved)));
+export function shelfItem(entry, saved) {
+  const badge = saved ? standing(saved) : willDownload(entry.url) && "Download";
+  const drawn = cover(entry.name, labelOf(entry));
+  return element("a", linkTo(entry, saved), drawn, badge && element("small", {}, badge), whereabouts(entry));
+}
 
 /** @param {Entry} entry @param {SavedPage} [saved] */
 export function rowItem(entry, saved) {
-  const idle = entry.type === "folder" ? "Folder" : entry.size === null ? "" : humanBytes(entry.size);
+  const size = entry.size !== null && humanBytes(entry.size);
+  const idle = [entry.type === "folder" && "Folder", willDownload(entry.url) && "Download", size];
   return element(
     "a",
     linkTo(entry, saved),
-    element("span", { className: "name", dir: "auto" }, labelOf(entry)),
+    element("span", { className: "name", dir: "auto" }, labelOf(entry), whereabouts(entry)),
     saved && !isFinished(saved) && meter(saved),
-    element("small", {}, saved ? standing(saved) : idle),
+    element("small", {}, saved ? standing(saved) : idle.filter(Boolean).join(" · ")),
   );
 }
 
-/** A card under "Continue reading". @param {SavedPage} saved */
+/** A card under "Continue reading". One at the top of the library goes by its own name. @param {SavedPage} saved */
 export function recentItem(saved) {
   const path = pathOf(saved.chapterUrl);
   const folders = trailOf(parentOf(path)).slice(-2).map(nameOf);
-  const series = folders.join(" · ") || "Library";
+  const title = titleOf(nameOf(path));
+  const series = folders.join(" · ") || title;
   const place = isFinished(saved) ? "finished" : `page ${saved.number} of ${saved.pages}`;
   return element(
     "a",
@@ -66,7 +77,7 @@ export function recentItem(saved) {
       "span",
       { className: "details" },
       element("strong", { className: "name" }, series),
-      element("small", { className: "name" }, `${titleOf(nameOf(path))}, ${place}`),
+      element("small", { className: "name" }, folders.length > 0 ? `${title}, ${place}` : place),
       meter(saved),
     ),
   );

@@ -51,7 +51,7 @@ function listenForKeys(reading, controls, { step, towards }, signal) {
     2: () => reading.changeLayout({ mode: "book" }),
     3: () => reading.changeLayout({ mode: "flow" }),
     d: () => controls.flipDirection(),
-    s: () => controls.shiftPairs(),
+    s: () => reading.shiftPairs(),
     f: () => controls.toggleFullscreen(),
     m: () => controls.showBars(),
   };

@@ -1,6 +1,12 @@
 import { digestOf, recall, remember } from "./remembered.js";
 
-/** @typedef {{mode: "page" | "book" | "flow", rightToLeft: boolean, shifted: boolean}} Layout */
+/**
+ * @typedef {object} Layout
+ * @property {"page" | "book" | "flow"} mode
+ * @property {boolean} rightToLeft
+ * @property {boolean} shifted The pairs with which each chapter begins.
+ * @property {string[]} shiftedAfter The wide pages after which the pairs are shifted.
+ */
 /** @typedef {import("./reading.js").Chapter} Chapter */
 
 /** Earlier versions kept one list for all users under this key, with the series' names. */
@@ -41,6 +47,7 @@ export class Layouts {
       mode: mode === "book" || mode === "flow" ? mode : "page",
       rightToLeft: rightToLeft === true,
       shifted: own?.shifted === true,
+      shiftedAfter: own?.shiftedAfter ?? [],
     };
   }
 

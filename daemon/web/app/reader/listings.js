@@ -1,5 +1,5 @@
 import { getJson } from "../api.js";
-import { isDownload, nameOf, parentOf, pathOf } from "./address.js";
+import { isFile, nameOf, parentOf, pathOf } from "./address.js";
 
 /** @typedef {{name: string, url: string, type: "folder" | "chapter" | "page" | "file", size: number | null}} Entry */
 /** @typedef {{entries: Entry[], nextUrl: string | null, seriesUrl: string}} Listing */
@@ -10,8 +10,8 @@ const MAX_FOLDERS_TRIED = 8;
 /** @param {string} path @param {AbortSignal} [signal] @returns {Promise<Listing>} */
 const fetchListing = (path, signal) => getJson(`/api/list/${path}`, { signal });
 
-/** The series that lie deeper than a folder's own entries. @param {string} path @param {AbortSignal} signal */
-export const seriesBelow = async (path, signal) => (await fetchListing(`${path}?series=1`, signal)).entries;
+/** @param {string} path @param {AbortSignal} signal @returns {Promise<{entries: Entry[], complete: boolean}>} */
+export const seriesBelow = (path, signal) => getJson(`/api/list/${path}?series=1`, { signal });
 
 /** Folders' and chapters' contents. One can be asked for early, so that going on to it needs no request. */
 export class Listings {
@@ -41,7 +41,7 @@ export class Listings {
     /** @param {Entry[]} entries @returns {Promise<string | undefined>} */
     async function lastAmong(entries) {
       for (const { type, url } of [...entries].reverse()) {
-        if (type === "chapter" && !isDownload(url)) return pathOf(url);
+        if (type === "chapter" && !isFile(url)) return pathOf(url);
         if (type !== "folder" || ++listings > MAX_FOLDERS_TRIED) continue;
         const inner = await fetchListing(pathOf(url), signal);
         if (pathOf(inner.seriesUrl) !== series) continue;

@@ -1,6 +1,6 @@
 // Follows the address: a folder is browsed, and a chapter is read.
 import { Refusal } from "../api.js";
-import { byId, messageOf } from "../dom.js";
+import { byId, counted, messageOf } from "../dom.js";
 import { claimAddress, nameOf, parentOf, pathOf, titleOf } from "./address.js";
 import { showFolder } from "./browse.js";
 import { Layouts } from "./layout.js";
@@ -9,6 +9,7 @@ import { failure, linkOnTo, linkUpTo, setWaiting, toast } from "./notices.js";
 import { Loader } from "./pages.js";
 import { Progress, isFinished } from "./progress.js";
 import { Reading } from "./reading.js";
+import { digestOf } from "./remembered.js";
 import { Session } from "./session.js";
 
 const session = new Session();
@@ -47,6 +48,19 @@ async function openSession() {
 }
 
 /**
+ * The same picture, whatever its number is now, or else the same number.
+ * @param {import("./reading.js").Mark} mark
+ * @param {import("./reading.js").Chapter} chapter
+ */
+function returnTo({ index, offset, lookingBack, url, pages: count, version }, chapter) {
+  const found = chapter.pages.findIndex((page) => page.url === url);
+  const now = chapter.pages.length;
+  const how = now === count ? "its pages have other names" : `it had ${counted(count, "page")}, and now has ${now}`;
+  const change = version === chapter.version ? "" : `This chapter has changed: ${how}.`;
+  return { index: found >= 0 ? found : index, offset, lookingBack, change };
+}
+
+/**
  * @param {import("./reading.js").Chapter} chapter
  * @param {number | undefined} page From the address.
  * @returns {Promise<import("./reading.js").Start>}
@@ -57,9 +71,9 @@ async function startOf(chapter, page) {
   // Which pages lie open together depends on the wide ones before them, and the saved page tells of those.
   const isBook = services.layouts.of(chapter).mode === "book";
   const place = page === undefined || (page > 1 && isBook) ? await saved : undefined;
-  const start = { index: 0, offset: 0, lookingBack: false, turnedOn: false, wide: place?.wide, saved };
+  const start = { index: 0, offset: 0, lookingBack: false, turnedOn: false, saved, place };
   if (page === Infinity) Object.assign(start, { index: page, offset: 1, lookingBack: true });
-  else if (page && history.state?.index !== undefined) Object.assign(start, history.state);
+  else if (page && history.state?.version) Object.assign(start, returnTo(history.state, chapter));
   else if (page) Object.assign(start, { index: page - 1, turnedOn: lastRead?.turnedOnTo === path });
   else if (place?.url) {
     Object.assign(start, { index: place.number - 1, offset: place.offset ?? 0, lookingBack: isFinished(place) });
@@ -79,7 +93,8 @@ async function show({ path, page }, signal) {
     showFolder(folder, { path, entries, saved, cameFrom: shownPath }, signal);
   } else {
     const subfolders = entries.filter(({ type }) => type === "chapter" || type === "folder");
-    const chapter = { path, series: pathOf(seriesUrl), nextUrl, pages, subfolders };
+    const version = digestOf(pages.map(({ name }) => name).join("/"));
+    const chapter = { path, series: pathOf(seriesUrl), nextUrl, pages, version, subfolders };
     const start = await startOf(chapter, page);
     signal.throwIfAborted();
     if (!reading.hidden && path !== shownPath) toast(titleOf(nameOf(path)));

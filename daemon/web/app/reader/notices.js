@@ -1,7 +1,8 @@
 // What the reader says in place of pages, or over them.
 import { urlOf } from "../api.js";
 import { byId, element } from "../dom.js";
-import { addressOf, isDownload, nameOf, parentOf, pathOf, titleOf } from "./address.js";
+import { addressOf, isFile, nameOf, parentOf, pathOf, titleOf } from "./address.js";
+import { willDownload } from "./files.js";
 
 /** @typedef {import("../dom.js").Child} Child */
 
@@ -33,12 +34,16 @@ export const linkUpTo = (folder) =>
   element("a", { className: "button", href: addressOf(folder) }, `Back to ${titleOf(nameOf(folder))}`);
 
 /** Where a listing's `url` leads. @param {string} url @param {number} [page] */
-export const linkTarget = (url, page) =>
-  isDownload(url) ? { href: urlOf(url), target: "_blank" } : { href: addressOf(pathOf(url), page) };
+export function linkTarget(url, page) {
+  if (!isFile(url)) return { href: addressOf(pathOf(url), page) };
+  return { href: urlOf(url), ...(willDownload(url) ? { download: "" } : { target: "_blank" }) };
+}
 
 /** @param {string} url The next chapter's. @param {Partial<HTMLAnchorElement>} [more] */
-export const linkOnTo = (url, more) =>
-  element("a", { className: "button", title: titleOf(nameOf(url)), ...linkTarget(url, 1), ...more }, "Next chapter");
+export function linkOnTo(url, more) {
+  const properties = { className: "button", title: titleOf(nameOf(url)), ...linkTarget(url, 1), ...more };
+  return element("a", properties, willDownload(url) ? "Download the next chapter" : "Next chapter");
+}
 
 /**
  * Follows a chapter's last page.

@@ -1,26 +1,17 @@
 // Page and book modes: one page, or one spread, fills the screen.
 import { element } from "../dom.js";
 import { setWaiting } from "./notices.js";
+import { spreadAt } from "./pairs.js";
+
+/** A page waits this long to be paired. Then it is shown alone until the pages before it have been measured. */
+const PAIRING_PATIENCE_MS = 300;
+
+const pause = (/** @type {number} */ ms) => new Promise((resume) => setTimeout(resume, ms));
 
 const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
-/**
- * The pages that lie open together with page `index`, in reading order. A wide page stands alone, and pairing starts
- * afresh after it. So does the cover, unless `shifted`.
- * @param {number} index
- * @param {number} count
- * @param {(index: number) => boolean} isWide
- * @param {boolean} shifted
- */
-function spreadAt(index, count, isWide, shifted) {
-  for (let first = 0; ; ) {
-    const isCover = first === 0 && !shifted;
-    const alone = isCover || first + 1 >= count || isWide(first) || isWide(first + 1);
-    const spread = alone ? [first] : [first, first + 1];
-    first += spread.length;
-    if (first > index) return spread;
-  }
-}
+/** @param {import("./pages.js").Page} page */
+const decoded = (page) => page.settled.then(() => page.image.decode()).catch(() => {});
 
 /** @implements {View} */
 export class PagedView {
@@ -29,6 +20,12 @@ export class PagedView {
   #reading;
   #signal;
   #shown = [0];
+  /**
+   * The page that is wanted, until it is drawn. A function, since where quick turns end depends on which of the pages
+   * passed over prove to be wide.
+   * @type {(() => number) | undefined}
+   */
+  #wanted;
   #turns = 0;
   #atEnding = false;
 
@@ -41,10 +38,14 @@ export class PagedView {
   /** @param {1 | -1} direction */
   step(direction) {
     const { chapter, stage } = this.#reading;
-    const last = this.#shown[this.#shown.length - 1];
-    const target = direction > 0 ? last + 1 : this.#atEnding ? last : this.#shown[0] - 1;
-    if (target < 0) this.#reading.toPreviousChapter();
-    else if (target < chapter.pages.length) this.goTo({ index: target }, "turn");
+    const [wanted, shown, final] = [this.#wanted, this.#shown, chapter.pages.length - 1];
+    const beside = () => {
+      const spread = wanted ? this.#likelySpreadAt(wanted()) : shown;
+      return direction > 0 ? spread[spread.length - 1] + 1 : spread[0] - 1;
+    };
+    if (this.#atEnding && direction < 0) this.#show(() => final, "turn");
+    else if (beside() < 0) this.#reading.toPreviousChapter();
+    else if (beside() <= final) this.#show(() => Math.min(Math.max(beside(), 0), final), "turn");
     else if (!this.#reading.toNextChapter()) {
       this.#turns++;
       this.#atEnding = true;
@@ -54,29 +55,43 @@ export class PagedView {
   }
 
   /** @param {{index: number}} position @param {Move} [move] */
-  async goTo({ index }, move) {
+  goTo({ index }, move) {
+    this.#show(() => index, move);
+  }
+
+  /** @param {() => number} wanted @param {Move} [move] */
+  async #show(wanted, move) {
     const turn = ++this.#turns;
     const isStale = () => turn !== this.#turns || this.#signal.aborted;
     const began = performance.now();
-    const backwards = index < this.#shown[0];
-    const isBook = this.#reading.layout.mode === "book";
+    const backwards = wanted() < this.#shown[0];
+    const { layout, wide } = this.#reading;
+    const isBook = layout.mode === "book";
+    this.#wanted = wanted;
     this.#atEnding = false;
 
     let pages;
     let preloaded = true;
     // A page is only known to be wide once it has come, and that can change which pages belong together.
     do {
-      this.#shown = this.#spreadAt(index);
+      const index = wanted();
+      this.#shown = this.#isUnpaired(index) ? [index] : this.#likelySpreadAt(index);
       this.#report(isBook ? undefined : move);
       pages = this.#reading.load(this.#shown, backwards);
       preloaded &&= pages.every((page) => page.state === "ready");
       setWaiting(true);
-      await Promise.all(pages.map((page) => page.settled.then(() => page.image.decode()).catch(() => {})));
+      await Promise.all(pages.map(decoded));
+      if (this.#isUnpaired(index)) await Promise.race([wide.measureBefore(index, isStale), pause(PAIRING_PATIENCE_MS)]);
       if (isStale()) return;
-    } while (this.#shown.join() !== this.#spreadAt(index).join());
+    } while (!this.#isUnpaired(this.#shown[0]) && this.#shown.join() !== this.#likelySpreadAt(wanted()).join());
 
+    this.#wanted = undefined;
     if (isBook) this.#report(move);
     this.#draw(pages);
+    const [first] = this.#shown;
+    if (this.#isUnpaired(first)) {
+      wide.measureBefore(first, isStale).then(() => isStale() || this.goTo({ index: first }, move));
+    }
     await painted();
     if (isStale() || document.hidden || pages.some((page) => page.state !== "ready")) return;
     dispatchEvent(new CustomEvent("pagewarm:view", { detail: { wait: performance.now() - began, preloaded } }));
@@ -90,11 +105,14 @@ export class PagedView {
     this.#reading.movedTo({ index: atEnd ? last : this.#shown[0], offset: 0 }, { counted: this.#shown, atEnd }, move);
   }
 
+  /** Whether a page before this one may yet prove to be wide, and give it another partner. @param {number} index */
+  #isUnpaired(index) {
+    return this.#reading.layout.mode === "book" && this.#reading.wide.unknownBefore(index).length > 0;
+  }
+
   /** @param {number} index */
-  #spreadAt(index) {
-    const { chapter, layout } = this.#reading;
-    if (layout.mode !== "book") return [index];
-    return spreadAt(index, chapter.pages.length, (other) => this.#reading.isWide(other), layout.shifted);
+  #likelySpreadAt(index) {
+    return this.#reading.layout.mode === "book" ? spreadAt(this.#reading, index) : [index];
   }
 
   /** @param {import("./pages.js").Page[]} pages */
@@ -109,9 +127,6 @@ export class PagedView {
   #decodeNext() {
     const { chapter, loader } = this.#reading;
     const next = this.#shown[this.#shown.length - 1] + 1;
-    for (const { url } of chapter.pages.slice(next, next + this.#shown.length)) {
-      const page = loader.page(url);
-      page.settled.then(() => page.image.decode()).catch(() => {});
-    }
+    for (const { url } of chapter.pages.slice(next, next + this.#shown.length)) decoded(loader.page(url));
   }
 }

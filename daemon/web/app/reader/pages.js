@@ -4,6 +4,8 @@ import { messageOf } from "../dom.js";
 
 const KEPT_PAGES = 20;
 const PRELOADS_AT_ONCE = 2;
+/** Keeps the daemon from taking a request for the reader's position. */
+const ASIDE = { "X-Read-Ahead": "0" };
 
 export class Page {
   /** @type {"queued" | "loading" | "ready" | "failed"} */
@@ -20,11 +22,16 @@ export class Page {
     this.url = url;
   }
 
-  /** @param {boolean} moves Whether the daemon should take this for the reader's position. */
-  async load(moves) {
+  /** Undefined unless it is ready. */
+  get isWide() {
+    return this.state === "ready" ? this.image.naturalWidth > this.image.naturalHeight : undefined;
+  }
+
+  /** @param {RequestInit} options */
+  async load(options) {
     this.state = "loading";
     try {
-      await this.#show(await this.#download(moves));
+      await this.#show(await this.#download(options));
       this.state = "ready";
     } catch (thrown) {
       this.state = "failed";
@@ -40,10 +47,9 @@ export class Page {
     this.#settle();
   }
 
-  /** @param {boolean} moves */
-  async #download(moves) {
-    const headers = moves ? undefined : { "X-Read-Ahead": "0" };
-    const reply = await request(this.url, { headers, cache: "no-cache", signal: this.#dropping.signal });
+  /** @param {RequestInit} options */
+  async #download(options) {
+    const reply = await request(this.url, { signal: this.#dropping.signal, ...options });
     return reply.blob().catch(() => Promise.reject(new Error("the connection broke before the whole page had come")));
   }
 
@@ -56,6 +62,22 @@ export class Page {
       this.image.src = URL.createObjectURL(bytes);
     });
   }
+}
+
+/**
+ * Whether a page is wide; undefined if it cannot be shown. For most formats a browser needs only the file's head.
+ * @param {string} url
+ * @param {AbortSignal} signal
+ */
+export async function measure(url, signal) {
+  for (const headers of [{ ...ASIDE, Range: "bytes=0-32767" }, ASIDE]) {
+    const page = new Page(url);
+    await page.load({ headers, cache: "no-store", signal });
+    const { isWide } = page;
+    page.drop();
+    if (isWide !== undefined) return isWide;
+  }
+  return undefined;
 }
 
 /** Loads what is on screen first, then what comes next, and keeps the latest pages for turning back. */
@@ -103,6 +125,7 @@ export class Loader {
   clear() {
     this.want([]);
     for (const page of this.#pages.values()) this.#forget(page);
+    this.#wide.clear();
   }
 
   /** Undefined until the page has been loaded once. @param {string} url */
@@ -128,9 +151,9 @@ export class Loader {
   /** @param {Page} page @param {boolean} moves */
   #start(page, moves) {
     if (page.state !== "queued") return;
-    page.load(moves).then(() => this.#startLoads());
-    page.image.addEventListener("load", () => {
-      this.#wide.set(page.url, page.image.naturalWidth > page.image.naturalHeight);
+    page.load({ headers: moves ? {} : ASIDE, cache: "no-cache" }).then(() => this.#startLoads());
+    page.settled.then(() => {
+      if (page.isWide !== undefined) this.#wide.set(page.url, page.isWide);
     });
   }
 }

@@ -9,6 +9,7 @@ import { recall, remember } from "./remembered.js";
  * @property {number} number
  * @property {number | null} offset The share of the page that has been scrolled past. Null once all of it was seen.
  * @property {number[]} wide The numbers of the pages that are known to be spreads.
+ * @property {number | null} measuredFrom From this page up to the saved one, `wide` leaves out none.
  */
 /** @typedef {Place & {savedAt: number}} DatedPlace */
 /** @typedef {DatedPlace & {chapterUrl: string, pages: number}} SavedPage */

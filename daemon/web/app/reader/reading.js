@@ -1,14 +1,24 @@
 import { request } from "../api.js";
 import { byId, messageOf } from "../dom.js";
-import { HistoryEntry, addressOf, isDownload, pathOf } from "./address.js";
+import { HistoryEntry, addressOf, isFile, pathOf } from "./address.js";
 import { Controls } from "./controls.js";
 import { FlowView } from "./flow.js";
 import { listenForInput } from "./input.js";
 import { ending, failure, toast } from "./notices.js";
 import { PagedView } from "./paged.js";
+import { isShiftedAt, shiftAt } from "./pairs.js";
+import { WidePages } from "./wide.js";
 
 /** @typedef {import("./listings.js").Entry} Entry */
-/** @typedef {{path: string, series: string, pages: Entry[], subfolders: Entry[], nextUrl: string | null}} Chapter */
+/**
+ * @typedef {object} Chapter
+ * @property {string} path
+ * @property {string} series
+ * @property {Entry[]} pages
+ * @property {string} version Changes when a page is added, removed or renamed.
+ * @property {Entry[]} subfolders
+ * @property {string | null} nextUrl
+ */
 /** @typedef {{index: number, offset: number}} Position `offset` is the share of that page that is above the screen. */
 /** @typedef {"turn" | "jump"} Move What the reader did. Opening a chapter or changing its layout is neither. */
 /** @typedef {{goTo(position: Position, move?: Move): unknown, step(direction: 1 | -1): void}} View */
@@ -16,10 +26,12 @@ import { PagedView } from "./paged.js";
  * @typedef {object} Opening
  * @property {boolean} lookingBack The chapter is entered at its end.
  * @property {boolean} [turnedOn] It is entered by turning past the end of the one before.
- * @property {number[]} [wide] From `saved`, if that was waited for.
+ * @property {string} [change] How the chapter differs from when this entry of the history was last shown.
  * @property {Promise<import("./progress.js").SavedPage | undefined>} saved
+ * @property {import("./progress.js").SavedPage} [place] What `saved` gave, if that was waited for.
  */
 /** @typedef {Position & Opening} Start */
+/** @typedef {Position & {lookingBack: boolean, url: string, pages: number, version: string}} Mark In the history. */
 /**
  * What outlives a chapter.
  * @typedef {object} Services
@@ -49,10 +61,10 @@ export class Reading {
   #lastIndex;
   /** Going back from a chapter's end is looking something up, or a slip. It is not saved until reading goes on. */
   #lookingBack;
+  /** The last page was jumped to. The chapter was not read to its end, so going back from there is saved. */
+  #skippedToEnd = false;
   /** @type {import("./progress.js").Place | undefined} */
   #saved;
-  /** @type {Set<number>} */
-  #savedWide;
   /** The start of the next chapter, once that is near and has been listed. @type {string[]} */
   #beyond = [];
 
@@ -67,7 +79,8 @@ export class Reading {
     this.#position = start;
     this.#lastIndex = start.index;
     this.#lookingBack = start.lookingBack;
-    this.#savedWide = new Set(start.wide);
+    this.wide = new WidePages(chapter.pages, this.loader, signal);
+    this.wide.adopt(start.place);
     this.#entry = new HistoryEntry(signal);
     this.#controls = new Controls(this, signal);
     listenForInput(this, this.#controls, signal);
@@ -77,9 +90,12 @@ export class Reading {
     request("/api/ahead", { method: "POST", json: { url: chapter.pages[start.index].url } }).catch(() => {});
     this.view = this.#openView();
     start.saved.then((saved) => {
-      this.#savedWide = new Set(saved?.wide);
+      this.wide.adopt(saved);
+      if (signal.aborted) return;
+      // Not sooner, or the refusal to save a page that has gone would take this line's place.
+      if (start.change) toast(start.change);
       // Turning on starts a chapter, but does not start one again.
-      if (start.turnedOn && saved?.url === null && !signal.aborted) this.#save();
+      if (start.turnedOn && saved?.url === null) this.#save();
     });
   }
 
@@ -88,6 +104,10 @@ export class Reading {
     this.layout = { ...this.layout, ...change };
     this.#services.layouts.keep(this.chapter, this.layout, { chosen: true });
     this.view = this.#openView();
+  }
+
+  shiftPairs() {
+    this.changeLayout(shiftAt(this, this.#position.index));
   }
 
   /** @param {number} index */
@@ -102,18 +122,22 @@ export class Reading {
    * @param {Move} [move]
    */
   movedTo(position, { counted, atEnd }, move) {
-    const { path, pages } = this.chapter;
+    const { path, pages, version } = this.chapter;
+    const { index, offset } = position;
     this.#position = position;
     this.#atEnd = atEnd;
     if (move) {
-      if (move === "jump" || (position.index > this.#lastIndex && !atEnd)) this.#lookingBack = false;
-      this.#lastIndex = position.index;
+      if (move === "jump" || (index > this.#lastIndex && !atEnd)) this.#lookingBack = false;
+      this.#skippedToEnd = (move === "jump" || this.#skippedToEnd) && (atEnd || index === pages.length - 1);
+      this.#lastIndex = index;
       this.#save();
-      this.#lookingBack ||= atEnd;
+      this.#lookingBack ||= atEnd && !this.#skippedToEnd;
     }
     this.#controls.showPosition(counted);
-    const address = addressOf(path, atEnd ? pages.length : position.index + 1);
-    this.#entry.set(address, { index: position.index, offset: position.offset, lookingBack: this.#lookingBack });
+    this.#controls.showShift(isShiftedAt(this, index));
+    /** @type {Mark} */
+    const mark = { index, offset, lookingBack: this.#lookingBack, url: pages[index].url, pages: pages.length, version };
+    this.#entry.set(addressOf(path, atEnd ? pages.length : index + 1), mark);
   }
 
   /** Gives the pages that are on screen, and loads those around them. @param {number[]} shown */
@@ -127,11 +151,6 @@ export class Reading {
     if (nearEnd) this.#listNextChapter();
     const aside = [...urls(first - 1, first), ...(nearEnd ? this.#beyond : [])];
     return this.loader.want(urls(first, end), urls(end, end + PRELOAD_PAGES), aside);
-  }
-
-  /** False until someone has seen that it is. @param {number} index */
-  isWide(index) {
-    return this.loader.isWide(this.chapter.pages[index].url) ?? this.#savedWide.has(index + 1);
   }
 
   /** A page's image, or why there is none. @param {import("./pages.js").Page} page @param {number} index */
@@ -150,7 +169,7 @@ export class Reading {
   toNextChapter() {
     const { nextUrl } = this.chapter;
     this.#finish();
-    if (!nextUrl || isDownload(nextUrl)) return false;
+    if (!nextUrl || isFile(nextUrl)) return false;
     location.hash = addressOf(pathOf(nextUrl), 1);
     return true;
   }
@@ -179,14 +198,13 @@ export class Reading {
     const index = this.#atEnd ? pages.length - 1 : this.#position.index;
     const offset = this.#atEnd ? null : this.#position.offset;
     if (this.#saved?.number === index + 1 && this.#saved.offset === offset) return;
-    const wide = pages.flatMap((_, other) => (this.isWide(other) ? [other + 1] : []));
-    this.#saved = { url: pages[index].url, number: index + 1, offset, wide };
+    this.#saved = { url: pages[index].url, number: index + 1, offset, ...this.wide.savedWith(index) };
     this.#services.progress.save(path, this.#saved);
   }
 
   async #listNextChapter() {
     const { nextUrl } = this.chapter;
-    if (!nextUrl || isDownload(nextUrl)) return;
+    if (!nextUrl || isFile(nextUrl)) return;
     const listing = await this.#services.listings.prefetch(pathOf(nextUrl));
     const pages = listing?.entries.filter(({ type }) => type === "page") ?? [];
     this.#beyond = pages.slice(0, 2).map(({ url }) => url);
