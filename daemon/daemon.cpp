@@ -1,6 +1,5 @@
 #include "daemon/daemon.h"
 
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -54,14 +53,24 @@ std::vector<api::RootStatus> located(std::vector<api::RootStatus> roots, const s
   return roots;
 }
 
+std::vector<std::string> branches_of(const storage::Mount& mount, const storage::SystemStorage& storage) {
+  std::vector<std::string> folders;
+  for (const storage::MountPoint& point : storage.mount_points()) {
+    for (const storage::Branch& branch : point.branches) {
+      if (point.mount == mount && std::ranges::count(folders, branch.folder) == 0) folders.push_back(branch.folder);
+    }
+  }
+  return folders;
+}
+
 std::vector<api::MountStatus> mount_statuses(const storage::SystemStorage& storage, const loop::StoragePools& pools) {
   constexpr std::array retention_names{"kept", "while-open", "until-open", "never"};
-  auto loads = pools.loads();
   std::vector<api::MountStatus> statuses;
   for (const storage::Mount& mount : storage.mounts()) {
-    const loop::WorkerPool::Load& load = loads[mount.point];
+    const loop::WorkerPool::Load load = pools.load(mount);
     statuses.push_back({.point = mount.point,
                         .type = mount.type,
+                        .branches = branches_of(mount, storage),
                         .retention = retention_names[static_cast<std::size_t>(mount.retention())],
                         .health = load.stuck > 0 ? "stuck" : "ok",
                         .running = load.running,
@@ -74,25 +83,6 @@ std::vector<api::MountStatus> mount_statuses(const storage::SystemStorage& stora
 
 }  // namespace
 
-MountWatch::MountWatch(loop::Loop& loop, storage::SystemStorage& storage, std::function<void()> changed)
-    : storage_(storage),
-      changed_(std::move(changed)),
-      worker_(loop, "mounts", {.threads = 1, .queue = 1}),
-      table_(open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC)) {
-  if (!table_) return;
-  poll_.emplace(loop, table_.get(), [this](int /*events*/) { refresh(); });
-  refresh();
-}
-
-void MountWatch::refresh() {
-  poll_->wait_for(UV_PRIORITIZED);
-  // If one is queued already, it will see this change too.
-  std::ignore = worker_.run([&storage = storage_] { return storage.refresh_mounts(); },
-                            [this](bool differs) {
-                              if (differs) changed_();
-                            });
-}
-
 Daemon::Daemon(const Settings& settings)
     : settings_(settings),
       data_(loop_, settings.data),
@@ -100,7 +90,8 @@ Daemon::Daemon(const Settings& settings)
                 .follow_symlinks = settings.follow_symlinks,
                 .private_places = settings.private_places(),
                 .dispose = std::bind_front(&Daemon::close_elsewhere, this),
-                .root_moved = [this] { loop_.mailbox()->post([this] { root_moved(); }); }}),
+                .root_moved = [this] { loop_.mailbox()->post([this] { mount_watch_.root_moved(); }); },
+                .branch_missing = std::bind_front(&Daemon::branch_missing, this)}),
       pools_(loop_, storage_),
       library_(storage_, library_options(settings)),
       server_(std::in_place, loop_),
@@ -130,7 +121,7 @@ Daemon::Daemon(const Settings& settings)
       progress_(router_, data_, storage_, library_, pools_, warmer_,
                 {settings.library, from_seconds(settings.storage_timeout)}),
       services_{pools_, storage_, library_, scanner_, warmer_, progress_, from_seconds(settings.storage_timeout)},
-      mount_watch_(loop_, storage_, [this] { mounts_changed(); }),
+      mount_watch_(loop_, pools_, storage_, {settings.union_branches, std::bind_front(&Daemon::mounts_changed, this)}),
       systemd_(loop_, [this] { return status(); }),
       terminate_(loop_, SIGTERM, [this] { begin_stopping(); }),
       interrupt_(loop_, SIGINT, [this] { begin_stopping(); }) {
@@ -229,25 +220,26 @@ void Daemon::begin_stopping() {
 }
 
 // In an outage even `close` can hang.
-void Daemon::close_elsewhere(const storage::Path& path, Descriptor file) {
-  if (loop_.on_its_thread()) pools_.close(path, std::move(file));
+void Daemon::close_elsewhere(const storage::Mount& mount, Descriptor file) {
+  if (loop_.on_its_thread()) pools_.close(mount, std::move(file));
 }
 
-void Daemon::mounts_changed() {
+void Daemon::mounts_changed(const std::vector<storage::MountChange>& changes) {
   warmer_.engine().mounts_changed();
-  scanner_.mounts_changed();
-  watcher_.mounts_changed();
+  for (const storage::MountChange& change : changes) {
+    scanner_.mount_changed(change);
+    watcher_.mount_changed(change);
+  }
 }
 
-void Daemon::root_moved() {
-  watcher_.roots_moved();
-  mounts_changed();
+void Daemon::branch_missing(const storage::Path& folder) {
+  loop_.mailbox()->post([this, folder] { mount_watch_.branch_missing(folder); });
 }
 
 api::Status Daemon::status() {
   api::Status status{.version = std::string(version()),
                      .uptime_s = to_seconds(Clock::now() - started_),
-                     .ready = scanner_.ready() && watcher_.ready(),
+                     .ready = mount_watch_.ready() && scanner_.ready() && watcher_.ready(),
                      .connections = server_->counts().connections,
                      .read_calls = storage_.read_calls(),
                      .read_bytes = storage_.read_bytes(),

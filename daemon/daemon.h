@@ -1,13 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "daemon/data/folder.h"
 #include "daemon/http/server.h"
 #include "daemon/monitor/monitor.h"
 #include "daemon/proxy/proxy.h"
+#include "daemon/scan/mount_watch.h"
 #include "daemon/serve/services.h"
 #include "daemon/servers/servers.h"
 #include "daemon/settings.h"
@@ -17,22 +18,6 @@
 #include "readahead/storage/system_storage.h"
 
 namespace pagewarm::daemon {
-
-/// Keeps a storage's mount table current, and calls `changed` when a mount of the library comes or goes. The kernel
-/// announces that, so nothing is polled. Make it before the loop runs.
-class MountWatch {
- public:
-  MountWatch(loop::Loop& loop, storage::SystemStorage& storage, std::function<void()> changed);
-
- private:
-  void refresh();
-
-  storage::SystemStorage& storage_;
-  std::function<void()> changed_;
-  loop::WorkerPool worker_;
-  Descriptor table_;
-  std::optional<loop::Poll> poll_;
-};
 
 /// All the parts, wired together. Never destroy one that has run: a worker stuck in the storage may still be using any
 /// of them. Leave with `_exit`.
@@ -49,9 +34,9 @@ class Daemon {
   Result<> listen_for_readers();
   Result<> listen_for_the_service();
   void listen_for_commands(Descriptor socket);
-  void close_elsewhere(const storage::Path& path, Descriptor file);
-  void mounts_changed();
-  void root_moved();
+  void close_elsewhere(const storage::Mount& mount, Descriptor file);
+  void mounts_changed(const std::vector<storage::MountChange>& changes);
+  void branch_missing(const storage::Path& folder);
   void begin_stopping();
   [[nodiscard]] api::Status status();
 
@@ -72,7 +57,7 @@ class Daemon {
   servers::Servers servers_;
   progress::Progress progress_;
   serve::Services services_;
-  MountWatch mount_watch_;
+  scan::MountWatch mount_watch_;
   std::unique_ptr<signin::Authenticator> authenticator_;
   std::optional<proxy::Proxy> proxy_;
   std::optional<data::Keeper> data_keeper_;

@@ -47,6 +47,17 @@ Parse address_into(std::string& value) {
   };
 }
 
+Parse folders_into(std::vector<std::string>& value) {
+  return [&value](std::string_view text) -> std::optional<std::string> {
+    for (const std::string_view folder : split(text, ':')) {
+      if (folder.starts_with('/')) value.emplace_back(folder);
+      if (!folder.empty() && !folder.starts_with('/'))
+        return "absolute paths with colons between, such as /mnt/cache:/mnt/disk*";
+    }
+    return std::nullopt;
+  };
+}
+
 Parse charset_into(std::string& value) {
   return [&value](std::string_view text) -> std::optional<std::string> {
     value = text;
@@ -155,6 +166,9 @@ void declare(Table& table, Settings& s) {
             number_into(s.storage_timeout, 0.1, year));
   table.add_switch("--follow-symlinks", "FOLLOW_SYMLINKS", "Allow links that lead out of the library",
                    s.follow_symlinks);
+  table.add("--union-branches", "DIRS", "UNION_BRANCHES",
+            "The folders that a union joins, with colons between (found, for mergerfs and Unraid)",
+            folders_into(s.union_branches));
   table.add("--archive-charset", "NAME", "ARCHIVE_CHARSET",
             "The code page of old archives' names, such as CP932 (CP437)", charset_into(s.archive_charset));
   table.add("--users", "FILE", "USERS_FILE", "Who may sign in, in htpasswd format", text_into(s.users));

@@ -28,6 +28,7 @@ struct Settings {
   std::uint64_t deck_mb = 256;
   bool watch = true;
   bool follow_symlinks = false;
+  std::vector<std::string> union_branches;
   std::string archive_charset;
   std::string users;
   bool no_auth = false;

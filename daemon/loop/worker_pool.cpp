@@ -43,6 +43,16 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
     }
   }
 
+  /// Null if it has started.
+  std::unique_ptr<Job> take_from_queue(const Job& job) {
+    const std::lock_guard lock(mutex);
+    const auto found = std::ranges::find(queue, &job, &std::unique_ptr<Job>::get);
+    if (found == queue.end()) return nullptr;
+    std::unique_ptr<Job> taken = std::move(*found);
+    queue.erase(found);
+    return taken;
+  }
+
   void start_thread() {
     try {
       std::thread([self = shared_from_this()] { self->serve(); }).detach();
@@ -173,6 +183,8 @@ void WorkerPool::miss_earliest(const Error& error) {
   Job& job = *waits_.extract(waits_.begin()).mapped();
   job.wait.reset();
   job.is_cancelled = job.deadline.cancels;
+  // On a dead mount no worker would ever come to drop it.
+  const std::unique_ptr<Job> dropped = job.is_cancelled ? shared_->take_from_queue(job) : nullptr;
   job.deadline.missed(error);
 }
 

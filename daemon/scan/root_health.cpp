@@ -23,6 +23,7 @@ std::optional<Duration> RootHealth::scanned(const library::Walk::Outcome& outcom
   if (problem && problem != problem_) spdlog::warn("{}", printable(*problem));
   if (outcome.root == Root::present && is_scanned() && !is_present()) spdlog::info("{} is back", printable(title_));
   if (outcome.root != state_ || !problem) retries_ = 0;
+  last_ = outcome;
   problem_ = problem;
   state_ = outcome.root;
   usable_ = is_present() || (state_ == Root::empty && !known_content);
@@ -38,6 +39,29 @@ std::optional<Duration> RootHealth::scanned(const library::Walk::Outcome& outcom
   const bool share_answers =
       (mount.is_remote() || mount.is_fuse()) && (!outcome.error || library::is_out_of_reach(*outcome.error));
   return std::min<Duration>(first_retry_ * (1 << retries), share_answers ? 1h : first_retry_ * 10);
+}
+
+std::optional<Duration> RootHealth::scanned_below(const std::vector<storage::Path>& folders,
+                                                  const library::Walk::Outcome& outcome, const storage::Mount& mount) {
+  if (!is_present()) return std::nullopt;
+  library::Walk::Outcome merged = last_;
+  const std::size_t covered = std::erase_if(merged.failed_folders, [&](const storage::Path& failed) {
+    return std::ranges::any_of(folders, [&](const storage::Path& folder) { return folder.contains(failed); });
+  });
+  if (covered + outcome.failed == 0) return std::nullopt;
+  if (covered == 0) retries_ = 0;
+  merged.failed -= covered;
+  merged.worth_retrying = outcome.worth_retrying || (merged.worth_retrying && merged.failed > 0);
+  merged.failed += outcome.failed;
+  merged.failed_folders.insert(merged.failed_folders.end(), outcome.failed_folders.begin(),
+                               outcome.failed_folders.end());
+  if (outcome.failed > 0) merged.error = outcome.error;
+  return scanned(merged, true, true, mount);
+}
+
+std::vector<storage::Path> RootHealth::folders_to_retry() const {
+  return is_present() && last_.failed == last_.failed_folders.size() ? last_.failed_folders
+                                                                     : std::vector<storage::Path>();
 }
 
 std::string_view RootHealth::state() const {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/time.h"
 #include "readahead/library/walk.h"
@@ -15,9 +16,16 @@ class RootHealth {
   RootHealth(const std::string& name, Duration first_retry);
 
   /// Takes in a scan that has ended. `known_content`: the index holds something of this root. Returns the delay after
-  /// which a full scan should follow, if one should.
+  /// which another scan should follow, if one should.
   [[nodiscard]] std::optional<Duration> scanned(const library::Walk::Outcome& outcome, bool full, bool known_content,
                                                 const storage::Mount& mount);
+
+  /// The same for a scan of all that is below `folders`, none of which is the root.
+  [[nodiscard]] std::optional<Duration> scanned_below(const std::vector<storage::Path>& folders,
+                                                      const library::Walk::Outcome& outcome,
+                                                      const storage::Mount& mount);
+  /// What the scan after that delay is to cover. Empty for all of the root.
+  [[nodiscard]] std::vector<storage::Path> folders_to_retry() const;
 
   /// As in `api::RootStatus`.
   [[nodiscard]] std::string_view state() const;
@@ -36,6 +44,7 @@ class RootHealth {
 
   const std::string title_;
   const Duration first_retry_;
+  library::Walk::Outcome last_;  ///< Of the last full scan, with what scans below the root have found since.
   Root state_ = Root::unvisited;
   bool usable_ = false;
   std::optional<std::string> problem_;

@@ -22,16 +22,15 @@ constexpr std::size_t max_wanted = 4096;
 RootScanner::RootScanner(Context context, storage::Path root, const std::string& name)
     : context_(std::move(context)),
       root_(std::move(root)),
-      mount_(*context_.storage.mount_of(root_)),
       health_(name, context_.first_retry),
       start_timer_(context_.loop, [this] { start_wanted(); }),
       rest_timer_(context_.loop, [this] { start_wanted(); }),
-      retry_timer_(context_.loop, [this] { scan(Depth::everything, root_); }),
+      retry_timer_(context_.loop, [this] { retry(); }),
       verify_timer_(context_.loop, [this] {
         if (std::exchange(verify_again_, false)) verify();
       }) {
   track(Depth::everything).wanted.insert(root_);
-  start(Depth::everything);
+  start(track(Depth::everything), Depth::everything);
 }
 
 void RootScanner::scan(Depth depth, const storage::Path& folder) {
@@ -50,11 +49,27 @@ void RootScanner::verify() {
   scan(Depth::additions, root_);
 }
 
-bool RootScanner::notice_remount() {
-  const auto mount = context_.storage.mount_of(root_);
-  if (std::exchange(mount_, *mount) == *mount) return false;
-  for (Track& each : tracks_) each.runner.reset();
-  return true;
+void RootScanner::mount_changed(const storage::MountChange& change) {
+  std::erase_if(mount_tracks_, [&](const auto& each) { return change.folder.contains(each.first); });
+  if (change.folder == root_) {
+    for (Track& each : tracks_) each.runner.reset();
+  }
+  const auto abandon = [&](Track& it) {
+    if (it.runner && change.gone) it.runner->abandon(*change.gone);
+  };
+  std::ranges::for_each(tracks_, abandon);
+  for (auto& [folder, it] : mount_tracks_) abandon(it);
+
+  if (change.folder == root_ || is_away()) return scan(Depth::everything, root_);
+  Track& it = mount_tracks_[change.folder];
+  it.wanted.insert(change.folder);
+  start(it, Depth::everything);
+}
+
+void RootScanner::retry() {
+  const std::vector<storage::Path> folders = health_.folders_to_retry();
+  for (const storage::Path& folder : folders) scan(Depth::everything, folder);
+  if (!health_.is_present() || (folders.empty() && health_.problem())) scan(Depth::everything, root_);
 }
 
 bool RootScanner::is_usable() const {
@@ -78,41 +93,46 @@ void RootScanner::start_wanted() {
     // Until a full scan has passed, every folder is an addition.
     const bool waits = depth != Depth::everything && track(Depth::everything).runner && !is_stuck();
     const bool rests = depth == Depth::additions && rest_timer_.is_set();
-    if (!waits && !rests && !track(depth).runner && !track(depth).wanted.empty()) start(depth);
+    if (!waits && !rests && !track(depth).runner && !track(depth).wanted.empty()) start(track(depth), depth);
   }
 }
 
-void RootScanner::start(Depth depth) {
-  Track& it = track(depth);
-  it.starts.assign(it.wanted.begin(), it.wanted.end());
+void RootScanner::start(Track& it, Depth depth) {
+  const bool full = depth == Depth::everything && it.wanted.contains(root_);
+  it.starts = full ? std::vector{root_} : std::vector(it.wanted.begin(), it.wanted.end());
   it.wanted.clear();
   it.began = Clock::now();
-  if (depth == Depth::everything) {
+  if (full) {
     if (!health_.is_scanned() || health_.is_present()) trace::mark(trace::Category::scan, "scan started");
     it.measured.emplace(trace::Interval{trace::Category::scan, "full"});
   } else {
     it.measured.emplace(trace::Interval{trace::Category::scan, "check"});
   }
-  it.runner.emplace(context_.loop, context_.pools,
+  it.runner.emplace(context_.loop, context_.pools, context_.storage,
                     std::make_shared<library::Walk>(context_.storage, context_.index, root_, depth), it.starts,
-                    [this, depth] { finish(depth); });
+                    WalkRunner::Listeners{.leaves = depth == Depth::everything ? context_.leaves : nullptr,
+                                          .finished = [this, &it, depth] { finish(it, depth); }});
 }
 
-void RootScanner::finish(Depth depth) {
-  Track& it = track(depth);
+void RootScanner::finish(Track& it, Depth depth) {
   const library::Walk::Outcome outcome = it.runner->outcome();
+  const std::vector<storage::Path> starts = std::exchange(it.starts, {});
+  const bool full = depth == Depth::everything && starts.front() == root_;
   it.runner.reset();
   it.measured->end();
-  report(depth, outcome, Clock::now() - it.began);
-  const auto retry = health_.scanned(outcome, depth == Depth::everything, context_.index.has_content(root_), mount_);
+  report(depth, full, outcome, Clock::now() - it.began);
+  std::erase_if(mount_tracks_, [](const auto& each) { return !each.second.runner; });
+
+  const std::shared_ptr<const storage::Mount> mount = context_.storage.mount_at(root_);
+  auto retry = health_.scanned(outcome, full, context_.index.has_content(root_), *mount);
+  if (!retry && !full && depth == Depth::everything) retry = health_.scanned_below(starts, outcome, *mount);
   if (retry) retry_timer_.after(*retry);
   if (depth == Depth::additions) rest_timer_.after(std::min<Duration>(rest_for_each_entry * outcome.entries, max_rest));
   start_timer_.after(merge_delay);
-  for (const storage::Path& folder : std::exchange(it.starts, {})) context_.scanned(folder, outcome.changed > 0);
+  for (const storage::Path& folder : starts) context_.scanned(folder, outcome.changed > 0);
 }
 
-void RootScanner::report(Depth depth, const library::Walk::Outcome& outcome, Duration took) {
-  const bool full = depth == Depth::everything;
+void RootScanner::report(Depth depth, bool full, const library::Walk::Outcome& outcome, Duration took) {
   const bool present = outcome.root == library::Walk::Root::present;
   // Waiting for a root to come back, and looks that find nothing, would fill the trace.
   const bool idle_look = full ? !present && health_.is_scanned() : depth == Depth::additions && outcome.changed == 0;

@@ -17,7 +17,11 @@ Scanner::Scanner(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& 
   const auto scanned = [this](const storage::Path& folder, bool changed) {
     for (const Listener& listener : listeners_) listener(folder, changed);
   };
-  const RootScanner::Context context{loop, pools, storage, library.index(), tracer, options_.first_retry, scanned};
+  const auto leaves = [this](const std::vector<storage::Path>& folders) {
+    if (on_leaves_) on_leaves_(folders);
+  };
+  const RootScanner::Context context{loop,    pools, storage, library.index(), tracer, options_.first_retry,
+                                     scanned, leaves};
   for (const storage::Path& root : storage.roots()) {
     const std::optional<std::string> location = options_.location_of ? options_.location_of(root) : std::nullopt;
     roots_.push_back(std::make_unique<RootScanner>(context, root, location.value_or(root.text())));
@@ -49,14 +53,10 @@ void Scanner::rescan_all() {
   for (const auto& root : roots_) root->scan(Depth::everything, root->root());
 }
 
-void Scanner::mounts_changed() {
-  bool explained = false;
-  for (const auto& root : roots_) {
-    if (!root->notice_remount()) continue;
-    root->scan(Depth::everything, root->root());
-    explained = true;
+void Scanner::mount_changed(const storage::MountChange& change) {
+  if (RootScanner* root = root_holding(change.folder); root != nullptr && change.has_other_files) {
+    root->mount_changed(change);
   }
-  if (!explained) rescan_all();
 }
 
 void Scanner::request_failed(const storage::Path& path) {

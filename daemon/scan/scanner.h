@@ -11,6 +11,7 @@
 #include "daemon/loop/handles.h"
 #include "daemon/loop/storage_pools.h"
 #include "readahead/library/library.h"
+#include "readahead/storage/mount_point.h"
 
 namespace pagewarm::trace {
 class Tracer;
@@ -33,8 +34,8 @@ class Scanner {
     /// Where a root is on this machine, for messages. Without it they use its name in the library.
     std::function<std::optional<std::string>(const storage::Path& root)> location_of;
   };
-  /// `folder` is a root after a full scan, and otherwise what was checked or rescanned. `changed` is for the whole of
-  /// that scan, which may have covered several folders.
+  /// `folder` is a root after a full scan, and otherwise what was checked, rescanned or mounted on. `changed` is for
+  /// the whole of that scan, which may have covered several folders.
   using Listener = std::function<void(const storage::Path& folder, bool changed)>;
 
   Scanner(loop::Loop& loop, loop::StoragePools& pools, storage::Storage& storage, library::Library& library,
@@ -51,8 +52,8 @@ class Scanner {
   void rescan(const storage::Path& folder);
   /// Scans every root again, as after lost events.
   void rescan_all();
-  /// A share that holds a root, or lies below one, was mounted or unmounted.
-  void mounts_changed();
+  /// Scans what is at and below a mount that has come or gone, and nothing else.
+  void mount_changed(const storage::MountChange& change);
   /// A request for `path` failed: looks whether its root is still there, at most every few seconds.
   void request_failed(const storage::Path& path);
   /// Someone has read `path`. If its root was last found away or empty, that is worth another look.
@@ -60,6 +61,9 @@ class Scanner {
 
   /// `listener` is called after each scan, once the index has its results.
   void after_each_scan(Listener listener);
+  /// `listener` is called while a root or a mount is being scanned, with folders that hold no others. They have just
+  /// been looked up, so for a moment another look costs a share nothing.
+  void on_leaves(std::function<void(const std::vector<storage::Path>&)> listener) { on_leaves_ = std::move(listener); }
 
  private:
   [[nodiscard]] RootScanner* root_holding(const storage::Path& path) const;
@@ -67,6 +71,7 @@ class Scanner {
 
   const Options options_;
   std::vector<Listener> listeners_;
+  std::function<void(const std::vector<storage::Path>&)> on_leaves_;
   std::vector<std::unique_ptr<RootScanner>> roots_;
   loop::Timer check_timer_, release_timer_;
 };

@@ -7,7 +7,6 @@
 #include <tuple>
 #include <utility>
 
-#include "readahead/storage/roots.h"
 #include "trace/measure.h"
 
 namespace pagewarm::watch {
@@ -21,7 +20,7 @@ constexpr Duration filling_time = 30s;
 /// Keeps the cost of choosing, which grows with the library, to a small part of the loop's time.
 constexpr Duration rest_for_each_folder = 50us;
 
-bool every_watch(const WatchTable::Watches::value_type&) { return true; }
+bool every_watch(const WatchTable::Watch&) { return true; }
 
 }  // namespace
 
@@ -36,29 +35,33 @@ Coverage::Coverage(loop::Loop& loop, loop::StoragePools& pools, storage::SystemS
                     // What appeared in it between its listing and its watch raised no event.
                     if (Clock::now() < filling_until_) scanner_.rescan(folder);
                   },
+              .found =
+                  [this](const storage::Path& path, bool is_folder, storage::BranchId branch) {
+                    if (is_folder) return appeared_on(branch, path);
+                    storage_.sightings().appeared(path, branch, Clock::now());
+                  },
               .ran_out = [this] { ran_out(); },
               .caught_up = [this] { return_memory(); }}),
       chooser_(loop, "watch", {.threads = 1, .queue = 4}),
       choice_timer_(loop, [this] { choose_now(); }),
       limit_timer_(loop, [this] { check_limit(); }),
-      recovery_timer_(loop,
-                      [this] {
-                        next_recovery_ = Clock::now() + between_recoveries;
-                        renew_all_ = true;
-                        scanner_.rescan_all();
-                      }),
-      mounts_(storage.mounts()) {
+      recovery_timer_(loop, [this] {
+        next_recovery_ = Clock::now() + between_recoveries;
+        renew_all_ = true;
+        scanner_.rescan_all();
+      }) {
   scanner_.after_each_scan([this](const storage::Path& folder, bool changed) {
     if (changed || renew_all_ || table_.find(folder) == nullptr) choose_soon();
   });
+  scanner_.on_leaves(std::bind_front(&Coverage::watch_early, this));
   choose_soon();
 }
 
-const storage::Path* Coverage::folder_of(int watch, TimePoint now) {
+const WatchTable::Watches::value_type* Coverage::folder_of(int watch, TimePoint now) {
   WatchTable::Watches::value_type* found = table_.find(watch);
   if (found == nullptr) return nullptr;
-  found->second.used = now;
-  return &found->first;
+  (found->second.branch == storage::no_branch ? found->second : *table_.find(found->first)).used = now;
+  return found;
 }
 
 // A watch falls silent when another machine replaces its folder, so one that is wanted is also renewed.
@@ -83,27 +86,36 @@ void Coverage::vanished(const storage::Path& path, bool is_folder) {
   scanner_.rescan(path.parent());
 }
 
+void Coverage::appeared_on(storage::BranchId branch, const storage::Path& folder) {
+  if (table_.find(folder) != nullptr) return table_.add_on(folder, branch);
+  if (!library_.index().find(folder)) appeared(folder, true);
+}
+
+void Coverage::vanished_from(storage::BranchId branch, const storage::Path& folder) {
+  table_.remove_on(folder, branch);
+  const auto [first, end] = table_.all().equal_range(folder);
+  if (std::distance(first, end) <= 1) scanner_.rescan(folder.parent());
+}
+
+void Coverage::check_above(const storage::Inotify::Event& event) {
+  for (const auto& [top, branch] : table_.tops_below(event.watch, event.name)) {
+    event.kind == storage::Inotify::Kind::appeared ? table_.add_on(top, branch) : table_.remove_on(top, branch);
+  }
+}
+
 // Its folder may be there again, or still: a removal can cross with the addition of the same folder under a new name.
 void Coverage::watch_ended(int watch) {
-  if (const std::optional<storage::Path> folder = table_.ended(watch)) table_.add(*folder);
+  const std::optional<Watched> ended = table_.ended(watch);
+  if (!ended) return;
+  ended->branch == storage::no_branch ? table_.add(ended->folder) : table_.add_on(ended->folder, ended->branch);
 }
 
 void Coverage::unmounted(int watch) {
   if (table_.ended(watch)) choice_timer_.after(1s);
 }
 
-void Coverage::mounts_changed() {
-  std::vector<storage::Mount> before = std::exchange(mounts_, storage_.mounts());
-  std::vector<std::string> points;
-  for (const auto& [these, those] : {std::tie(before, mounts_), std::tie(mounts_, before)}) {
-    for (const storage::Mount& mount : these) {
-      if (std::ranges::find(those, mount) == those.end()) points.push_back(mount.point);
-    }
-  }
-  table_.remove_if({}, [&](const auto& each) {
-    const std::string location = storage_.location_of(each.first).value_or("");
-    return std::ranges::any_of(points, [&](const std::string& point) { return storage::is_within(location, point); });
-  });
+void Coverage::mount_changed(const storage::MountChange& change) {
+  table_.mount_changed(change);
   choose_soon();
 }
 
@@ -122,10 +134,11 @@ std::optional<std::string> Coverage::problem() const {
       "{} of {} folders are watched, because {} is {}{}; a reader in the others is noticed only if their service "
       "lists the folder. To watch all, run: {}",
       chosen_, folders_, limit_.setting, limit_.watches,
-      left_by_others_ < limit_.share() ? " and other programs have most of that" : "", limit_.command_to_fit(folders_));
+      left_by_others_ < limit_.share() ? " and other programs have most of that" : "",
+      limit_.command_to_fit(folders_ * watches_for_each_folder()));
 }
 
-Coverage::Choice Coverage::choose(const library::Index& index, std::size_t left_by_others) {
+Coverage::Choice Coverage::choose(const library::Index& index, std::size_t left_by_others, std::size_t watches_each) {
   const trace::Scope measured{trace::Category::watch, "choose"};
   using Rank = std::pair<bool, std::int64_t>;
   std::vector<std::pair<Rank, storage::Path>> all;
@@ -140,10 +153,30 @@ Coverage::Choice Coverage::choose(const library::Index& index, std::size_t left_
 
   Choice choice{storage::read_watch_limit(), all.size()};
   const std::size_t budget = std::min(choice.limit.share(), left_by_others);
-  all.resize(std::min(all.size(), budget - std::min<std::size_t>(budget / 4, 512)));
+  all.resize(std::min(all.size(), (budget - std::min<std::size_t>(budget / 4, 512)) / watches_each));
   choice.chosen.reserve(all.size());
   for (auto& [rank, path] : all) choice.chosen.push_back(std::move(path));
   return choice;
+}
+
+// A share's client forgets a lookup within seconds, so to wait for the choice would cost another for each folder. The
+// choice may still drop these, and has room for its own meanwhile.
+void Coverage::watch_early(const std::vector<storage::Path>& folders) {
+  for (const storage::Path& folder : folders) {
+    if (table_.all().size() >= budget() / 3 * 2) return;
+    if (table_.find(folder) == nullptr && can_watch(folder)) table_.add(folder, round_);
+  }
+}
+
+// Looking into a share that the automounter has put away would mount it again.
+bool Coverage::can_watch(const storage::Path& folder) const {
+  return storage_.location_of(folder) && storage_.mount_at(folder)->type != "autofs";
+}
+
+// Most folders of a union are on one branch.
+std::size_t Coverage::watches_for_each_folder() const {
+  const auto has_branches = [](const storage::MountPoint& point) { return !point.branches.empty(); };
+  return std::ranges::any_of(storage_.mount_points(), has_branches) ? 2 : 1;
 }
 
 void Coverage::choose_soon() {
@@ -154,7 +187,8 @@ void Coverage::choose_soon() {
 void Coverage::choose_now() {
   choose_again_ = choosing_;
   if (choosing_) return;
-  choosing_ = chooser_.run([&index = library_.index(), left = left_by_others_] { return choose(index, left); },
+  choosing_ = chooser_.run([&index = library_.index(), left = left_by_others_,
+                            each = watches_for_each_folder()] { return choose(index, left, each); },
                            [this, is_counted = scanner_.ready()](Choice choice) {
                              choosing_ = false;
                              apply(std::move(choice));
@@ -166,17 +200,14 @@ void Coverage::choose_now() {
 
 void Coverage::apply(Choice choice) {
   std::tie(limit_, folders_, chosen_) = std::tuple(choice.limit, choice.folders, choice.chosen.size());
+  table_.limit_branches(budget());
   ++round_;
   for (const storage::Path& folder : choice.chosen) {
     if (WatchTable::Watch* watch = table_.find(folder)) watch->round = round_;
   }
-  table_.remove_if({},
-                   [&](const auto& each) { return each.second.round != round_ && each.second.used == TimePoint{}; });
+  table_.remove_if({}, [&](const WatchTable::Watch& each) { return each.round != round_ && each.used == TimePoint{}; });
   for (storage::Path& folder : choice.chosen) {
-    if (!renew_all_ && table_.find(folder) != nullptr) continue;
-    // Looking into a share that the automounter has put away would mount it again.
-    if (!storage_.location_of(folder) || storage_.mount_of(folder)->type == "autofs") continue;
-    table_.add(std::move(folder), round_);
+    if ((renew_all_ || table_.find(folder) == nullptr) && can_watch(folder)) table_.add(std::move(folder), round_);
   }
   renew_all_ = false;
   has_memory_to_return_ = true;
@@ -216,13 +247,13 @@ void Coverage::make_room() {
   if (table_.all().size() < budget()) return;
   std::vector<TimePoint> uses;
   for (const auto& [folder, watch] : table_.all()) {
-    if (watch.round != round_) uses.push_back(watch.used);
+    if (watch.branch == storage::no_branch && watch.round != round_) uses.push_back(watch.used);
   }
   if (uses.empty()) return;
   const std::size_t excess = table_.all().size() - budget() + uses.size() / 8;
   const auto last = uses.begin() + static_cast<std::ptrdiff_t>(std::min(excess, uses.size() - 1));
   std::ranges::nth_element(uses, last);
-  table_.remove_if({}, [&](const auto& each) { return each.second.round != round_ && each.second.used <= *last; });
+  table_.remove_if({}, [&](const WatchTable::Watch& each) { return each.round != round_ && each.used <= *last; });
 }
 
 }  // namespace pagewarm::watch

@@ -25,19 +25,22 @@ class Coverage {
   Coverage(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage, library::Library& library,
            scan::Scanner& scanner, std::shared_ptr<const storage::Inotify> inotify);
 
-  /// Null for a watch that is no longer wanted. Valid until the next call that is not this.
-  [[nodiscard]] const storage::Path* folder_of(int watch, TimePoint now);
+  /// The folder and its watch. Null for one that is no longer wanted. Valid until the next call that is not this.
+  [[nodiscard]] const WatchTable::Watches::value_type* folder_of(int watch, TimePoint now);
 
   /// Someone has listed `folder`, or is about to read there.
   void want(const storage::Path& folder);
   void appeared(const storage::Path& path, bool is_folder);
   void vanished(const storage::Path& path, bool is_folder);
+  /// The same for a folder on one branch of a union. While the union has it anyway, no other disk is touched.
+  void appeared_on(storage::BranchId branch, const storage::Path& folder);
+  void vanished_from(storage::BranchId branch, const storage::Path& folder);
+  /// Takes every event that makes or removes a folder, in case it is above the library on a branch.
+  void check_above(const storage::Inotify::Event& event);
   void watch_ended(int watch);
   void unmounted(int watch);
-  void mounts_changed();
+  void mount_changed(const storage::MountChange& change);
   void events_lost();
-  /// After the next scan.
-  void renew_all() { renew_all_ = true; }
 
   /// The first scan's folders have their watches.
   [[nodiscard]] bool ready() const;
@@ -52,7 +55,10 @@ class Coverage {
     std::vector<storage::Path> chosen;  ///< The most useful first.
   };
 
-  [[nodiscard]] static Choice choose(const library::Index& index, std::size_t left_by_others);
+  [[nodiscard]] static Choice choose(const library::Index& index, std::size_t left_by_others, std::size_t watches_each);
+  void watch_early(const std::vector<storage::Path>& folders);
+  [[nodiscard]] bool can_watch(const storage::Path& folder) const;
+  [[nodiscard]] std::size_t watches_for_each_folder() const;
   void choose_soon();
   void choose_now();
   void apply(Choice choice);
@@ -73,7 +79,6 @@ class Coverage {
   storage::WatchLimit limit_;
   std::size_t left_by_others_ = std::numeric_limits<std::size_t>::max();
   std::size_t folders_ = 0, chosen_ = 0;
-  std::vector<storage::Mount> mounts_;
   std::uint32_t round_ = 0;
   bool choosing_ = false, choose_again_ = false, renew_all_ = false, has_warned_ = false, has_memory_to_return_ = false;
   mutable bool was_ready_ = false;

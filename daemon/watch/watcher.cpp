@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "daemon/watch/changes.h"
 #include "daemon/watch/coverage.h"
 #include "readahead/naming/file_names.h"
 #include "trace/measure.h"
@@ -20,6 +21,7 @@ class Watcher::Events {
         scanner_(scanner),
         coverage_(loop, pools, storage, library, scanner, inotify_),
         engine_(warmer.engine()),
+        changes_([this](const Change& change) { changed(change); }),
         poll_(loop, inotify_->descriptor(), [this](int) { drain(); }),
         rest_(loop, [this] { drain(); }) {
     poll_.wait_for(UV_READABLE);
@@ -52,7 +54,8 @@ class Watcher::Events {
     });
     if (emptied) last_empty_ = now;
     poll_.wait_for(any ? 0 : UV_READABLE);
-    if (any) rest_.after(emptied ? rest : Duration{});
+    const bool awaits_a_rename = emptied && changes_.expire(now);
+    if (any || awaits_a_rename) rest_.after(emptied ? rest : Duration{});
   }
 
   void handle(const Event& event, TimePoint now) {
@@ -60,24 +63,74 @@ class Watcher::Events {
     if (event.kind == Kind::watch_ended) return coverage_.watch_ended(event.watch);
     if (event.kind == Kind::unmounted) return coverage_.unmounted(event.watch);
     if (event.is_folder && (event.kind == Kind::opened || event.kind == Kind::closed)) return;
+    if (event.is_folder && (event.kind == Kind::appeared || event.kind == Kind::vanished)) coverage_.check_above(event);
     if (event.name.empty() || storage::is_hidden(event.name)) return;
     if (!event.is_folder && !naming::is_page_name(event.name) && !naming::is_chapter_file_name(event.name)) return;
-    const storage::Path* folder = coverage_.folder_of(event.watch, now);
-    if (folder == nullptr) return;
+    const auto* watched = coverage_.folder_of(event.watch, now);
+    if (watched == nullptr) return;
 
-    const storage::Path path = folder->child(event.name);
-    if (event.kind == Kind::appeared || event.kind == Kind::vanished || event.kind == Kind::written)
-      engine_.changed(path);
-    if (event.kind == Kind::appeared) return coverage_.appeared(path, event.is_folder);
-    if (event.kind == Kind::vanished) return coverage_.vanished(path, event.is_folder);
-    if (event.kind == Kind::closed || event.kind == Kind::written) return engine_.closed(path);
+    const storage::Path path = watched->first.child(event.name);
+    const storage::BranchId branch = watched->second.branch;
+    if (branch == storage::no_branch && !event.is_folder && is_told_by_a_branch(event, path, now)) return;
+    if (event.kind == Kind::appeared || event.kind == Kind::written) arrived(event, path, branch, now);
+    if (event.kind == Kind::vanished) departed(event, path, branch, now);
+    if (event.kind == Kind::closed || event.kind == Kind::written) engine_.closed(path);
+    if (event.kind == Kind::opened || event.kind == Kind::read) used(event, path, branch, now);
+  }
+
+  /// A union reports a call after the branch has, but a close before.
+  [[nodiscard]] bool is_told_by_a_branch(const Event& event, const storage::Path& file, TimePoint now) const {
+    const std::optional<TimePoint> signaled = storage_.sightings().of(file).signaled;
+    return signaled && (event.kind == Kind::closed || event.kind == Kind::written || now - *signaled < 2s);
+  }
+
+  void used(const Event& event, const storage::Path& path, storage::BranchId branch, TimePoint now) {
+    // A union lists a folder on each of its branches, and reports that itself.
+    if (event.is_folder && branch != storage::no_branch) return;
     // Every waiting event was raised since the queue was last empty.
     const Call call = event.kind == Kind::opened ? Call::open : Call::read;
     if (storage_.own_calls().made(storage_.location_of(path).value_or(""), call, last_empty_)) return;
+    if (branch != storage::no_branch) storage_.sightings().used(path, branch, now);
+    // No branch has seen this open, so the file is not where it was.
+    if (branch == storage::no_branch && event.kind == Kind::opened) storage_.sightings().forget(path);
     scanner_.in_use(path);
     if (event.kind == Kind::opened) return engine_.opened(path);
     if (!event.is_folder) return engine_.was_read(path);
     if (!engine_.listed(path)) coverage_.want(path);
+  }
+
+  void arrived(const Event& event, const storage::Path& path, storage::BranchId branch, TimePoint now) {
+    const bool is_created = event.kind == Kind::appeared && event.cookie == 0;
+    Change change{is_created ? Change::Kind::created : Change::Kind::arrived, path, event.is_folder};
+    if (branch != storage::no_branch && event.is_folder) {
+      coverage_.appeared_on(branch, path);
+      // A mover makes folders that the union has already.
+      if (is_created) return;
+    } else if (branch != storage::no_branch && storage_.sightings().appeared(path, branch, now)) {
+      change.kind = Change::Kind::carried;
+    } else if (event.kind == Kind::appeared) {
+      coverage_.appeared(path, event.is_folder);
+    }
+    changes_.add_arrival(std::move(change), event.cookie, now);
+  }
+
+  void departed(const Event& event, const storage::Path& path, storage::BranchId branch, TimePoint now) {
+    Change change{Change::Kind::deleted, path, event.is_folder};
+    if (branch != storage::no_branch && event.is_folder) {
+      coverage_.vanished_from(branch, path);
+      // A mover removes the folders that it has emptied.
+      if (event.cookie == 0) return;
+    } else if (branch != storage::no_branch && storage_.sightings().vanished(path, branch, now)) {
+      change.kind = Change::Kind::carried;
+    } else {
+      coverage_.vanished(path, event.is_folder);
+    }
+    changes_.add_departure(std::move(change), event.cookie, now);
+  }
+
+  void changed(const Change& change) {
+    if (change.kind == Change::Kind::renamed) engine_.changed(change.from);
+    engine_.changed(change.path);
   }
 
   void overflowed() {
@@ -95,6 +148,7 @@ class Watcher::Events {
   scan::Scanner& scanner_;
   Coverage coverage_;
   plan::Engine& engine_;
+  Changes changes_;
   loop::Poll poll_;
   loop::Timer rest_;
   TimePoint last_empty_ = Clock::now();
@@ -114,12 +168,8 @@ Watcher::Watcher(loop::Loop& loop, loop::StoragePools& pools, storage::SystemSto
 
 Watcher::~Watcher() = default;
 
-void Watcher::mounts_changed() {
-  if (events_) events_->coverage().mounts_changed();
-}
-
-void Watcher::roots_moved() {
-  if (events_) events_->coverage().renew_all();
+void Watcher::mount_changed(const storage::MountChange& change) {
+  if (events_) events_->coverage().mount_changed(change);
 }
 
 bool Watcher::ready() const { return !events_ || events_->coverage().ready(); }

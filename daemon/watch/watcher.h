@@ -26,10 +26,8 @@ class Watcher {
           scan::Scanner& scanner, warm::Warmer& warmer, Options options);
   ~Watcher();
 
-  /// Call when `storage.refresh_mounts()` has found a change.
-  void mounts_changed();
-  /// Call when a root has moved: every watch is renewed.
-  void roots_moved();
+  /// Renews the watches at and below the change's folder.
+  void mount_changed(const storage::MountChange& change);
 
   /// The first scan's folders have their watches, or watch mode is off.
   [[nodiscard]] bool ready() const;

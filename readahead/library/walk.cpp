@@ -9,6 +9,8 @@
 namespace pagewarm::library {
 namespace {
 
+constexpr std::size_t max_failed_folders = 256;
+
 // The time is part of it because inode numbers repeat on some shares, as between btrfs subvolumes over NFS.
 std::uint64_t identity_of(const storage::Attributes& attributes) {
   std::uint64_t hash = 0;
@@ -31,7 +33,7 @@ Walk::Walk(storage::Storage& storage, Index& index, storage::Path root, Depth de
 
 std::vector<Walk::Step> Walk::visit(const Step& step) {
   // Looking at an automount that has expired would mount it again, and so on for ever.
-  if (storage_.mount_of(step.folder)->type == "autofs" && index_.has_content(step.folder)) return {};
+  if (storage_.mount_at(step.folder)->type == "autofs" && index_.has_content(step.folder)) return {};
   Identities lineage = step.above ? *step.above : identities_above(step.folder);
   const Result<bool> go_below = read(step, lineage);
   {
@@ -39,7 +41,7 @@ std::vector<Walk::Step> Walk::visit(const Step& step) {
     outcome_.last_progress = Clock::now();
   }
   if (!go_below) return after_failure(step, go_below.error());
-  return *go_below ? steps_below(step.folder, std::move(lineage)) : std::vector<Step>();
+  return *go_below ? steps_below(step, std::move(lineage)) : std::vector<Step>();
 }
 
 Walk::Outcome Walk::outcome() const {
@@ -80,14 +82,15 @@ Result<bool> Walk::read(const Step& step, Identities& lineage) {
   return !entries->empty();
 }
 
-std::vector<Walk::Step> Walk::steps_below(const storage::Path& folder, Identities lineage) {
+std::vector<Walk::Step> Walk::steps_below(const Step& step, Identities lineage) {
+  const Depth depth = step.only_additions ? Depth::additions : depth_;
   const auto above = std::make_shared<const Identities>(std::move(lineage));
   std::vector<Step> steps;
-  for (Index::Folder& child : index_.children(folder)) {
-    if (reaches(depth_, child.kind)) steps.push_back({std::move(child.path), above});
+  for (Index::Folder& child : index_.children(step.folder)) {
+    if (reaches(depth, child.kind)) steps.push_back({std::move(child.path), above});
   }
-  if (folder.depth() < storage::max_depth) return steps;
-  for (const Step& step : steps) index_.record(step.folder, 0, {});
+  if (step.folder.depth() < storage::max_depth) return steps;
+  for (const Step& each : steps) index_.record(each.folder, 0, {});
   const std::lock_guard lock(mutex_);
   outcome_.too_deep += steps.size();
   return {};
@@ -99,12 +102,12 @@ std::vector<Walk::Step> Walk::after_failure(const Step& step, const Error& error
     outcome_.root = error.fault == Fault::missing ? Root::missing : Root::unreadable;
     outcome_.error = error;
   } else if (error.fault != Fault::missing) {
-    ++outcome_.failed;
+    if (++outcome_.failed <= max_failed_folders) outcome_.failed_folders.push_back(step.folder);
     if (!outcome_.error) outcome_.error = error;
     outcome_.worth_retrying = outcome_.worth_retrying || !is_out_of_reach(error);
   } else if (!step.above) {
     // Only its parent's listing tells a folder that was removed from a share that has gone.
-    return {Step{step.folder.parent()}};
+    return {Step{.folder = step.folder.parent(), .only_additions = true}};
   }
   return {};
 }

@@ -29,8 +29,9 @@ class Walk {
     std::uint64_t changed = 0;    ///< Folders.
     std::uint64_t failed = 0;     ///< Folders that could not be read, and that stay in the index as they were.
     std::uint64_t too_deep = 0;   ///< Folders past `storage::max_depth`.
-    std::optional<Error> error;   ///< The root's, or else the first.
-    bool worth_retrying = false;  ///< Some failure was not one of permissions.
+    std::vector<storage::Path> failed_folders;  ///< The first few of the `failed`.
+    std::optional<Error> error;                 ///< The root's, or else the first.
+    bool worth_retrying = false;                ///< Some failure was not one of permissions.
     TimePoint last_progress = Clock::now();
   };
 
@@ -41,6 +42,7 @@ class Walk {
   struct Step {
     storage::Path folder;
     std::shared_ptr<const Identities> above;  ///< Null for a folder that the walk starts from.
+    bool only_additions = false;              ///< Below it, whatever the walk's depth.
   };
   /// Returns the steps that this one leads to. Blocks; any thread.
   [[nodiscard]] std::vector<Step> visit(const Step& step);
@@ -50,7 +52,7 @@ class Walk {
 
  private:
   [[nodiscard]] Result<bool> read(const Step& step, Identities& lineage);
-  [[nodiscard]] std::vector<Step> steps_below(const storage::Path& folder, Identities lineage);
+  [[nodiscard]] std::vector<Step> steps_below(const Step& step, Identities lineage);
   [[nodiscard]] std::vector<Step> after_failure(const Step& step, const Error& error);
   [[nodiscard]] Identities identities_above(const storage::Path& start);
   [[nodiscard]] bool may_branch_again(std::uint64_t identity);

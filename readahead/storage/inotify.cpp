@@ -20,13 +20,14 @@ namespace {
 using EventKind = Inotify::Kind;
 
 constexpr std::uint32_t arrivals = IN_CREATE | IN_MOVED_TO, departures = IN_DELETE | IN_MOVED_FROM;
-constexpr std::array<std::pair<std::uint32_t, EventKind>, 8> event_kinds{{
+constexpr std::array<std::pair<std::uint32_t, EventKind>, 9> event_kinds{{
     {IN_ACCESS, EventKind::read},
     {IN_OPEN, EventKind::opened},
     {IN_CLOSE_NOWRITE, EventKind::closed},
     {IN_CLOSE_WRITE, EventKind::written},
     {arrivals, EventKind::appeared},
     {departures, EventKind::vanished},
+    {IN_ATTRIB, EventKind::attributes_changed},
     {IN_IGNORED, EventKind::watch_ended},
     {IN_UNMOUNT, EventKind::unmounted},
 }};
@@ -36,7 +37,8 @@ Inotify::Event event_from(const inotify_event& header, const char* name) {
   return {.watch = header.wd,
           .kind = known == event_kinds.end() ? EventKind::overflow : known->second,
           .is_folder = (header.mask & IN_ISDIR) != 0,
-          .name = {name, strnlen(name, header.len)}};
+          .name = {name, strnlen(name, header.len)},
+          .cookie = header.cookie};
 }
 
 /// The kernel merges equal events only when nothing comes between them, so two busy readers make a flood.
@@ -70,7 +72,12 @@ Result<Inotify> Inotify::create() {
 }
 
 Result<int> Inotify::add(const std::string& location) const {
-  constexpr std::uint32_t mask = IN_ACCESS | IN_OPEN | IN_CLOSE | arrivals | departures | IN_ONLYDIR;
+  return add(location, IN_ACCESS | IN_OPEN | IN_CLOSE | arrivals | departures | IN_ONLYDIR);
+}
+
+Result<int> Inotify::add_file(const std::string& location) const { return add(location, IN_ATTRIB); }
+
+Result<int> Inotify::add(const std::string& location, std::uint32_t mask) const {
   const int watch = inotify_add_watch(fd_.get(), location.c_str(), mask);
   if (watch >= 0) return watch;
   if (errno == ENOSPC) return fail(Fault::overloaded, "this user has no inotify watch left");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -25,6 +26,7 @@ class Inotify {
     written,  ///< Closed, by a program that had it open for writing.
     appeared,
     vanished,
+    attributes_changed,
     watch_ended,  ///< The folder was deleted, or the watch removed.
     unmounted,
     overflow,  ///< Events were lost.
@@ -33,7 +35,8 @@ class Inotify {
     int watch = -1;
     Kind kind = Kind::overflow;
     bool is_folder = false;
-    std::string_view name;  ///< Empty for the watched folder itself. Valid during the call.
+    std::string_view name;     ///< Empty for the watched folder itself. Valid during the call.
+    std::uint32_t cookie = 0;  ///< The same for a rename's `vanished` and `appeared`, and otherwise zero.
   };
 
   static Result<Inotify> create();
@@ -44,6 +47,8 @@ class Inotify {
   /// The watch's number, which is the same for a folder that is watched already. Past the user's limit the fault is
   /// `overloaded`. Blocks on the storage.
   Result<int> add(const std::string& location) const;
+  /// The same for a file, and only for `attributes_changed`.
+  Result<int> add_file(const std::string& location) const;
   /// May block on the storage.
   void remove(int watch) const;
 
@@ -53,6 +58,8 @@ class Inotify {
 
  private:
   explicit Inotify(Descriptor fd) : fd_(std::move(fd)) {}
+
+  Result<int> add(const std::string& location, std::uint32_t mask) const;
 
   Descriptor fd_;
 };

@@ -44,6 +44,10 @@ std::vector<Mount> mounts_in(std::FILE* opened) {
 
 bool Mount::is_fuse() const { return type == "fuse" || type == "fuseblk" || type.starts_with("fuse."); }
 
+bool Mount::is_union() const {
+  return type == "fuse.mergerfs" || type == "fuse.shfs" || type == "fuse.mhddfs" || type.starts_with("fuse.unionfs");
+}
+
 bool Mount::is_remote() const {
   constexpr std::array<std::string_view, 11> remote{"nfs",       "nfs4",        "cifs",          "smb3",
                                                     "9p",        "ceph",        "virtiofs",      "fuse.sshfs",
@@ -59,10 +63,10 @@ bool Mount::has_option(std::string_view option) const {
 std::string_view Mount::way_to_keep_cache() const {
   if (!is_fuse())
     return has_option("nolease") ? "mount it with cache=loose, and without nolease" : "mount it with cache=loose";
-  if (type == "fuse.rclone") return "mount it with --vfs-cache-mode full";
-  if (type == "fuse.mergerfs") return "mount it with cache.files=auto-full";
-  if (type == "fuse.shfs") return "give both containers the disk's or pool's own path in place of /mnt/user";
-  return "mount it with -o kernel_cache, and without direct_io";
+  if (is_union()) return "give pagewarm the disks that it joins, as pagewarm doctor shows";
+  // A FUSE program's own options do not show in the mount table.
+  if (type == "fuse.rclone") return "check that rclone runs with --vfs-cache-mode full, and has room for its cache";
+  return "check that it is mounted with -o kernel_cache, and without direct_io";
 }
 
 Retention Mount::retention() const {

@@ -25,6 +25,14 @@ struct Mount {
   [[nodiscard]] Retention retention() const;
   [[nodiscard]] bool is_remote() const;
   [[nodiscard]] bool is_fuse() const;
+  /// Of a type that is known to join several folders into one tree.
+  [[nodiscard]] bool is_union() const;
+  /// Whether a lookup is answered by the kernel alone once it has been made, even if it found nothing.
+  [[nodiscard]] bool is_local() const { return !is_remote() && !is_fuse(); }
+  /// Whether both come from one act of mounting. A remount changes only the options.
+  [[nodiscard]] bool is_same_as(const Mount& other) const {
+    return id == other.id && device == other.device && point == other.point && source == other.source;
+  }
   [[nodiscard]] bool has_option(std::string_view option) const;
   /// As an instruction: "mount it with cache=loose".
   [[nodiscard]] std::string_view way_to_keep_cache() const;

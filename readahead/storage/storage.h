@@ -25,6 +25,10 @@ struct Attributes {
   std::int64_t changed_ns = 0;   ///< Only the file system does: at any write, rename or new permission.
   std::uint64_t device = 0, inode = 0;
 
+  /// Going by size and modification time, which a careful copy keeps.
+  [[nodiscard]] bool has_content_of(const Attributes& other) const {
+    return size == other.size && modified_ns == other.modified_ns;
+  }
   bool operator==(const Attributes&) const = default;
 };
 

@@ -30,10 +30,7 @@ class Scans : public testing::Test {
   ~Scans() override {
     scanner.reset();
     nas.resume();
-    EXPECT_TRUE(run_until([&] {
-      return std::ranges::all_of(pools.loads(),
-                                 [](const auto& at) { return at.second.running + at.second.queued == 0; });
-    }));
+    EXPECT_TRUE(run_until([&] { return pools.is_idle(); }));
     spdlog::default_logger()->sinks().clear();
   }
 
@@ -56,6 +53,13 @@ class Scans : public testing::Test {
   bool reaches(std::size_t root, std::string_view state, std::uint64_t chapters) {
     return run_until(
         [&] { return scanner->status()[root].state == state && scanner->status()[root].chapters == chapters; });
+  }
+
+  /// Mounts something new on `folder`, in place of what was mounted there.
+  void mount(const std::string& folder) {
+    const storage::Mount before = *nas.mount_at(path_of(folder));
+    nas.mount(folder);
+    scanner->mount_changed({path_of(folder), before.point == "/" + folder ? std::optional(before) : std::nullopt});
   }
 
   std::size_t times_logged(std::string_view text) const {
@@ -132,10 +136,51 @@ TEST_F(ScannedRoots, OneThatEmptiesIsReportedOnceAndNotForgotten) {
 
 TEST_F(ScannedRoots, OnlyTheOneThatWasRemountedIsScannedAgain) {
   nas.put("Two/D/1.cbz");
-  nas.mount("Two");
-  scanner->mounts_changed();
+  mount("Two");
   ASSERT_TRUE(reaches(1, "ready", 2));
   for (const auto& call : nas.calls()) EXPECT_THAT(call.path, testing::StartsWith("Two"));
+}
+
+TEST_F(ScannedRoots, OnlyWhatIsBelowANewMountIsScannedAndAnnounced) {
+  scanned.clear();
+  nas.put("One/B/2/1.jpg");
+  mount("One/B");
+  ASSERT_TRUE(run_until([&] { return !scanned.empty(); }));
+  EXPECT_THAT(scanned, ElementsAre("One/B"));
+  EXPECT_EQ(scanner->status()[0].chapters, 3);
+  for (const auto& call : nas.calls("list")) EXPECT_THAT(call.path, testing::StartsWith("One/B"));
+}
+
+TEST_F(ScannedRoots, AMountPointThatWentWithItsShareCostsOneListing) {
+  nas.remove("One/B");
+  mount("One/B");
+  ASSERT_TRUE(reaches(0, "ready", 1));
+  ASSERT_TRUE(run_until([&] { return scanned.back() == "One/B"; }));
+  for (const auto& call : nas.calls()) EXPECT_THAT(call.path, testing::AnyOf("One", "One/B"));
+}
+
+TEST_F(ScannedRoots, ANewMountThatFailsIsTriedAgainAlone) {
+  nas.put("One/B/2/1.jpg");
+  nas.fail_below("One/B", EIO);
+  mount("One/B");
+  ASSERT_TRUE(run_until([&] { return scanner->status()[0].problem.has_value(); }));
+  nas.fail_below("One/B", 0);
+  ASSERT_TRUE(run_until([&] { return !scanner->status()[0].problem; }));
+  EXPECT_EQ(scanner->status()[0].chapters, 3);
+  for (const auto& call : nas.calls("list")) EXPECT_THAT(call.path, testing::StartsWith("One/B"));
+}
+
+TEST_F(Scans, AScanThatIsStuckInAShareEndsOnceThatIsReplaced) {
+  for (const char* page : {"One/A/1.cbz", "One/Remote/Old/1.cbz", "Two/C/1.cbz"}) nas.put(page);
+  nas.mount("One/Remote");
+  nas.hang_below("One/Remote/Old");
+  start();
+  ASSERT_TRUE(run_until(
+      [&] { return std::ranges::count(nas.calls(), "One/Remote/Old", &support::FakeStorage::Call::path) > 0; }));
+  nas.remove("One/Remote/Old");
+  nas.put("One/Remote/New/1.cbz");
+  mount("One/Remote");
+  EXPECT_TRUE(reaches(0, "ready", 2));
 }
 
 TEST_F(Scans, WaitForRootsThatAreMissing) {

@@ -48,6 +48,7 @@ TEST(Settings, AWrongValueIsRefusedByName) {
                         {"LISTEN", "8484:nas"},
                         {"READ_AHEAD_PARALLEL", "0"},
                         {"LIBRARY", ""},
+                        {"UNION_BRANCHES", "/mnt/cache:disk*"},
                         {"UPSTREAM", "http://komga"},
                         {"ARCHIVE_CHARSET", "Japanese"}};
   for (const auto& [name, value] : wrong) {

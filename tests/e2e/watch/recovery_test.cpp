@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <deque>
+
 #include "tests/e2e/watch/neighbour.h"
 
 namespace pagewarm::support {
@@ -72,6 +74,67 @@ TEST(Watching, RecoversFromAnUnmountAndRemount) {
   ASSERT_TRUE(eventually([&] { return status_of(daemon).watch.watches <= 1; }));
   nas.mount();
   EXPECT_TRUE(follows_reader(daemon, nas.path(), "B/1"));
+}
+
+TEST(Watching, AShareThatIsMountedLateBelowTheLibraryIsScannedAloneAndWatched) {
+  NEEDS_FUSE();
+  SlowNas sleeping;
+  make_library(sleeping.source());
+  create_directories(sleeping.source() / "Late/Left over");
+  const Daemon daemon({.library = sleeping.path()});
+  sleeping.forget_operations();
+
+  SlowNas late({}, sleeping.path() / "Late");
+  make_library(late.source());
+  late.mount();
+  EXPECT_TRUE(follows_reader(daemon, sleeping.path(), "Late/A/1"));
+  EXPECT_EQ(status_of(daemon).roots[0].chapters, 4);
+  for (const Operation& each : sleeping.operations()) EXPECT_THAT(each.path, testing::Not(testing::StartsWith("A")));
+}
+
+TEST(Watching, AShareThatIsMountedLateOverAFolderWithSomethingInItIsWatched) {
+  NEEDS_FUSE();
+  SlowNas nas;
+  make_library(nas.source());
+  nas.unmount();
+  create_directories(nas.path() / "A/downloads");
+  const Daemon daemon({.library = nas.path()});
+  nas.mount();
+  EXPECT_TRUE(follows_reader(daemon, nas.path(), "A/2"));
+}
+
+TEST(Watching, ANewMountInPlaceOfADeadOneIsServedAndWatched) {
+  NEEDS_ROOT();
+  NEEDS_FUSE();
+  SlowNas dead({.attributes = 0s});
+  make_library(dead.source());
+  const Daemon daemon({.library = dead.path()});
+  dead.set({.hang = true});
+  std::deque<HttpClient> stuck;
+  for (int client = 0; client < 80; ++client) {
+    stuck.emplace_back(daemon.port()).send({.target = fmt::format("/files/{}/1/001.jpg", client)});
+  }
+  ASSERT_TRUE(eventually([&] { return status_of(daemon).storage[0].running >= 64; }));
+  ASSERT_EQ(run({"umount", "-l", "-c", dead.path()}).status, 0);
+
+  SlowNas fresh({}, dead.path());
+  make_library(fresh.source(), {.series = 2});
+  fresh.mount();
+  EXPECT_TRUE(follows_reader(daemon, fresh.path(), "B/1"));
+  EXPECT_EQ(daemon.get("/files/B/2/001.jpg").status, 200);
+  EXPECT_EQ(status_of(daemon).storage[0].health, "ok");
+}
+
+TEST(Watching, BeginsBeforeTheScanHasEnded) {
+  NEEDS_FUSE();
+  SlowNas nas;
+  make_library(nas.source(), {.series = 1, .chapters = 1});
+  // This share keeps the scan from ending.
+  create_directories(nas.source() / "Slow");
+  SlowNas slow({}, nas.path() / "Slow");
+  slow.set({.hang = true});
+  const Daemon daemon({.library = nas.path(), .wait_until_ready = false});
+  EXPECT_TRUE(follows_reader(daemon, nas.path(), "A/1"));
 }
 
 /// A daemon in a user namespace, which has a limit on watches of its own.

@@ -73,15 +73,13 @@ class Examination {
   void check_library() {
     bool all_answer = true;
     for (const std::string& root : library_) {
-      const bool answers =
-          apart("library", root, [&](const Say& say) { check_share(root, true, deferring(root, say)); });
+      const bool answers = apart("library", root, [&](const Say& say) { examine_share(root, true, say); });
       if (answers) answering_.push_back(root);
       all_answer &= answers;
       const storage::SystemStorage storage({.folders = {root}});
       for (const storage::Mount& mount : storage.mounts()) {
         if (!answers || mount.id == storage.mount_of({})->id) continue;
-        all_answer &= apart("library", mount.point,
-                            [&](const Say& say) { check_share(mount.point, false, deferring(mount.point, say)); });
+        all_answer &= apart("library", mount.point, [&](const Say& say) { examine_share(mount.point, false, say); });
       }
     }
     if (status_ || !all_answer || library_.empty()) return;
@@ -89,16 +87,16 @@ class Examination {
   }
 
   /// What the daemon has seen of real readers outweighs a trial, and has been said already.
-  [[nodiscard]] Say deferring(const std::string& folder, const Say& say) const {
-    if (!status_) return say;
+  void examine_share(const std::string& folder, bool is_root, const Say& say) const {
+    if (!status_) return check_share(folder, is_root, std::nullopt, say);
     const auto known = std::ranges::find(
         status_->storage, storage::SystemStorage({.folders = {folder}}).mount_of({})->point, &api::MountStatus::point);
-    if (known == status_->storage.end()) return say;
-    return [&say, known](const Finding& finding) {
+    if (known == status_->storage.end()) return check_share(folder, is_root, std::nullopt, say);
+    check_share(folder, is_root, known->branches, [&say, known](const Finding& finding) {
       const bool is_said =
           (finding.check == "cache" && known->advice) || (finding.check == "positions" && known->sees_cache);
       if (!is_said) say(finding);
-    };
+    });
   }
 
   void wait() {

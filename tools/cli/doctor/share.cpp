@@ -27,7 +27,7 @@ std::optional<storage::Path> find_sample(storage::SystemStorage& storage) {
   int tries = 0;
   const auto is_done = [&] { return best_size >= enough_bytes || tries >= max_tries; };
   walk(storage, Order::random, 10s, [&](const storage::Path& folder, const std::vector<storage::Entry>& entries) {
-    if (storage.mount_of(folder)->id != storage.mount_of({})->id) return true;
+    if (storage.mount_at(folder)->id != storage.mount_at({})->id) return true;
     for (const storage::Entry& entry : entries) {
       if (is_done() || entry.type != storage::Type::file || !is_readable_name(entry.name)) continue;
       const std::uint64_t size = storage.stat(folder.child(entry.name)).value_or(storage::Attributes{}).size;
@@ -66,7 +66,7 @@ Finding mount_finding(const std::string& folder, const storage::Mount& mount) {
 
 }  // namespace
 
-void check_share(const std::string& folder, bool is_root, const Say& say) {
+void check_share(const std::string& folder, bool is_root, const DaemonsBranches& daemons, const Say& say) {
   storage::SystemStorage storage({.folders = {folder}});
   if (const auto entries = storage.list({}); !entries) {
     const bool missing = entries.error().fault == Fault::missing;
@@ -75,7 +75,7 @@ void check_share(const std::string& folder, bool is_root, const Say& say) {
   }
   // Listing it may have set off the automounter.
   storage.refresh_mounts();
-  const storage::Mount mount = *storage.mount_of({});
+  const storage::Mount mount = *storage.mount_at({});
   const std::optional<storage::Path> sample = find_sample(storage);
   if (!sample && is_root && storage.mounts().size() <= 1) {
     return say({Level::problem, "library",
@@ -84,9 +84,18 @@ void check_share(const std::string& folder, bool is_root, const Say& say) {
   }
   say(mount_finding(folder, mount));
   if (const std::optional<Finding> twin = twin_of(mount, everyones_mounts())) say(*twin);
+  check_union(storage, daemons, say);
   if (!sample) return;
-  check_caching(folder, *sample, mount, say);
-  say(events_finding(storage, *sample));
+
+  // On a union, it is the disk below that caches the file and reports its reads.
+  const std::shared_ptr<const storage::MountPoint> point = storage.mount_point_of(*sample);
+  if (!point) return;
+  if (!point->branches.empty()) std::ignore = storage.open(*sample);
+  const auto branch = std::ranges::find(point->branches, storage.sightings().of(*sample).branch, &storage::Branch::id);
+  const std::string& top = branch != point->branches.end() ? branch->top : folder;
+  check_caching(top, *sample, *storage.mount_of(*sample), say);
+  storage::SystemStorage disk({.folders = {top}});
+  say(events_finding(disk, *sample));
 }
 
 std::optional<Finding> twin_of(const storage::Mount& mount, const std::vector<storage::Mount>& others) {

@@ -6,12 +6,13 @@
 
 #include "readahead/storage/mount.h"
 #include "tools/cli/doctor/finding.h"
+#include "tools/cli/doctor/unions.h"
 
 namespace pagewarm::cli::doctor {
 
 /// Whether a root of the library is there and can be read, what it is mounted from, how that caches and whether it
 /// raises events; or the same for a mount below a root. Blocks.
-void check_share(const std::string& folder, bool is_root, const Say& say);
+void check_share(const std::string& folder, bool is_root, const DaemonsBranches& daemons, const Say& say);
 
 /// Nothing unless `mount`'s share is also among `others` as a mount with a cache of its own.
 [[nodiscard]] std::optional<Finding> twin_of(const storage::Mount& mount, const std::vector<storage::Mount>& others);

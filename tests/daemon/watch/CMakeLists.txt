@@ -1,0 +1,1 @@
+pagewarm_test(watch_parts_test watch support)
