@@ -78,7 +78,7 @@ struct Census {
   void count_print(const storage::Entry& entry) {
     const std::string_view name = entry.name, stem = naming::stem_of(name);
     if (entry.type == storage::Type::folder) {
-      books += naming::is_chapter_or_volume_name(name) ? 1 : 0;
+      chapter_folders += naming::is_chapter_or_volume_name(name) ? 1 : 0;
     } else if (naming::is_page_name(name)) {
       pictures += naming::is_media_artwork_name(name) || titles.contains(stem) ? 0 : 1;
     } else if (naming::is_comic_archive_name(name)) {
@@ -92,13 +92,15 @@ struct Census {
 
   [[nodiscard]] Medium main_medium() const {
     if (comics >= std::max(videos, tracks) || (titles.empty() && pictures > 0)) return Medium::print;
+    if (chapter_folders > videos + tracks && std::ranges::none_of(titles, naming::is_numbered_name))
+      return Medium::print;
     if (videos >= tracks) return comics + books <= videos ? Medium::video : Medium::print;
     // One track among pages is their background music. An audiobook often comes with its text, in several formats.
     return tracks == 1 && is_mostly_pictures() && !has_cue_sheet ? Medium::print : Medium::audio;
   }
 
   std::unordered_set<std::string_view> titles;  ///< Of the video and audio that no camera named.
-  std::size_t videos = 0, tracks = 0, pictures = 0, comics = 0, books = 0;
+  std::size_t videos = 0, tracks = 0, pictures = 0, comics = 0, books = 0, chapter_folders = 0;
   bool has_audiobook = false, has_cue_sheet = false;
 };
 

@@ -245,7 +245,7 @@ Result<Start> Library::Parts::start_of(const Path& name) {
   }
   if (!first) return fail(first.error());
   if (!*first)
-    return fail(Fault::invalid, fmt::format("{} holds no chapter", path->is_top() ? "the library" : path->text()));
+    return fail(Fault::broken, fmt::format("{} holds no chapter", path->is_top() ? "the library" : path->text()));
   const SharedChapter chapter = chapter_at(**first);
   if (!chapter) return fail(chapter.error());
   const std::vector<formats::Page>& pages = (*chapter)->pages;

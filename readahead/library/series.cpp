@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -44,35 +45,40 @@ class Search {
     return std::nullopt;
   }
 
-  /// For where the folders' names give no order: whichever branch starts with the chapter's very next number.
-  MaybeChapter beside(const Path& branch) {
+  /// For where the folders' names give no order: whichever branch starts with the chapter's very next number or season.
+  MaybeChapter beside(const Path& branch, bool has_order) {
     constexpr std::size_t max_folders = 16;
     const auto folder = folders_.at(fork_);
     if (!folder) return fail(folder.error());
     by_number_alone_ = true;
     for (std::uint32_t place = 0; place < (*folder)->parts.size() && may_go_on() && lookups_ < max_folders; ++place) {
       const storage::Entry& part = (*folder)->parts[place];
-      const bool is_ordered =
-          part.type != storage::Type::file && role_of(root_, fork_.child(part.name)) != FolderRole::series;
-      if (part.name == branch.name() || is_ordered) continue;
+      if (part.name == branch.name() || (has_order && part.type == storage::Type::file)) continue;
+      // Those that have an order among themselves were tried in it.
+      if (has_order && role_of(root_, fork_.child(part.name)) != FolderRole::series) {
+        ++names_;
+        continue;
+      }
       if (MaybeChapter found = first_among_copies(fork_, **folder, place); !found || *found) return found;
+      ended_ = false;
     }
     return std::nullopt;
   }
 
  private:
-  static constexpr std::size_t max_names = 512, max_lookups = 64, max_copies = 16;
+  static constexpr std::size_t max_names = 256, max_lookups = 64, max_copies = 16;
 
   [[nodiscard]] bool may_go_on() const { return !ended_ && names_ < max_names && lookups_ < max_lookups; }
 
   MaybeChapter first_among_copies(const Path& path, const Folder& folder, std::uint32_t place) {
     const std::string_view like = path == fork_ ? branch_name() : chapter_.name();
-    std::vector<std::pair<std::size_t, std::uint32_t>> copies;
+    std::vector<std::tuple<naming::Standing, std::size_t, std::uint32_t>> copies;
     for (; place != Link::none && copies.size() < max_copies; place = folder.links[place].copy) {
-      copies.emplace_back(naming::difference(like, folder.parts[place].name), place);
+      const std::string& name = folder.parts[place].name;
+      copies.emplace_back(naming::standing_of(name), naming::difference(like, name), place);
     }
     std::ranges::sort(copies);
-    for (const auto& [difference, copy] : copies) {
+    for (const auto& [standing, difference, copy] : copies) {
       if (!may_go_on()) break;
       ++names_;
       const storage::Entry& part = folder.parts[copy];
@@ -84,7 +90,7 @@ class Search {
   }
 
   MaybeChapter file_at(const Path& file) {
-    if (!follows(file)) return std::nullopt;
+    if (naming::medium_of(file.name()) != medium_ || !follows(file)) return std::nullopt;
     ++lookups_;
     const Result<bool> has_content = has_content_(file);
     if (!has_content) return fail(has_content.error());
@@ -93,25 +99,26 @@ class Search {
 
   /// The folder if it is a chapter, or else its first chapter if it goes on with the series.
   MaybeChapter first_in(const Path& path) {
-    if (path.depth() > storage::max_depth) return std::nullopt;
+    const bool goes_on = (by_number_alone_ && path.parent() == fork_) || role_of(root_, path) != FolderRole::series;
+    if (path.depth() > storage::max_depth || (!goes_on && medium_ != naming::Medium::print)) return std::nullopt;
     ++lookups_;
     const auto folder = folders_.at(path);
     if (!folder) return fail(folder.error());
-    if ((*folder)->chapter && naming::medium_of(chapter_.name()) == naming::Medium::print) {
+    if ((*folder)->chapter && medium_ == naming::Medium::print)
       return follows(path) ? std::optional(path) : std::nullopt;
-    }
-    if (by_number_alone_ && path.parent() == fork_) {
-      return (*folder)->parts.empty() ? std::nullopt : first_among_copies(path, **folder, 0);
-    }
-    if (by_number_alone_ || role_of(root_, path) == FolderRole::series) return std::nullopt;
-    for (std::uint32_t place = 0; place < (*folder)->parts.size() && may_go_on(); ++place) {
+    for (std::uint32_t place = 0; goes_on && place < (*folder)->parts.size() && may_go_on(); ++place) {
+      const storage::Entry& part = (*folder)->parts[place];
+      if (part.type == storage::Type::file && naming::medium_of(part.name) != medium_) continue;
       if (MaybeChapter found = first_among_copies(path, **folder, place); !found || *found) return found;
     }
     return std::nullopt;
   }
 
   bool follows(const Path& candidate) {
-    if (by_number_alone_) return naming::is_very_next(chapter_.name(), candidate.name());
+    if (by_number_alone_) {
+      ended_ = !naming::is_very_next(chapter_.name(), candidate.name());
+      return !ended_;
+    }
     const naming::Succession succession =
         naming::succession(name_below(root_, fork_), fork_.rest_of(chapter_), fork_.rest_of(candidate));
     ended_ = succession == naming::Succession::ends;
@@ -126,6 +133,7 @@ class Search {
   Folders& folders_;
   const HasContent& has_content_;
   const Path &root_, &chapter_, &fork_;
+  const naming::Medium medium_ = naming::medium_of(chapter_.name());
   std::size_t names_ = 0, lookups_ = 0;
   bool ended_ = false, by_number_alone_ = false;
 };
@@ -158,9 +166,12 @@ MaybeChapter next_chapter(const storage::Storage& storage, Folders& folders, con
     const auto search = [&] { return Search(folders, has_content, root, chapter, fork); };
     const FolderRole role = branch == chapter ? FolderRole::division : role_of(root, branch);
     MaybeChapter found = role == FolderRole::series ? std::nullopt : search().after(branch);
-    if (found && !*found && role != FolderRole::division &&
-        naming::is_named_part(name_below(root, fork), branch.name(), chapter.name())) {
-      found = search().beside(branch);
+    // A folder with a name of its own may lie between two that have numbers.
+    const bool may_skip =
+        found && (!*found || (branch != chapter && !naming::is_very_next(chapter.name(), (*found)->name())));
+    if (may_skip &&
+        naming::is_named_part(name_below(root, fork), branch == chapter ? "" : branch.name(), chapter.name())) {
+      if (MaybeChapter nearer = search().beside(branch, role != FolderRole::series); !nearer || *nearer) return nearer;
     }
     if (!found || *found || role == FolderRole::series) return found;
   }

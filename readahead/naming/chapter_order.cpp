@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -15,22 +15,13 @@ namespace {
 
 using Labels = std::span<const Label* const>;
 
-/// Within a volume: its prologue, the whole volume as one file, its chapters, then its extras.
-Section stretch_in_volume(const Label& label) { return label.chapter ? Section::body : label.within; }
-
+/// Within a volume come its prologue, the whole volume as one file, its chapters, then its extras.
 std::string chapter_key(const Label& label) {
-  std::string key(1, static_cast<char>(label.section));
-  for (const std::string* field : {&label.sequence, &label.season.place, &label.volume.place, &label.subvolume.key}) {
-    append_field(key, *field);
-  }
-  key += static_cast<char>(stretch_in_volume(label));
-  append_field(key, label.chapter.key);
-  append_field(key, label.letter);
-  key += static_cast<char>(label.within);
-  for (const std::string* field : {&label.part.key, &label.last.key, &label.copy.key, &label.subtitle, &label.whole}) {
-    append_field(key, *field);
-  }
-  return key;
+  const auto key_of = [](Section section) { return std::string(1, static_cast<char>(section)); };
+  return joined_key({key_of(label.section), label.sequence, label.season.place, label.volume.place, label.subvolume.key,
+                     key_of(label.chapter ? Section::body : label.within), label.chapter.key,
+                     label.is_range ? std::string_view() : label.last.key, label.letter, key_of(label.within),
+                     label.part.key, label.last.key, label.copy.key, label.subtitle, label.whole});
 }
 
 bool same_sequence(const Label& a, const Label& b) { return a.section == b.section && a.sequence == b.sequence; }
@@ -38,7 +29,7 @@ bool same_sequence(const Label& a, const Label& b) { return a.section == b.secti
 /// Whether the two labels' innermost numbers count the same thing.
 bool same_count(const Label& a, const Label& b) {
   if (!same_sequence(a, b) || bool(a.chapter) != bool(b.chapter) || a.season.place != b.season.place) return false;
-  if (!a.chapter) return a.volume.number && b.volume.number;
+  if (!a.chapter) return bool(a.volume.number) == bool(b.volume.number);
   return !a.volume.number || !b.volume.number || a.volume.number == b.volume.number;
 }
 
@@ -52,12 +43,13 @@ bool is_copy(const Label& of, const Label& other) {
   // An episode's number is its alone, and a name may say anything after it.
   if (of.medium == Medium::video && other.medium == Medium::video)
     return of.says_chapter || of.subtitle_numbers == other.subtitle_numbers;
-  if (of.within != other.within || of.subtitle_numbers != other.subtitle_numbers) return false;
-  if (of.copy && other.copy && of.copy != other.copy) return false;
+  if (of.within != other.within || (of.copy && other.copy && of.copy != other.copy)) return false;
   // A volume may be reprinted in any year. An issue is not.
   if (of.chapter && of.year != 0 && other.year != 0 && of.year != other.year) return false;
   // Two groups translate one title in two ways, but one group's two titles are two chapters.
-  return of.subtitle == other.subtitle || of.subtitle.empty() || of.source != other.source;
+  if (of.subtitle == other.subtitle || of.source != other.source) return true;
+  const bool may_add_words = of.subtitle.empty() || of.medium == Medium::audio;
+  return may_add_words && other.subtitle.starts_with(of.subtitle) && of.subtitle_numbers == other.subtitle_numbers;
 }
 
 bool is_whole_volume(const Label& label) {
@@ -94,80 +86,68 @@ void find_volumes_in_chapters(std::span<Label* const> ordered) {
 bool continues(const Label& current, const Label& next, bool one_series) {
   const bool same_series = current.series == next.series;
   const auto& [shorter, longer] = std::minmax(current.series, next.series);
-  const bool same_start = same_series || (!shorter.empty() && longer.starts_with(shorter));
   if (!current.is_numbered() || !next.is_numbered() || current.section != next.section) {
     if (shorter.empty() && !one_series) return false;
-    return current.section == Section::body && next.section == Section::body ? same_series : same_start;
+    const bool has_place = current.section != Section::body || next.section != Section::body;
+    return same_series || (has_place && !shorter.empty() && longer.starts_with(shorter));
   }
-  if (current.sequence == next.sequence) {
-    return same_series || shorter.empty() || goes_straight_on(current, next) || (current.season.number && same_start);
-  }
+  const bool counts_on = goes_straight_on(current, next);
+  if (current.sequence == next.sequence) return is_spelt_alike(shorter, longer) || shorter.empty() || counts_on;
   // A magazine numbers each year's issues anew. A relaunch does so after many years.
-  return same_series && (goes_straight_on(current, next) || next.edition == current.edition + 1);
+  return same_series && (counts_on || next.edition == current.edition + 1);
 }
 
-/// Finds what comes next among labels in reading order.
-class Linker {
- public:
-  Linker(Labels ordered, bool one_series)
-      : one_series_(one_series),
-        // Beside "2-1", the name "1-3" is the third part of chapter 1, and not chapters 1 to 3.
-        dashes_are_ranges_(std::ranges::none_of(
-            ordered, [](const Label* label) { return label->last && label->last <= label->innermost(); })) {}
+/// A dash also joins a chapter to its part, as in "2-1", and to a title that starts with a number, as in "12-40 Winks".
+void find_ranges(std::span<Label> labels) {
+  constexpr double widest_unproven = 3;
+  std::set<double> starts, singles;
+  for (const Label& label : labels) {
+    const bool is_disc_and_track = label.medium != Medium::print && !label.says_chapter && label.title.empty();
+    if (label.last && (label.last <= label.innermost() || is_disc_and_track || label.medium == Medium::audio)) return;
+    starts.insert(label.innermost().value);
+    if (!label.last) singles.insert(label.innermost().value);
+  }
+  for (Label& label : labels) {
+    const double first = label.innermost().value, last = label.last.value;
+    const bool is_proven = singles.contains(first) || (starts.contains(last + 1) && !starts.contains(first + 1));
+    label.is_range = label.last && (is_proven || last - first <= widest_unproven);
+  }
+}
 
-  /// Calls `link(label, next)` for each of `ordered` that has a next among them.
-  template <class Callback>
-  void link_all(Labels ordered, Callback link) const {
-    constexpr std::size_t max_passed_over = 2048;
-    for (std::size_t at = ordered.size(), next = at; at-- > 0;) {
-      const Label& current = *ordered[at];
-      // Copies share their next, which spares each a walk over the others.
-      if (at + 1 == ordered.size() || !is_copy(current, *ordered[at + 1]) || !is_copy(*ordered[at + 1], current)) {
-        next = at + 1;
-        while (next < std::min(ordered.size(), at + max_passed_over) && passes_over(current, ordered.subspan(next))) {
-          ++next;
-        }
-      }
-      if (next < ordered.size() && continues(current, *ordered[next], one_series_)) link(current, *ordered[next]);
+const Number& end_of(const Label& label) { return label.is_range ? label.last : label.innermost(); }
+
+bool holds(const Label& range, const Label& other) {
+  return range.is_range && same_count(range, other) && other.innermost() >= range.innermost() &&
+         end_of(other) <= range.last;
+}
+
+/// Whether the reader of `current` has the first of `rest` in another form.
+bool passes_over(const Label& current, Labels rest) {
+  constexpr std::size_t max_looked_at = 16;
+  const Label& next = *rest.front();
+  if (is_copy(current, next) || holds(current, next)) return true;
+  if (current.also_in_chapters ? is_inside_volume(current, next) : current.chapter && next.also_in_chapters)
+    return true;
+  if (next.omnibus && !current.omnibus && !same_sequence(current, next) && current.is_numbered()) return true;
+  return next.is_range && same_count(current, next) && next.innermost() <= end_of(current) &&
+         std::ranges::any_of(rest.first(std::min(rest.size(), max_looked_at)).subspan(1),
+                             [&](const Label* single) { return holds(next, *single); });
+}
+
+/// Calls `visit(label, next)` for each of `ordered`, with the first after it that its reader has not had already.
+template <class Visit>
+void for_each_step(Labels ordered, Visit visit) {
+  constexpr std::size_t max_passed_over = 2048;
+  for (std::size_t at = ordered.size(), next = at; at-- > 0;) {
+    const Label& current = *ordered[at];
+    // Copies share their next, which spares each a walk over the others.
+    if (at + 1 == ordered.size() || !is_copy(current, *ordered[at + 1]) || !is_copy(*ordered[at + 1], current)) {
+      next = at + 1;
+      while (next < std::min(ordered.size(), at + max_passed_over) && passes_over(current, ordered.subspan(next)))
+        ++next;
     }
+    if (next < ordered.size()) visit(current, *ordered[next]);
   }
-
- private:
-  /// Whether the reader of `current` has the first of `rest` in another form.
-  [[nodiscard]] bool passes_over(const Label& current, Labels rest) const {
-    constexpr std::size_t max_looked_at = 16;
-    const Label& next = *rest.front();
-    if (is_copy(current, next) || holds(current, next)) return true;
-    if (current.also_in_chapters ? is_inside_volume(current, next) : current.chapter && next.also_in_chapters) {
-      return true;
-    }
-    if (next.omnibus && !current.omnibus && !same_sequence(current, next) && current.is_numbered()) return true;
-    return is_range(next) && same_count(current, next) && next.innermost() <= end_of(current) &&
-           std::ranges::any_of(rest.first(std::min(rest.size(), max_looked_at)).subspan(1),
-                               [&](const Label* single) { return holds(next, *single); });
-  }
-
-  [[nodiscard]] bool is_range(const Label& label) const {
-    return dashes_are_ranges_ && label.last && label.medium != Medium::audio;  // A track may be "05-99 Boats".
-  }
-  [[nodiscard]] const Number& end_of(const Label& label) const {
-    return is_range(label) ? label.last : label.innermost();
-  }
-
-  [[nodiscard]] bool holds(const Label& range, const Label& other) const {
-    if (!is_range(range) || !same_count(range, other)) return false;
-    return other.innermost() >= range.innermost() && end_of(other) <= range.last;
-  }
-
-  const bool one_series_, dashes_are_ranges_;
-};
-
-template <class KeyOf>
-std::vector<std::size_t> sorted_by(std::span<const Label> labels, std::span<const std::string_view> names, KeyOf key) {
-  std::vector<std::string> keys;
-  keys.reserve(labels.size());
-  for (const Label& label : labels) keys.push_back(std::invoke(key, label));
-  return sorted_positions(keys, names);
 }
 
 }  // namespace
@@ -175,32 +155,37 @@ std::vector<std::size_t> sorted_by(std::span<const Label> labels, std::span<cons
 ChapterOrder order_chapters(std::span<const std::string_view> names) {
   std::vector<Label> labels = read_labels(names);
   const bool one_series = assign_sequences(labels);
-  const std::vector<std::size_t> by_number = sorted_by(labels, names, chapter_key);
+  find_ranges(labels);
+  const std::vector<std::size_t> by_number =
+      sorted_positions(names, [&](std::size_t at) { return chapter_key(labels[at]); });
+  ChapterOrder order{by_number, std::vector<Link>(names.size())};
   // Different series are listed alphabetically, but each is still read by its numbers.
-  ChapterOrder order{one_series ? by_number : sorted_by(labels, names, &Label::whole), std::vector<Link>(names.size())};
+  if (!one_series) order.positions = sorted_positions(names, [&](std::size_t at) { return labels[at].whole; });
 
   std::vector<std::uint32_t> places(names.size());
   for (std::uint32_t place = 0; place < places.size(); ++place) places[order.positions[place]] = place;
   const auto place_of = [&](const Label& label) { return places[&label - labels.data()]; };
-  const auto link = [&](const Label& label, const Label& next) { order.links[place_of(label)].next = place_of(next); };
 
   std::vector<Label*> ordered;
-  ordered.reserve(labels.size());
+  std::map<std::string_view, std::vector<const Label*>> by_series;
   for (const std::size_t position : by_number) {
     Label& label = labels[position];
-    if (!ordered.empty() && is_copy(*ordered.back(), label)) {
-      order.links[place_of(*ordered.back())].copy = place_of(label);
-    }
+    if (!ordered.empty() && is_copy(*ordered.back(), label))
+      order.links[place_of(*ordered.back())].copy = places[position];
     ordered.push_back(&label);
+    by_series[label.series].push_back(&label);
   }
   find_volumes_in_chapters(ordered);
 
   // First within each series, so that other names in between end none. Then whatever goes straight on comes first.
-  const Linker linker(ordered, one_series);
-  std::map<std::string_view, std::vector<const Label*>> by_series;
-  for (const Label* label : ordered) by_series[label->series].push_back(label);
-  for (const auto& [series, its_labels] : by_series) linker.link_all(its_labels, link);
-  linker.link_all(ordered, link);
+  const auto link = [&](const Label& label, const Label& next) {
+    std::uint32_t& known = order.links[place_of(label)].next;
+    // Where nothing is known, the next recording in order is a better guess than none.
+    const bool is_guess = known == Link::none && label.medium != Medium::print;
+    if (is_guess || continues(label, next, one_series)) known = place_of(next);
+  };
+  for (const auto& [series, its_labels] : by_series) for_each_step(its_labels, link);
+  for_each_step(ordered, link);
   return order;
 }
 

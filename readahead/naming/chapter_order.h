@@ -14,8 +14,8 @@ namespace pagewarm::naming {
 struct Link {
   static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
-  /// What is read after it. That is never a copy of it, an omnibus of chapters that are there singly, a one-shot or
-  /// another series.
+  /// What is read after it. That is never a copy of it, or an omnibus of chapters that are there singly. Only after
+  /// video or audio can it be another title, which `succession` then has to judge.
   std::uint32_t next = none;
   /// The same chapter in another file. `next` leads to the first of a chapter's copies, and this to the others.
   std::uint32_t copy = none;

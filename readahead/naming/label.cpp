@@ -10,19 +10,11 @@
 namespace pagewarm::naming {
 namespace {
 
-Section section_of(const Token& token) {
-  switch (token.meaning) {
-    case Meaning::cover:
-      return Section::cover;
-    case Meaning::prologue:
-      return Section::prologue;
-    case Meaning::finale:
-      return Section::finale;
-    case Meaning::epilogue:
-      return Section::epilogue;
-    default:
-      return token.is_place() ? Section::extras : Section::body;
-  }
+Section section_of(const Token& place) {
+  if (place.meaning == Meaning::cover) return Section::cover;
+  if (place.meaning == Meaning::prologue) return Section::prologue;
+  if (place.meaning == Meaning::finale) return Section::finale;
+  return place.meaning == Meaning::epilogue ? Section::epilogue : Section::extras;
 }
 
 /// The last word that names a place decides, since earlier ones may be the series' title.
@@ -86,17 +78,19 @@ void read_title(Label& label, std::span<const Token> tokens, std::size_t group, 
     } else if (token.is_year() && (tokens.size() > 1 || token.is_date)) {
       label.edition = year_of(token);
     } else {
-      append_token(label.title, rank_of(tokens, at), token);
-      if (at < series_end) append_token(label.series, rank_of(tokens, at), token);
+      const std::string key = token.is_number() ? natural_key({&token, 1}) : token.text;
+      label.title += key;
+      if (at < series_end) label.series += key;
     }
   }
 }
 
-/// Whether a bare number straight after a volume is a chapter, as in "v01 005", and not as in "Vol. 1 - 900 Steps".
+/// Whether a bare number after a volume is a chapter, as in "v01 005", and not as in "Vol. 1 - 900 Steps".
 bool is_chapter_in_volume(const Tokens& tokens, const Mark& mark, std::size_t volume_end) {
   const Token& number = tokens[mark.number];
-  if (mark.first != volume_end || number.is_year() || number.bracketed || number.meaning == Meaning::half) return false;
-  return mark.end == tokens.size() || tokens[mark.end].gap != " " || number.is_padded();
+  if (number.is_year() || number.meaning == Meaning::half) return false;
+  if (mark.varies || (number.is_padded() && mark.first == volume_end)) return true;
+  return mark.first == volume_end && !number.bracketed && (mark.end == tokens.size() || tokens[mark.end].gap != " ");
 }
 
 Number& slot_for(Label& label, const Mark& mark) {
@@ -115,7 +109,7 @@ std::size_t read_numbers(Label& label, const Tokens& tokens, std::span<const Mar
     slot_for(label, mark) = number_of(tokens[mark.number]);
     label.last = mark.last == mark.number ? Number{} : number_of(tokens[mark.last]);
     label.says_chapter = mark.counts == Meaning::chapter;
-    label.dated = mark.is_bare() && tokens[mark.number].is_year();
+    label.dated = mark.is_bare() && (tokens[mark.number].is_year() || tokens[mark.number].is_full_date());
     taken = at + 1;
   }
   return taken;
@@ -135,10 +129,8 @@ void read_trailing_marks(Label& label, const Tokens& tokens, std::span<const Mar
     const Token& number = tokens[mark.number];
     if (mark.counts == Meaning::part || number.meaning == Meaning::half) {
       if (!label.part) label.part = number_of(number);
-    } else if (mark.counts == Meaning::volume) {
-      read_trailing_level(label.volume, tokens, mark);
-    } else if (mark.counts == Meaning::season) {
-      read_trailing_level(label.season, tokens, mark);
+    } else if (mark.counts == Meaning::volume || mark.counts == Meaning::season) {
+      read_trailing_level(mark.counts == Meaning::volume ? label.volume : label.season, tokens, mark);
     } else if (mark.is_bare() && number.bracketed && !number.is_date) {
       label.copy = number_of(number);
     }
@@ -148,6 +140,7 @@ void read_trailing_marks(Label& label, const Tokens& tokens, std::span<const Mar
 void read_subtitle(Label& label, const Tokens& tokens, std::size_t first, std::span<const Mark> marks) {
   for (std::size_t at = first; at < tokens.size(); ++at) {
     if (tokens[at].is_year()) label.year = year_of(tokens[at]);
+    label.year_is_tag |= tokens[at].is_year() && tokens[at].bracketed;
     const auto starts_here = [&](const Mark& mark) { return mark.first == at && mark.counts == Meaning::volume; };
     if (const auto volume = std::ranges::find_if(marks, starts_here); volume != marks.end()) {
       at = volume->end - 1;
@@ -162,25 +155,26 @@ void read_subtitle(Label& label, const Tokens& tokens, std::size_t first, std::s
   label.within = section_named_in(std::span(tokens).subspan(first));
 }
 
-Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNumbers& bare_numbers) {
+Label read_label(std::string_view name, Tokens tokens, const Columns& columns) {
   const auto says = [&](Meaning meaning) { return std::ranges::count(tokens, meaning, &Token::meaning) > 0; };
+  const bool is_release = says(Meaning::release_tag) && !is_chapter_file_name(name);
   Label label{.omnibus = says(Meaning::omnibus),
-              .medium = says(Meaning::release_tag) ? Medium::video : Medium::print,
+              .medium = is_release ? Medium::video : medium_of(name),
               .whole = natural_key(tokens)};
-  std::size_t first = bare_numbers.first_after_title(tokens, marks);
-  if (first == marks.size()) {
+  const std::vector<Mark> after_title = columns.marks_after_title(tokens, label.medium != Medium::print);
+  if (after_title.empty()) {
     label.section = section_named_in(tokens);
     read_title(label, tokens, 0, false);
     return label;
   }
 
-  const bool bare = marks[first].is_bare();
-  const std::size_t after_group = bare ? marks.size() : first_after_group(tokens, marks);
-  if (after_group < marks.size()) first = after_group;
-  marks = marks.subspan(first);
+  const bool bare = after_title.front().is_bare();
+  const std::size_t after_group = bare ? after_title.size() : first_after_group(tokens, after_title);
+  const bool has_group = after_group < after_title.size();
+  const std::span marks = std::span(after_title).subspan(has_group ? after_group : 0);
   const std::span title = std::span(tokens).first(marks.front().first);
   label.section = section_of_title(title, bare);
-  const bool only_group = first == after_group && label.section == Section::body;
+  const bool only_group = has_group && label.section == Section::body;
   read_title(label, title, only_group ? title.size() : group_length(tokens, marks.front()), true);
 
   const std::size_t taken = read_numbers(label, tokens, marks);
@@ -194,24 +188,25 @@ Label read_label(const Tokens& tokens, std::span<const Mark> marks, const BareNu
 
 std::vector<Label> read_labels(std::span<const std::string_view> names) {
   const Tokenizer tokenizer(names);
-  BareNumbers bare_numbers;
-  for (const std::string_view name : names) {
-    const Tokens tokens = tokenizer.read(name);
-    bare_numbers.observe(tokens, find_marks(tokens));
-  }
+  Columns columns;
+  for (const std::string_view name : names) columns.observe(tokenizer.read(name));
   std::vector<Label> labels;
   labels.reserve(names.size());
-  for (const std::string_view name : names) {
-    const Tokens tokens = tokenizer.read(name);
-    labels.push_back(read_label(tokens, find_marks(tokens), bare_numbers));
-    if (is_chapter_file_name(name)) labels.back().medium = medium_of(name);
-  }
+  for (const std::string_view name : names) labels.push_back(read_label(name, tokenizer.read(name), columns));
   return labels;
+}
+
+bool is_spelt_alike(std::string_view a, std::string_view b) {
+  constexpr std::size_t max_left_out = 3;
+  if (a.size() > b.size()) std::swap(a, b);
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  return b.size() - a.size() <= std::min(max_left_out, a.size() * 3 / 4) && b.ends_with(a.substr(same));
 }
 
 bool goes_straight_on(const Label& label, const Label& next) {
   if (!label.is_numbered() || label.dated || bool(label.chapter) != bool(next.chapter)) return false;
-  if (label.chapter && label.season.number != next.season.number) return false;
+  if (label.chapter && label.season.number && next.season.number && label.season.number != next.season.number)
+    return false;
   const Number& end = std::max(label.innermost(), label.last);
   return next.innermost() > end && std::floor(next.innermost().value) <= std::floor(end.value) + 1;
 }

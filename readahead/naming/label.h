@@ -27,7 +27,7 @@ struct Level {
   std::string place;  ///< What it sorts by, which a chapter without one takes from its neighbours.
 };
 
-/// What a chapter's name says. Its strings are sort keys.
+/// What a chapter's name says. Its strings are sort keys, and those of titles ignore where words end.
 struct Label {
   Section section = Section::body;
   std::string title;     ///< What comes before the numbers, without tags, years or a group's name.
@@ -36,11 +36,13 @@ struct Label {
   std::string sequence;  ///< Shared by the names that are numbered together.
   int edition = 0;       ///< A year in the title.
   int year = 0;          ///< A year in the subtitle or its tags.
+  bool year_is_tag = false;
 
   Level season, volume;
   Number subvolume;  ///< The 2 of "Vol.1 Part 2".
   Number chapter;
-  Number last;  ///< The 10 of "Ch.1-10" or "v01-10".
+  Number last;            ///< The 10 of "Ch.1-10" or "v01-10".
+  bool is_range = false;  ///< It holds all the numbers up to that, going by the other names.
   bool says_chapter = false;
   bool dated = false;  ///< Its number is a year or a date.
 
@@ -66,6 +68,9 @@ struct Label {
 
 /// What each name says, when read beside the others. It leaves `sequence` and the levels' `place` empty.
 [[nodiscard]] std::vector<Label> read_labels(std::span<const std::string_view> names);
+
+/// Whether one title is the other with a few letters left out, as when a release drops "The", "and" or an umlaut's e.
+[[nodiscard]] bool is_spelt_alike(std::string_view a, std::string_view b);
 
 /// Whether `next` has the very next number, whatever its title.
 [[nodiscard]] bool goes_straight_on(const Label& label, const Label& next);

@@ -9,8 +9,7 @@ namespace pagewarm::naming {
 enum class FolderRole {
   series,    ///< Nothing outside it follows what is in it.
   numbered,  ///< "Gull Post 2", "03 - Low Water": a series, unless its neighbour goes on with it.
-  year,      ///< Divides a magazine, or holds all that came out in that year.
-  division,  ///< A volume, season, disc, part, range of chapters, single chapter or the specials of the series above.
+  division,  ///< A volume, season, year, disc, part, range, single chapter or the specials of the series above.
 };
 
 [[nodiscard]] FolderRole role_of(std::string_view parent, std::string_view folder);
@@ -38,14 +37,14 @@ enum class Succession {
   ends,         ///< Nothing in that one's folder does.
 };
 
-/// Whether chapter `to` is read after chapter `from`. Both are paths below `parent`, and a `Link` leads from the first
-/// name in one to the first name in the other.
+/// Whether chapter `to` is read after chapter `from`. Both are of one medium and below `parent`, and a `Link` leads
+/// from the first name in one to the first name in the other.
 [[nodiscard]] Succession succession(std::string_view parent, std::string_view from, std::string_view to);
 
 /// Whether `folder` holds a stretch of `parent`'s numbers under a name of its own, as in "Gull Post/Early/Gull Post
 /// 012.cbz" and "Gull Post/Marsh Arc/Chapter 12.cbz".
 [[nodiscard]] bool is_named_part(std::string_view parent, std::string_view folder, std::string_view chapter);
-/// Whether `to` has the title of `from` and the very next number.
+/// Whether `to` has the title of `from`, and the very next number or season.
 [[nodiscard]] bool is_very_next(std::string_view from, std::string_view to);
 
 /// How many words, tags and extensions one name has and the other lacks. Of a chapter's copies, the least different

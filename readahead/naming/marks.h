@@ -21,6 +21,7 @@ struct Mark {
   std::size_t number = 0;
   std::size_t last = 0;            ///< The number after a dash; `number` if there is none.
   bool could_be_revision = false;  ///< The "v2" of "c08v2" or "[v2]".
+  bool varies = false;             ///< Another name has another number in its place.
 
   [[nodiscard]] bool is_bare() const { return counts == Meaning::none; }
 };
@@ -28,27 +29,31 @@ struct Mark {
 /// From left to right. It leaves out years and other numbers inside tags, as in "(2021)" and "(of 12)".
 [[nodiscard]] std::vector<Mark> find_marks(const Tokens& tokens);
 
-/// Tells which number without a keyword is the chapter's. In "Night Perch 9 - 01" only the other names can show that
-/// the 9 belongs to the title: they all have it.
-class BareNumbers {
+/// Tells what a number without a keyword is by the numbers that the other names have in the same place, its column. In
+/// "Night Perch 9 - 01" the 9 belongs to the title since they all have it, and the 01 counts since they differ there.
+class Columns {
  public:
-  void observe(const Tokens& tokens, std::span<const Mark> marks);
+  void observe(const Tokens& tokens);
 
-  /// Where in `marks` the title ends: at the chapter's bare number, at the first keyword, or else at `marks.size()`.
-  [[nodiscard]] std::size_t first_after_title(const Tokens& tokens, std::span<const Mark> marks) const;
+  /// One name's marks from where its title ends: at the chapter's bare number, or at the first keyword. A chapter's own
+  /// title that stands before its series or date, as in "Ebb (Tide Clock #2)", is moved to the end of `tokens`.
+  [[nodiscard]] std::vector<Mark> marks_after_title(Tokens& tokens, bool is_recording) const;
 
  private:
-  /// The numbers that follow one same start of a name.
   struct Column {
-    std::set<std::pair<Number, std::string>> numbers;  ///< Each with its letter.
-    std::set<double> outside_brackets;
-    bool counts = false;  ///< One is padded, or two are neighbours.
+    std::set<std::pair<Number, std::string>> numbers;  ///< Each with its letter, or its number after a dash.
+    bool counts = false;                               ///< One is padded, or two are neighbours.
     std::size_t names = 0;
     std::size_t before_numbers = 0, before_keywords = 0;  ///< Of those names.
+    std::size_t with_keyword = 0;                         ///< Other names, as in "6 Book".
+
+    void add(const Token& number, std::string suffix = {});
   };
 
-  /// About the first of `marks`.
-  [[nodiscard]] bool counts_chapters(const Tokens& tokens, std::span<const Mark> marks) const;
+  [[nodiscard]] const Column& column_at(const std::string& key) const;
+  [[nodiscard]] std::vector<Mark> marks_in_company(const Tokens& tokens) const;
+  [[nodiscard]] bool counts_chapters(const Tokens& tokens, std::span<const Mark> marks, std::size_t at) const;
+  bool move_own_title(Tokens& tokens, std::span<const Mark> marks, std::size_t first) const;
 
   std::map<std::string, Column> columns_;
   std::size_t names_ = 0;
@@ -59,9 +64,6 @@ class BareNumbers {
 
 /// About the token after a number: the b of "12b", "12.b" or "12 (b)", the x of "12x1", the TIE of "#20.TIE".
 [[nodiscard]] bool is_part_letter(const Tokens& tokens, std::size_t at);
-
-/// The key of the words outside brackets.
-[[nodiscard]] std::string untagged_key(std::span<const Token> tokens);
 
 /// Whether a keyword after the first of `marks` could be where the name's numbering starts.
 [[nodiscard]] bool keyword_follows(const Tokens& tokens, std::span<const Mark> marks);

@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "base/text.h"
+#include "readahead/naming/vocabulary.h"
 
 namespace pagewarm::naming {
 namespace {
@@ -32,9 +29,8 @@ std::optional<unsigned> han_value(const Token& token) {
   constexpr Glyphs han[] = {{"〇零", 0},  {"一壱壹", 1}, {"二弐貳贰两兩", 2}, {"三参參叁", 3}, {"四肆", 4},
                             {"五伍", 5},  {"六陸陆", 6}, {"七柒", 7},         {"八捌", 8},     {"九玖", 9},
                             {"十拾", 10}, {"廿", 20},    {"百佰", 100},       {"千仟", 1000}};
-  if (token.kind != Token::Kind::sign) return std::nullopt;
   for (const auto& [glyphs, value] : han) {
-    if (glyphs.find(token.text) != std::string_view::npos) return value;
+    if (token.kind == Token::Kind::sign && glyphs.find(token.text) != std::string_view::npos) return value;
   }
   return std::nullopt;
 }
@@ -112,14 +108,10 @@ unsigned roman_value(std::string_view text) {
   return text.empty() ? total : 0;
 }
 
-bool could_be_roman(const Tokens& tokens, std::size_t at) {
-  if (tokens[at].kind != Token::Kind::word || roman_value(tokens[at].text) == 0) return false;
-  if (!stands_apart(tokens, at) || !stands_apart(tokens, at + 1)) return false;
-  if (follows_keyword(tokens, at) || at + 1 == tokens.size()) return true;
-  return tokens[at + 1].gap.size() > 1 && !tokens[at + 1].is_number();
+/// Whatever the keyword, the words after one keep each other company.
+std::string place_of(const Tokens& tokens, std::size_t at) {
+  return follows_keyword(tokens, at) ? "#" : at == 0 ? "" : tokens[at - 1].text;
 }
-
-std::string word_before(const Tokens& tokens, std::size_t at) { return at == 0 ? "" : tokens[at - 1].text; }
 
 void make_number(Token& token, Token::Kind kind, std::uint64_t value) {
   token.kind = kind;
@@ -128,66 +120,25 @@ void make_number(Token& token, Token::Kind kind, std::uint64_t value) {
   if (token.meaning != Meaning::half && token.meaning != Meaning::nth) token.meaning = Meaning::none;
 }
 
-constexpr unsigned months = 12;
-
-/// Zero unless the token could be a day of the month.
-unsigned day_of(const Token& token) {
-  if (token.kind != Token::Kind::digits || token.text.size() > 2) return 0;
-  const unsigned day = parse_number<unsigned>(token.text).value_or(0);
-  return day <= 31 ? day : 0;
+/// Zero unless the token could be a day, a month or a week.
+unsigned small_number(const Token& token) {
+  const bool is_short = token.kind == Token::Kind::digits && token.text.size() <= 2;
+  return is_short ? parse_number<unsigned>(token.text).value_or(0) : 0;
 }
 
-bool is_month_name(const Token& token) { return token.meaning == Meaning::month; }
-
-bool is_lone_month(const Tokens& tokens) { return tokens.size() == 1 && is_month_name(tokens[0]); }
-
-/// Such as "31-12-2022" or "12.31.2022".
-bool starts_with_numeric_date(std::span<const Token> rest) {
-  if (rest.size() < 3 || !rest[2].is_year() || day_of(rest[0]) == 0 || day_of(rest[1]) == 0) return false;
-  return rest[1].gap.size() == 1 && rest[1].gap == rest[2].gap;
-}
-
-/// Where a date's fields are, counted from its first token.
-struct DateFields {
-  std::size_t year = 0, month = 0;
-  std::optional<std::size_t> day;
-};
-
-/// "2022-12-31", and also "2022-12" and a weekly's "2022-51".
-std::optional<DateFields> year_first_date(std::span<const Token> rest) {
-  if (rest.size() < 2 || !rest[0].is_year() || rest[1].kind != Token::Kind::digits) return std::nullopt;
-  if (rest[1].text.size() > 2 || rest[1].gap.size() != 1) return std::nullopt;
-  if (rest.size() > 2 && rest[2].gap == rest[1].gap && day_of(rest[2]) > 0) return DateFields{0, 1, 2};
-  return rest[1].gap == "-" ? std::optional(DateFields{0, 1}) : std::nullopt;
-}
-
-std::optional<DateFields> date_with_month_name(std::span<const Token> rest) {
-  if (rest.size() >= 3 && rest[2].is_year()) {
-    if (is_month_name(rest[0]) && day_of(rest[1]) > 0) return DateFields{2, 0, 1};
-    // In "Title 05 (March 2023)" the 5 is no day.
-    if (day_of(rest[0]) > 0 && is_month_name(rest[1]) && rest[1].gap.size() <= 1) return DateFields{2, 1, 0};
-  }
-  if (rest.size() < 2) return std::nullopt;
-  if (is_month_name(rest[0]) && rest[1].is_year() && !rest[1].opens_bracket) return DateFields{1, 0};
-  if (!rest[0].is_year() || !is_month_name(rest[1])) return std::nullopt;
-  return rest.size() > 2 && rest[2].gap.size() == 1 && day_of(rest[2]) > 0 ? DateFields{0, 1, 2} : DateFields{0, 1};
-}
-
-void join_date(Tokens& tokens, std::size_t first, const DateFields& fields) {
-  const std::span rest = std::span(tokens).subspan(first);
-  const Token& month = rest[fields.month];
-  Token& date = rest.front();
-  date.fraction = fmt::format("{:0>2}{:0>2}", is_month_name(month) ? std::to_string(month.value) : month.text,
-                              fields.day ? rest[*fields.day].text : "");
-  date.text = rest[fields.year].text;
-  date.kind = Token::Kind::digits;
-  date.meaning = Meaning::none;
-  date.is_date = true;
-  tokens.erase(tokens.begin() + first + 1, tokens.begin() + first + (fields.day ? 3 : 2));
+/// Of two months, as a double issue has, the year is the second's.
+void join_date(Tokens& tokens, std::size_t first, std::string_view form) {
+  std::map<char, std::string> fields;
+  for (std::size_t at = 0; at < form.size(); ++at) fields[form[at]] = tokens[first + at].text;
+  if (fields.contains('M')) fields['m'] = std::to_string(month_like(fields['M']));
+  make_number(tokens[first], Token::Kind::digits, *parse_number<unsigned>(fields['Y']));
+  tokens[first].fraction = fmt::format("{:0>2}{:0>2}", fields['m'], fields['d']);
+  tokens[first].is_date = true;
+  tokens.erase(tokens.begin() + first + 1, tokens.begin() + first + form.size());
 }
 
 bool digits_follow(const Tokens& tokens, std::size_t at) {
-  if (at + 1 == tokens.size() || !tokens[at].is_number() || tokens[at].is_date) return false;
+  if (at + 1 == tokens.size() || !tokens[at].is_number() || tokens[at].is_year()) return false;
   return tokens[at + 1].kind == Token::Kind::digits;
 }
 
@@ -213,10 +164,7 @@ bool shows_counting(const std::set<std::string>& parts) {
   });
 }
 
-bool only_quarters(const std::set<std::string>& parts) {
-  return std::ranges::all_of(parts,
-                             [](const std::string& part) { return part == "25" || part == "5" || part == "75"; });
-}
+bool is_quarter(std::string_view part) { return part == "25" || part == "5" || part == "75"; }
 
 }  // namespace
 
@@ -229,87 +177,128 @@ void read_spelled_numbers(Tokens& tokens) {
   }
 }
 
-void RomanNumerals::observe(const Tokens& tokens) {
+bool could_be_numeral(const Tokens& tokens, std::size_t at) {
+  const Token& token = tokens[at];
+  if (roman_value(token.text) == 0 && (token.meaning != Meaning::numeral || at == 0)) return false;
+  if (!stands_apart(tokens, at) || !stands_apart(tokens, at + 1)) return false;
+  if (follows_keyword(tokens, at) || at + 1 == tokens.size()) return true;
+  return tokens[at + 1].gap.size() > 1 && !tokens[at + 1].is_number();
+}
+
+void Numerals::observe(const Tokens& tokens) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (!could_be_roman(tokens, at)) continue;
-    if (!follows_keyword(tokens, at)) {
-      after_word_[word_before(tokens, at)].insert(tokens[at].text);
-    } else if (tokens[at].text.size() > 1) {
-      long_after_keywords_.insert(tokens[at].text);
-    }
+    if (could_be_numeral(tokens, at)) by_place_[place_of(tokens, at)].insert(tokens[at].text);
   }
+  if (!tokens.empty()) last_words_.insert(tokens.back().text);
 }
 
-bool RomanNumerals::is_numeral(const Tokens& tokens, std::size_t at) const {
-  if (!could_be_roman(tokens, at)) return false;
-  if (follows_keyword(tokens, at)) {
-    return tokens[at].text.find_first_not_of("ivx") == std::string::npos || long_after_keywords_.size() >= 2;
-  }
-  const auto found = after_word_.find(word_before(tokens, at));
-  if (found == after_word_.end() || found->second.size() < (at == 0 ? 3 : 2)) return false;
-  return std::ranges::any_of(found->second, [](const std::string& text) {
-    return text.size() > 1 && text.find_first_not_of("ivx") == std::string::npos;
-  });
+bool Numerals::is_numeral(const Tokens& tokens, std::size_t at) const {
+  const auto is_small = [](const std::string& text) { return text.find_first_not_of("ivx") == std::string::npos; };
+  const auto is_long = [](const std::string& text) { return text.size() > 1; };
+  const auto found = could_be_numeral(tokens, at) ? by_place_.find(place_of(tokens, at)) : by_place_.end();
+  if (found == by_place_.end()) return false;
+  if (follows_keyword(tokens, at))
+    return is_small(tokens[at].text) || std::ranges::count_if(found->second, is_long) >= 2;
+  if (found->second.size() < (at == 0 ? 3 : 2)) return false;
+  return tokens[at].meaning == Meaning::numeral ||
+         std::ranges::any_of(found->second, [&](const std::string& text) { return is_long(text) && is_small(text); });
 }
 
-void RomanNumerals::apply(Tokens& tokens) const {
+bool Numerals::ends_in_counting_letter(const Tokens& tokens, std::size_t at, bool is_video) const {
+  const std::string& word = tokens[at].text;
+  const auto has = [&](int letter) { return last_words_.contains(word.substr(0, word.size() - 1) + char(letter)); };
+  const bool is_last = at + 1 == tokens.size();
+  if (at == 0 || word.back() < 'a' || word.back() > 'h') return false;
+  if (word.size() == 1 && follows_keyword(tokens, at))
+    return is_last || (stands_apart(tokens, at + 1) && !tokens[at + 1].continues_phrase());
+  const bool after_count = tokens[at - 1].is_number() && !tokens[at - 1].is_year();
+  return is_video && is_last && !after_count && (has(word.back() - 1) || has(word.back() + 1));
+}
+
+void Numerals::apply(Tokens& tokens, bool is_video) const {
   // Backwards, so that each is judged by the word before it as that was observed.
   for (std::size_t at = tokens.size(); at-- > 0;) {
-    if (is_numeral(tokens, at)) make_number(tokens[at], Token::Kind::roman, roman_value(tokens[at].text));
+    Token& token = tokens[at];
+    if (is_numeral(tokens, at)) {
+      make_number(token, Token::Kind::roman, token.value + roman_value(token.text));
+    } else if (ends_in_counting_letter(tokens, at, is_video)) {
+      make_number(token, Token::Kind::spelled, token.text.back() - 'a' + 1);
+    }
   }
 }
 
 void Dates::observe(const Tokens& tokens) {
-  if (is_lone_month(tokens)) lone_months_.insert(tokens[0].value);
-  for (std::span rest(tokens); !rest.empty(); rest = rest.subspan(1)) {
-    if (!starts_with_numeric_date(rest)) continue;
-    day_first_seen_ |= day_of(rest[0]) > months;
-    month_first_seen_ |= day_of(rest[1]) > months;
+  constexpr unsigned last_month = 12;
+  const bool may_have_date = tokens.size() == 1 || std::ranges::any_of(tokens, &Token::is_year);
+  ++(may_have_date ? names_ : other_names_);
+  for (std::span rest(tokens); may_have_date && !rest.empty(); rest = rest.subspan(1)) {
+    if (month_like(rest[0].text) > 0) {
+      ++months_;
+      ++names_by_month_[rest[0].text];
+    }
+    month_first_seen_ |= has_form(rest, "mdY") && small_number(rest[1]) > last_month;
   }
 }
 
+/// A word that every name has is a title.
+bool Dates::is_month_here(const Token& word) const {
+  const auto found = names_by_month_.find(word.text);
+  return found != names_by_month_.end() && found->second < names_ && names_by_month_.size() > 1 && months_ * 2 > names_;
+}
+
+/// In a form, Y is a year, M a month's name, m a month's or a week's number, d a day and w a short word, such as "de".
+bool Dates::has_form(std::span<const Token> tokens, std::string_view form) const {
+  const auto fits = [&](char field, const Token& token) {
+    if (field == 'M') return token.meaning == Meaning::month || is_month_here(token);
+    if (field == 'w') return !token.is_number() && token.text.size() == 2;
+    return field == 'Y' ? token.is_year() : small_number(token) > 0 && (field == 'm' || small_number(token) <= 31);
+  };
+  if (tokens.size() < form.size() || !std::ranges::equal(form, tokens.first(form.size()), fits)) return false;
+  const std::string& gap = tokens[1].gap;
+  if (form.find('m') < form.size()) return gap.size() == 1 && gap == (form == "Ym" ? "-" : tokens[2].gap);
+  // The 5 is no day in "Title 05 (March 2023)", nor in a lone "05 May 1968". "Black March (2023)" has no month.
+  if (form[0] == 'd') return (gap.size() <= 1 || gap == ". ") && !tokens[2].opens_bracket && names_ > other_names_;
+  return form.ends_with('d') ? tokens[2].gap.size() == 1
+                             : !tokens[form.size() - 1].opens_bracket || is_month_here(tokens[0]);
+}
+
 void Dates::apply(Tokens& tokens) const {
-  if (is_lone_month(tokens) && lone_months_.size() > 1) make_number(tokens[0], Token::Kind::spelled, tokens[0].value);
+  static const std::vector<std::string_view> forms = split("dmY mdY Ymd Ym MdY dMY MMY MwY MY YMd YM", ' ');
+  if (tokens.size() == 1 && is_month_here(tokens[0]))
+    make_number(tokens[0], Token::Kind::spelled, month_like(tokens[0].text));
+  if (std::ranges::none_of(tokens, &Token::is_year)) return;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (at > 0 && tokens[at - 1].is_keyword()) continue;  // "Title.c10.5.2022" holds no date.
-    const std::span rest = std::span(tokens).subspan(at);
-    std::optional<DateFields> fields = year_first_date(rest);
-    if (!fields) fields = date_with_month_name(rest);
-    if (starts_with_numeric_date(rest)) {
-      fields = month_first_seen_ && !day_first_seen_ ? DateFields{2, 0, 1} : DateFields{2, 1, 0};
-    }
-    if (fields) join_date(tokens, at, *fields);
+    // "Title.c10.5.2022" holds no date, but "9. Bölüm 10.5.2022" does.
+    const bool after_count = at > 1 && tokens[at - 2].is_number() && !tokens[at].gap.empty();
+    if (at > 0 && tokens[at - 1].is_keyword() && tokens[at].is_number() && !after_count) continue;
+    const auto fits = [&](std::string_view form) { return has_form(std::span(tokens).subspan(at), form); };
+    const auto form = std::find_if(forms.begin() + (month_first_seen_ ? 1 : 0), forms.end(), fits);
+    if (form != forms.end()) join_date(tokens, at, *form);
   }
 }
 
 void Fractions::observe(const Tokens& tokens) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (!has_fraction(tokens, at)) continue;
-    Parts& parts = by_whole_[std::string(tokens[at].whole())];
-    parts.seen.insert(tokens[++at].text);
-    parts.counted |= has_fraction(tokens, at);  // A number has only one point.
+    parts_by_whole_[std::string(tokens[at].whole())].insert(tokens[at + 1].text);
+    counted_ |= has_fraction(tokens, ++at);  // A number has only one point.
   }
 }
 
 void Fractions::conclude() {
-  bool any_counted = false;
-  for (auto& [whole, parts] : by_whole_) any_counted |= parts.counted |= shows_counting(parts.seen);
-  for (auto& [whole, parts] : by_whole_) parts.counted |= any_counted && !only_quarters(parts.seen);
+  for (const auto& [whole, parts] : parts_by_whole_) counted_ |= shows_counting(parts);
 }
 
 void Fractions::apply(Tokens& tokens) const {
-  std::size_t kept = 0;
-  for (std::size_t at = 0; at < tokens.size(); ++at, ++kept) {
-    const bool thousands = has_thousands(tokens, at), fraction = has_fraction(tokens, at);
-    if (kept != at) tokens[kept] = std::move(tokens[at]);
-    Token& number = tokens[kept];
-    if (thousands) number.text += tokens[++at].text;
-    if (!fraction) continue;
-    number.fraction = tokens[++at].text;
-    const auto found = by_whole_.find(number.whole());
-    number.fraction_counts = found != by_whole_.end() && found->second.counted;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const bool thousands = has_thousands(tokens, at);
+    if (!thousands && !has_fraction(tokens, at)) continue;
+    Token& number = tokens[at];
+    (thousands ? number.text : number.fraction) += tokens[at + 1].text;
+    const auto found = thousands || !counted_ ? parts_by_whole_.end() : parts_by_whole_.find(number.whole());
+    number.fraction_counts = found != parts_by_whole_.end() && !std::ranges::all_of(found->second, is_quarter);
+    tokens.erase(tokens.begin() + at + 1);
   }
-  tokens.resize(kept);
 }
 
 }  // namespace pagewarm::naming

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,30 +15,39 @@ namespace pagewarm::naming {
 /// Makes numbers of "第十二話", "Chapter Twenty-One" and "後編", and leaves such words alone inside a title.
 void read_spelled_numbers(Tokens& tokens);
 
-/// Tells Roman numerals from letters and words by the company that they keep: "Part C" is 100 beside "Part XCIX", and
-/// not beside "Part B".
-class RomanNumerals {
+/// Tells numerals from letters and words by the company that they keep: "Part C" is 100 beside "Part XCIX" and 3 beside
+/// "Part B", and "Series Two" has a number only beside "Series One".
+class Numerals {
  public:
   void observe(const Tokens& tokens);
-  void apply(Tokens& tokens) const;
+  /// A video's last letter counts too, where the folder has both "cda" and "cdb".
+  void apply(Tokens& tokens, bool is_video) const;
 
  private:
   [[nodiscard]] bool is_numeral(const Tokens& tokens, std::size_t at) const;
+  [[nodiscard]] bool ends_in_counting_letter(const Tokens& tokens, std::size_t at, bool is_video) const;
 
-  std::set<std::string> long_after_keywords_;
-  std::map<std::string, std::set<std::string>> after_word_;
+  std::map<std::string, std::set<std::string>> by_place_;
+  std::set<std::string> last_words_;
 };
 
-/// Makes one number of a date. "02-01-2023" is in January unless another name shows that months come first, and "March"
-/// is a title unless another name is only a month too.
+/// Whether the right company would make a number of the word.
+[[nodiscard]] bool could_be_numeral(const Tokens& tokens, std::size_t at);
+
+/// Makes one number of a date. "02-01-2023" is in January unless another name shows that months come first, and "Mars"
+/// or "Spring" is a title unless most names have such a word.
 class Dates {
  public:
   void observe(const Tokens& tokens);
   void apply(Tokens& tokens) const;
 
  private:
-  bool day_first_seen_ = false, month_first_seen_ = false;
-  std::set<unsigned> lone_months_;
+  [[nodiscard]] bool is_month_here(const Token& word) const;
+  [[nodiscard]] bool has_form(std::span<const Token> tokens, std::string_view form) const;
+
+  bool month_first_seen_ = false;
+  std::map<std::string, std::size_t> names_by_month_;
+  std::size_t months_ = 0, names_ = 0, other_names_ = 0;  ///< The others have several words and no year.
 };
 
 /// Joins "10.5" and "10,5" into one number, and tells true fractions, where .25 is less than .5, from counted parts,
@@ -50,12 +60,8 @@ class Fractions {
   void apply(Tokens& tokens) const;
 
  private:
-  struct Parts {
-    std::set<std::string> seen;
-    bool counted = false;
-  };
-
-  std::map<std::string, Parts, std::less<>> by_whole_;
+  std::map<std::string, std::set<std::string>, std::less<>> parts_by_whole_;
+  bool counted_ = false;
 };
 
 }  // namespace pagewarm::naming

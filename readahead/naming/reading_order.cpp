@@ -1,12 +1,11 @@
 #include "readahead/naming/reading_order.h"
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <map>
+#include <numeric>
 #include <set>
 #include <string>
-#include <utility>
 
 #include "base/text.h"
 #include "readahead/naming/chapter_order.h"
@@ -122,84 +121,48 @@ std::vector<std::string> page_keys(std::span<const std::string_view> names) {
   return keys;
 }
 
-/// Pages, by what is left of their paths and their positions in the caller's list.
-struct Pages {
-  std::vector<std::string_view> names;
-  std::vector<std::size_t> positions;
-
-  void add(std::string_view name, std::size_t position) {
-    names.push_back(name);
-    positions.push_back(position);
+/// Orders paths that share their first `start` bytes by their next segment: subfolders as chapters are, and each one's
+/// pages together. It frees `positions`, so that a deep archive does not hold a copy for every level.
+void append_in_order(std::span<const std::string_view> paths, std::vector<std::size_t> positions, std::size_t start,
+                     std::size_t levels_left, std::vector<std::size_t>& ordered) {
+  if (positions.size() == 1) return ordered.push_back(positions.front());
+  std::map<std::string_view, std::vector<std::size_t>> folders;
+  std::vector<std::size_t> loose;
+  std::vector<std::string_view> loose_names, folder_names;
+  for (const std::size_t position : std::exchange(positions, {})) {
+    const std::string_view rest = paths[position].substr(start);
+    const bool is_loose = levels_left == 0 || rest.find('/') == std::string_view::npos;
+    (is_loose ? loose : folders[rest.substr(0, rest.find('/'))]).push_back(position);
+    if (is_loose) loose_names.push_back(rest);
   }
-};
-
-/// What one folder of an archive holds.
-struct Contents {
-  Pages loose;
-  std::map<std::string_view, Pages> folders;
-};
-
-/// Takes `pages`, so that a deep archive does not hold a copy of them for every level.
-Contents split_first_segment(Pages&& pages, bool too_deep) {
-  const Pages taken = std::move(pages);
-  Contents contents;
-  for (std::size_t at = 0; at < taken.names.size(); ++at) {
-    const std::string_view path = taken.names[at];
-    const std::size_t slash = too_deep ? std::string_view::npos : path.find('/');
-    if (slash == std::string_view::npos) {
-      contents.loose.add(path, taken.positions[at]);
-    } else {
-      contents.folders[path.substr(0, slash)].add(path.substr(slash + 1), taken.positions[at]);
-    }
-  }
-  return contents;
-}
-
-void append_in_order(Pages&& pages, std::size_t depth, std::vector<std::size_t>& ordered) {
-  if (pages.positions.size() == 1) return ordered.push_back(pages.positions.front());
-  constexpr std::size_t deepest = 64;
-  auto [loose, folders] = split_first_segment(std::move(pages), depth == deepest);
-  if (loose.names.empty() && folders.size() == 1)
-    return append_in_order(std::move(folders.begin()->second), depth + 1, ordered);
-
-  std::vector<std::string_view> folder_names;
   folder_names.reserve(folders.size());
   for (const auto& [name, inside] : folders) folder_names.push_back(name);
   // Loose pages go between the folders, where their names fall.
-  const std::vector<std::string> keys = page_keys(loose.names);
+  const std::vector<std::string> keys = page_keys(loose_names);
   const std::vector<std::string> folder_keys = page_keys(keys.empty() ? std::span<std::string_view>() : folder_names);
-  const std::vector<std::size_t> loose_order = sorted_positions(keys, loose.names);
+  const std::vector<std::size_t> loose_order = sorted_positions(loose_names, [&](std::size_t at) { return keys[at]; });
   auto next = loose_order.begin();
   for (const std::size_t folder : order_chapters(folder_names).positions) {
-    while (next != loose_order.end() && keys[*next] <= folder_keys[folder]) ordered.push_back(loose.positions[*next++]);
-    append_in_order(std::move(folders.at(folder_names[folder])), depth + 1, ordered);
+    while (next != loose_order.end() && keys[*next] <= folder_keys[folder]) ordered.push_back(loose[*next++]);
+    const std::string_view name = folder_names[folder];
+    append_in_order(paths, std::move(folders.at(name)), start + name.size() + 1, levels_left - 1, ordered);
   }
-  while (next != loose_order.end()) ordered.push_back(loose.positions[*next++]);
-}
-
-/// Paths are ordered a segment at a time: subfolders as chapters are, and each one's pages together.
-std::vector<std::size_t> order_pages(std::span<const std::string_view> paths) {
-  Pages pages;
-  for (std::size_t position = 0; position < paths.size(); ++position) pages.add(paths[position], position);
-  std::vector<std::size_t> ordered;
-  ordered.reserve(paths.size());
-  append_in_order(std::move(pages), 0, ordered);
-  return ordered;
-}
-
-std::vector<std::size_t> order_titles(std::span<const std::string_view> names) {
-  const Tokenizer tokenizer(names);
-  std::vector<std::string> keys;
-  keys.reserve(names.size());
-  for (const std::string_view name : names) keys.push_back(natural_key(tokenizer.read(name)));
-  return sorted_positions(keys, names);
+  while (next != loose_order.end()) ordered.push_back(loose[*next++]);
 }
 
 }  // namespace
 
 std::vector<std::size_t> reading_order(std::span<const std::string_view> names, Names kind) {
-  if (kind == Names::titles) return order_titles(names);
-  return kind == Names::pages ? order_pages(names) : order_chapters(names).positions;
+  constexpr std::size_t max_levels = 64;
+  if (kind == Names::chapters) return order_chapters(names).positions;
+  if (kind == Names::titles) {
+    const Tokenizer tokenizer(names);
+    return sorted_positions(names, [&](std::size_t at) { return natural_key(tokenizer.read(names[at])); });
+  }
+  std::vector<std::size_t> positions(names.size()), ordered;
+  std::iota(positions.begin(), positions.end(), std::size_t{0});
+  append_in_order(names, std::move(positions), 0, max_levels, ordered);
+  return ordered;
 }
 
 }  // namespace pagewarm::naming

@@ -1,7 +1,6 @@
 #include "readahead/naming/sort_key.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 #include "base/text.h"
@@ -20,11 +19,8 @@ void append_digits(std::string& key, std::string_view digits) {
 
 void append_number(std::string& key, const Token& token) {
   append_digits(key, token.text);
-  if (token.fraction_counts) {
-    append_digits(key, token.fraction);
-  } else {
-    key.append(token.fraction, 0, token.fraction.find_last_not_of('0') + 1);
-  }
+  if (token.fraction_counts) return append_digits(key, token.fraction);
+  key.append(token.fraction, 0, token.fraction.find_last_not_of('0') + 1);
 }
 
 }  // namespace
@@ -56,20 +52,25 @@ void append_token(std::string& key, Rank rank, const Token& token) {
   key += static_cast<char>(Rank::end);
 }
 
-std::string natural_key(std::span<const Token> tokens) {
+std::string natural_key(std::span<const Token> tokens, bool with_tags) {
   std::string key;
-  for (std::size_t at = 0; at < tokens.size(); ++at) append_token(key, rank_of(tokens, at), tokens[at]);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (with_tags || !tokens[at].bracketed) append_token(key, rank_of(tokens, at), tokens[at]);
+  }
   return key;
 }
 
-void append_field(std::string& key, std::string_view field) {
-  key += field;
-  key += '\0';
+std::string joined_key(std::initializer_list<std::string_view> fields) {
+  std::string key;
+  for (const std::string_view field : fields) key.append(field).push_back('\0');
+  return key;
 }
 
-std::vector<std::size_t> sorted_positions(std::span<const std::string> keys, std::span<const std::string_view> names) {
-  std::vector<std::size_t> positions(keys.size());
-  std::iota(positions.begin(), positions.end(), std::size_t{0});
+std::vector<std::size_t> sorted_positions(std::span<const std::string_view> names,
+                                          const std::function<std::string(std::size_t)>& key_at) {
+  std::vector<std::size_t> positions(names.size());
+  std::vector<std::string> keys(names.size());
+  for (std::size_t at = 0; at < names.size(); ++at) std::tie(positions[at], keys[at]) = std::pair(at, key_at(at));
   std::ranges::sort(positions, [&](std::size_t a, std::size_t b) {
     return std::tie(keys[a], names[a], a) < std::tie(keys[b], names[b], b);
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,14 +42,14 @@ enum class Rank : char {
 [[nodiscard]] Rank rank_of(std::span<const Token> tokens, std::size_t at);
 void append_token(std::string& key, Rank rank, const Token& token);
 
-/// Word by word and number by number, ignoring punctuation.
-[[nodiscard]] std::string natural_key(std::span<const Token> tokens);
+/// Word by word and number by number, ignoring punctuation. Tags are the words in brackets.
+[[nodiscard]] std::string natural_key(std::span<const Token> tokens, bool with_tags = true);
 
-/// Appends one field of a key. A field that is the start of another sorts before it, whatever follows.
-void append_field(std::string& key, std::string_view field);
+/// One key of several fields. A field that is the start of another sorts before it, whatever follows.
+[[nodiscard]] std::string joined_key(std::initializer_list<std::string_view> fields);
 
-/// The positions of `keys` in order. Ties go by the names' bytes.
-[[nodiscard]] std::vector<std::size_t> sorted_positions(std::span<const std::string> keys,
-                                                        std::span<const std::string_view> names);
+/// The positions in `names`, in the order of their keys. Ties go by the names' bytes.
+[[nodiscard]] std::vector<std::size_t> sorted_positions(std::span<const std::string_view> names,
+                                                        const std::function<std::string(std::size_t)>& key_at);
 
 }  // namespace pagewarm::naming

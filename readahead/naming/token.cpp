@@ -2,11 +2,9 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
-#include <cstddef>
-#include <cstdint>
-#include <vector>
+#include <optional>
+#include <utility>
 
 #include "base/text.h"
 
@@ -22,18 +20,13 @@ utf8proc_ssize_t decode(std::string_view text, CodePoint& code) {
 
 bool is_decimal_digit(CodePoint code) { return utf8proc_category(code) == UTF8PROC_CATEGORY_ND; }
 
-/// Unicode keeps each script's digits in a row, from zero to nine.
-CodePoint ascii_digit(CodePoint digit) {
-  CodePoint first = digit;
-  while (is_decimal_digit(first - 1)) --first;
-  return '0' + (digit - first) % 10;
-}
-
-bool is_accent(CodePoint code) { return code >= 0x300 && code <= 0x36f; }
-
-/// Letters with a stroke, and the dotless i, do not decompose, yet people leave the difference out as with accents.
-CodePoint plain_letter(CodePoint code) {
-  constexpr std::u32string_view marked = U"łđøı", plain = U"ldoi";
+CodePoint plainest(CodePoint code) {
+  // Unicode keeps each script's digits in a row, from zero to nine.
+  CodePoint zero = code;
+  while (is_decimal_digit(code) && is_decimal_digit(zero - 1)) --zero;
+  if (is_decimal_digit(code)) return '0' + (code - zero) % 10;
+  // Letters with a stroke, and the dotless i, do not decompose, yet people leave the difference out as with accents.
+  constexpr std::u32string_view marked = U"łđøı\u066b", plain = U"ldoi.";  // The last is Arabic's decimal point.
   const std::size_t at = marked.find(static_cast<char32_t>(code));
   return at == std::u32string_view::npos ? code : static_cast<CodePoint>(plain[at]);
 }
@@ -45,16 +38,13 @@ void append_folded(std::vector<CodePoint>& out, CodePoint code) {
     out.push_back('.');
     return out.push_back('5');
   }
-  constexpr CodePoint arabic_decimal_point = 0x66b;
-  if (code == arabic_decimal_point) return out.push_back('.');
-
   constexpr auto options =
       static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
   std::array<CodePoint, 32> parts{};  // The longest decomposition has 18.
   const auto count = utf8proc_decompose_char(code, parts.data(), std::ssize(parts), options, nullptr);
   for (utf8proc_ssize_t at = 0; at < std::min(count, std::ssize(parts)); ++at) {
-    if (is_accent(parts[at])) continue;
-    out.push_back(is_decimal_digit(parts[at]) ? ascii_digit(parts[at]) : plain_letter(parts[at]));
+    const bool is_accent = parts[at] >= 0x300 && parts[at] <= 0x36f;
+    if (!is_accent) out.push_back(plainest(parts[at]));
   }
 }
 
@@ -67,42 +57,28 @@ void flush_composed(std::vector<CodePoint>& codes, std::string& out) {
   codes.clear();
 }
 
-Character::Kind ascii_kind(char byte) {
-  if (byte >= '0' && byte <= '9') return Character::Kind::digit;
-  if (byte >= 'a' && byte <= 'z') return Character::Kind::letter;
-  if (byte == '(' || byte == '[' || byte == '{') return Character::Kind::opening_bracket;
-  if (byte == ')' || byte == ']' || byte == '}') return Character::Kind::closing_bracket;
-  return Character::Kind::gap;
-}
-
-Character::Kind wide_kind(CodePoint code) {
-  const utf8proc_category_t category = utf8proc_category(code);
-  // Corner quotes hold titles, where the other brackets hold tags.
-  if (code >= CodePoint{U'「'} && code <= CodePoint{U'』'}) return Character::Kind::gap;
-  if (category == UTF8PROC_CATEGORY_PS) return Character::Kind::opening_bracket;
-  if (category == UTF8PROC_CATEGORY_PE) return Character::Kind::closing_bracket;
-  if (category > UTF8PROC_CATEGORY_NO) return Character::Kind::gap;
-  const bool thai_or_lao = code >= 0xe00 && code <= 0xeff;
-  constexpr CodePoint first_east_asian = 0x2e80;
-  return thai_or_lao || code >= first_east_asian ? Character::Kind::sign : Character::Kind::letter;
-}
-
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
-/// The bytes of the token that `text` starts with.
-std::size_t token_length(std::string_view text, Character first) {
-  std::size_t length = first.bytes;
-  while (first.kind != Character::Kind::sign && length < text.size()) {
-    const Character next = first_character(text.substr(length));
-    if (next.kind != first.kind) break;
-    length += next.bytes;
-  }
-  return length;
-}
+struct Character {
+  std::optional<Token::Kind> kind;  ///< Nothing for a space, punctuation or a symbol.
+  std::size_t bytes = 1;
+  int nesting = 0;  ///< 1 for an opening bracket, and -1 for a closing one.
+};
 
-Token::Kind token_kind(Character::Kind kind) {
-  if (kind == Character::Kind::digit) return Token::Kind::digits;
-  return kind == Character::Kind::sign ? Token::Kind::sign : Token::Kind::word;
+Character first_character(std::string_view text) {
+  CodePoint code = 0;
+  const utf8proc_ssize_t decoded = decode(text, code);
+  if (decoded <= 0) return {Token::Kind::word};  // A stray byte is most likely a letter in an older encoding.
+  const auto bytes = static_cast<std::size_t>(decoded);
+  const utf8proc_category_t category = utf8proc_category(code);
+  // Corner quotes hold titles, where the other brackets hold tags.
+  if (code >= CodePoint{U'「'} && code <= CodePoint{U'』'}) return {.bytes = bytes};
+  if (category == UTF8PROC_CATEGORY_PS) return {.bytes = bytes, .nesting = 1};
+  if (category > UTF8PROC_CATEGORY_NO) return {.bytes = bytes, .nesting = category == UTF8PROC_CATEGORY_PE ? -1 : 0};
+  if (category == UTF8PROC_CATEGORY_ND) return {Token::Kind::digits, bytes};
+  const bool thai_or_lao = code >= 0xe00 && code <= 0xeff;
+  constexpr CodePoint first_east_asian = 0x2e80;
+  return {thai_or_lao || code >= first_east_asian ? Token::Kind::sign : Token::Kind::word, bytes};
 }
 
 }  // namespace
@@ -126,38 +102,24 @@ std::string folded(std::string_view name) {
   return out;
 }
 
-Character first_character(std::string_view text) {
-  if (is_ascii(text.front())) return {ascii_kind(text.front()), 1};
-  CodePoint code = 0;
-  const utf8proc_ssize_t bytes = decode(text, code);
-  // A stray byte is most likely a letter in an older encoding.
-  if (bytes <= 0) return {Character::Kind::letter, 1};
-  return {wide_kind(code), static_cast<std::size_t>(bytes)};
-}
-
 Tokens split_tokens(std::string_view text) {
   constexpr std::size_t usual_count = 16;
   Tokens tokens;
   tokens.reserve(std::min(text.size(), usual_count));
-  std::size_t depth = 0, gap_start = 0;
+  std::string gap;
+  int depth = 0;
   bool opened = false;
-  for (std::size_t at = 0; at < text.size();) {
-    const Character character = first_character(text.substr(at));
-    if (character.kind >= Character::Kind::gap) {
-      opened |= character.kind == Character::Kind::opening_bracket;
-      if (character.kind == Character::Kind::opening_bracket) ++depth;
-      if (character.kind == Character::Kind::closing_bracket && depth > 0) --depth;
-      at += character.bytes;
-      continue;
+  while (!text.empty()) {
+    const auto [kind, bytes, nesting] = first_character(text);
+    const bool goes_on = gap.empty() && !tokens.empty() && kind == tokens.back().kind && kind != Token::Kind::sign;
+    if (kind && !goes_on) {
+      tokens.push_back(
+          {.gap = std::exchange(gap, {}), .kind = *kind, .bracketed = depth > 0, .opens_bracket = opened && depth > 0});
     }
-    const std::size_t length = token_length(text.substr(at), character);
-    tokens.push_back({.text = std::string(text.substr(at, length)),
-                      .gap = std::string(text.substr(gap_start, at - gap_start)),
-                      .kind = token_kind(character.kind),
-                      .bracketed = depth > 0,
-                      .opens_bracket = opened && depth > 0});
-    gap_start = at += length;
-    opened = false;
+    (kind ? tokens.back().text : gap) += text.substr(0, bytes);
+    opened = !kind && (opened || nesting > 0);
+    depth = std::max(depth + nesting, 0);
+    text.remove_prefix(bytes);
   }
   return tokens;
 }

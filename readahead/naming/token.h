@@ -13,23 +13,6 @@ namespace pagewarm::naming {
 /// script's digits as ASCII. Bytes that are not UTF-8 stay as they are.
 [[nodiscard]] std::string folded(std::string_view name);
 
-struct Character {
-  enum class Kind {
-    digit,
-    letter,
-    sign,  ///< A letter of a script that runs its words together, such as Han, kana, Hangul or Thai.
-    gap,   ///< A space, punctuation or a symbol.
-    opening_bracket,
-    closing_bracket,
-  };
-
-  Kind kind = Kind::gap;
-  std::size_t bytes = 1;
-};
-
-/// The first character of folded, non-empty `text`.
-[[nodiscard]] Character first_character(std::string_view text);
-
 /// What a word says about a name's place.
 enum class Meaning : std::uint8_t {
   none,
@@ -69,6 +52,7 @@ enum class Position : std::uint8_t {
 
 /// A word or a number in a folded name.
 struct Token {
+  /// A sign is a letter of a script that runs its words together, such as Han, kana, Hangul or Thai.
   enum class Kind : std::uint8_t { word, sign, digits, roman, spelled };
 
   std::string text;      ///< For a number, the digits before any point, with their padding.
@@ -87,7 +71,11 @@ struct Token {
   [[nodiscard]] bool is_keyword() const { return meaning >= Meaning::season && meaning <= Meaning::chapter; }
   [[nodiscard]] bool is_place() const { return meaning >= Meaning::cover; }
   [[nodiscard]] bool is_year() const {
-    return kind == Kind::digits && text.size() == 4 && (text.starts_with("19") || text.starts_with("20"));
+    return kind == Kind::digits && text.size() == 4 && text >= "1900" && text <= "2099" && !gap.ends_with('#');
+  }
+  /// With its day, whether its fields are apart or run together.
+  [[nodiscard]] bool is_full_date() const {
+    return is_date ? !fraction.ends_with("00") : kind == Kind::digits && text.size() == 8 && text.starts_with("20");
   }
   [[nodiscard]] bool is_padded() const { return text.starts_with('0'); }
   [[nodiscard]] bool follows_dash() const { return gap.size() > 1 && gap.find('-') != std::string::npos; }

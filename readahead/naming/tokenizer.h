@@ -18,10 +18,10 @@ class Tokenizer {
   [[nodiscard]] Tokens read(std::string_view name) const;
 
  private:
-  RomanNumerals roman_;
+  Numerals numerals_;
   Dates dates_;
   Fractions fractions_;
-  bool hashed_ = false;
+  bool has_cross_form_ = false;
 };
 
 }  // namespace pagewarm::naming

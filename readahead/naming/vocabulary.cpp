@@ -1,5 +1,6 @@
 #include "readahead/naming/vocabulary.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <unordered_map>
@@ -13,7 +14,7 @@ namespace {
 struct Sense {
   Meaning meaning = Meaning::none;
   Position position = Position::word;
-  std::uint8_t value = 0;
+  std::uint8_t value = 0, step = 0;  ///< Each word of a row is worth one step more than the one before.
 };
 
 struct Synonyms {
@@ -65,26 +66,17 @@ constexpr Synonyms synonyms[] = {
      "外傳,おまけ,あとがき,后记,외전,번외,특별편,후기,ตอนพิเศษ"},
     {{Meaning::omnibus}, "omnibus,compendium,intégrale,gesamtausgabe,омнибус,合本,合集,総集編,합본"},
     {{Meaning::credits}, "credits,credit,créditos,back cover,backcover,recruitment,裏表紙,奥付,封底"},
-};
-
-/// Words whose values go up in even steps.
-struct Row {
-  Meaning meaning;
-  std::uint8_t first, step;
-  std::string_view words;
-};
-
-constexpr Row rows[] = {
-    {Meaning::numeral, 0, 1,
+    {{Meaning::numeral, {}, 0, 1},
      "zero,one,two,three,four,five,six,seven,eight,nine,ten,eleven,twelve,thirteen,fourteen,fifteen,sixteen,"
      "seventeen,eighteen,nineteen"},
-    {Meaning::numeral, 20, 10, "twenty,thirty,forty,fifty,sixty,seventy,eighty,ninety,hundred"},
-    {Meaning::numeral, 1, 1, "un,deux,trois,quatre,cinq,six,sept,huit,neuf,dix"},
-    {Meaning::numeral, 1, 1, "uno,dos,tres,cuatro,cinco,seis,siete,ocho,nueve,diez"},
-    {Meaning::numeral, 1, 1, "eins,zwei,drei,vier,fünf,sechs,sieben,acht,neun,zehn"},
-    {Meaning::nth, 1, 1, "first,second,third,fourth,fifth,sixth,seventh,eighth,ninth,tenth,eleventh,twelfth"},
-    {Meaning::month, 1, 1, "january,february,march,april,may,june,july,august,september,october,november,december"},
-    {Meaning::month, 1, 1, "jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec"},
+    {{Meaning::numeral, {}, 20, 10}, "twenty,thirty,forty,fifty,sixty,seventy,eighty,ninety,hundred"},
+    {{Meaning::numeral, {}, 1, 1}, "un,deux,trois,quatre,cinq,six,sept,huit,neuf,dix"},
+    {{Meaning::numeral, {}, 1, 1}, "uno,dos,tres,cuatro,cinco,seis,siete,ocho,nueve,diez"},
+    {{Meaning::numeral, {}, 1, 1}, "eins,zwei,drei,vier,fünf,sechs,sieben,acht,neun,zehn"},
+    {{Meaning::nth, {}, 1, 1}, "first,second,third,fourth,fifth,sixth,seventh,eighth,ninth,tenth,eleventh,twelfth"},
+    {{Meaning::month, {}, 1, 1},
+     "january,february,march,april,may,june,july,august,september,october,november,december"},
+    {{Meaning::month, {}, 1, 1}, "jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec"},
 };
 
 struct Phrase {
@@ -95,28 +87,17 @@ struct Phrase {
 /// By their tokens, with a space between each two.
 using Phrases = std::unordered_map<std::string, Phrase>;
 
-void add_phrase(Phrases& phrases, std::string_view written, Sense sense) {
-  std::string key;
-  for (const Token& token : split_tokens(folded(written))) {
-    if (!key.empty()) {
-      phrases[key].goes_on = true;
-      key += ' ';
-    }
-    key += token.text;
-  }
-  phrases[key].sense = sense;
-}
-
 Phrases all_phrases() {
   Phrases phrases;
-  for (const auto& [sense, words] : synonyms) {
-    for (const std::string_view word : split(words, ',')) add_phrase(phrases, word, sense);
-  }
-  for (const Row& row : rows) {
-    Sense sense{.meaning = row.meaning, .value = row.first};
-    for (const std::string_view word : split(row.words, ',')) {
-      add_phrase(phrases, word, sense);
-      sense.value += row.step;
+  for (auto [sense, words] : synonyms) {
+    for (const std::string_view written : split(words, ',')) {
+      std::string key;
+      for (const Token& token : split_tokens(folded(written))) {
+        if (!key.empty()) phrases[key].goes_on = true;
+        key += key.empty() ? token.text : ' ' + token.text;
+      }
+      phrases[key].sense = sense;
+      sense.value += sense.step;
     }
   }
   return phrases;
@@ -148,13 +129,21 @@ std::size_t take_phrase(Tokens& tokens, std::size_t first) {
 }  // namespace
 
 void recognise_words(Tokens& tokens) {
-  std::size_t kept = 0;
-  for (std::size_t at = 0; at < tokens.size(); ++kept) {
-    const std::size_t taken = take_phrase(tokens, at);
-    if (kept != at) tokens[kept] = std::move(tokens[at]);
-    at += taken;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    tokens.erase(tokens.begin() + at + 1, tokens.begin() + at + take_phrase(tokens, at));
   }
-  tokens.resize(kept);
+}
+
+unsigned month_like(std::string_view word) {
+  // Many languages took their months from Latin, so a few starts of three or four letters serve them all.
+  static const std::vector<std::string_view> starts = split(
+      "jan gen ene янв sty oca | feb fev фев lut sub | mar maa мар spr pri fru len | apr avr abr апр kwi nis | "
+      "may mai maj mag mei маи мая | jun juin giu июн cze haz sum som ete ver est zom | jul juil lug июл lip tem | "
+      "aug aou ago авг sie agu | sep set сен wrz eyl aut fal her oto outo | oct okt ott out окт paz eki | "
+      "nov ноя lis kas | dec dez des dic дек gru ara win vin hiv inv",
+      ' ');
+  const auto found = std::ranges::find_if(starts, [&](std::string_view start) { return word.starts_with(start); });
+  return found == starts.end() ? 0 : 1 + static_cast<unsigned>(std::count(starts.begin(), found, "|"));
 }
 
 }  // namespace pagewarm::naming

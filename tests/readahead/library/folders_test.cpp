@@ -65,10 +65,10 @@ TEST_F(FolderChapters, ASmallSubfolderLeavesAChapterOneUnlessItIsNumbered) {
 
 TEST_F(FolderChapters, PagesAndTheClipsAmongThemAreBothChapters) {
   put_all({"Trip/1.jpg", "Trip/2.jpg", "Trip/3.mp4", "Phone/IMG_1.heic", "Phone/IMG_1.mov", "Phone/IMG_2.mov",
-           "A/1.cbz", "A/pv.mp4", "B/Chapter 1/1.jpg", "B/Chapter 2/1.jpg", "B/0.mp4"});
+           "A/1.cbz", "A/pv.mp4", "B/Chapter 1/1.jpg", "B/Chapter 2/1.jpg", "B/pv.mp4"});
   EXPECT_EQ(chapter_of("Trip/1.jpg"), "Trip");
   EXPECT_EQ(chapter_of("Phone/IMG_1.heic"), "Phone");
-  for (const char* clip : {"Trip/3.mp4", "Phone/IMG_2.mov", "A/pv.mp4", "B/0.mp4"}) {
+  for (const char* clip : {"Trip/3.mp4", "Phone/IMG_2.mov", "A/pv.mp4", "B/pv.mp4"}) {
     EXPECT_EQ(chapter_of(clip), clip);
     EXPECT_EQ(names(path_of(clip).parent().text()).back(), path_of(clip).name());
   }

@@ -40,6 +40,22 @@ json listed(Library& library, const json& path, std::initializer_list<Listing::T
   return names;
 }
 
+void expect_next(Library& library, const json& path, const json& next) {
+  const auto chapter = library.chapter_at(path_of(path.get<std::string>()));
+  ASSERT_TRUE(chapter) << chapter.error().message;
+  const std::optional<storage::Path> found = library.chapter_after(**chapter).value();
+  EXPECT_EQ((found ? json(found->text()) : json()).dump(), next.dump());
+  EXPECT_TRUE(library.list((*chapter)->path).value().next == found);
+}
+
+json files_of(const json& layout) {
+  json files = layout.value("files", json::array());
+  for (const json& path : layout.value("in_turn", json::array())) {
+    if (!path.is_null()) files.push_back(path);
+  }
+  return files;
+}
+
 void expect_answers(Library& library, const json& layout) {
   using Type = Listing::Type;
   if (const auto order = layout.find("order"); order != layout.end()) {
@@ -48,13 +64,9 @@ void expect_answers(Library& library, const json& layout) {
   if (const auto pages = layout.find("pages"); pages != layout.end()) {
     EXPECT_EQ(listed(library, pages->at("of"), {Type::page}).dump(), pages->at("names").dump());
   }
-  if (const auto next = layout.find("next"); next != layout.end()) {
-    const auto chapter = library.chapter_at(path_of(next->at("of").get<std::string>()));
-    ASSERT_TRUE(chapter) << chapter.error().message;
-    const std::optional<storage::Path> found = library.chapter_after(**chapter).value();
-    EXPECT_EQ((found ? json(found->text()) : json()).dump(), next->at("is").dump());
-    EXPECT_TRUE(library.list((*chapter)->path).value().next == found);
-  }
+  if (const auto next = layout.find("next"); next != layout.end()) expect_next(library, next->at("of"), next->at("is"));
+  const json in_turn = layout.value("in_turn", json::array());
+  for (std::size_t at = 1; at < in_turn.size(); ++at) expect_next(library, in_turn[at - 1], in_turn[at]);
 }
 
 class Layouts : public testing::TestWithParam<const char*> {};
@@ -66,7 +78,7 @@ TEST_P(Layouts, GiveTheirOrderPagesAndNextChapterBeforeAndAfterAScan) {
     SCOPED_TRACE(layout.at("id").get<std::string>() + ": " + layout.at("why").get<std::string>());
     FakeStorage nas;
     Library::Options options{.listing_patience = 1h};
-    for (const json& given : layout.at("files")) {
+    for (const json& given : files_of(layout)) {
       const json file = given.is_string() ? json{{"path", given}} : given;
       nas.put(file.at("path").get<std::string>(), content_of(file));
       options.archive_charset = file.value("encoding", options.archive_charset);
@@ -78,7 +90,9 @@ TEST_P(Layouts, GiveTheirOrderPagesAndNextChapterBeforeAndAfterAScan) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, Layouts, testing::Values("comics", "comics_varied", "media", "media_varied"),
+INSTANTIATE_TEST_SUITE_P(Cases, Layouts,
+                         testing::Values("comics", "comics_varied", "comics_in_turn", "media", "media_varied",
+                                         "media_in_turn"),
                          [](const auto& test) { return std::string(test.param); });
 
 }  // namespace

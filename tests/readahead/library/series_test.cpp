@@ -61,6 +61,16 @@ TEST_F(NextChapter, LooksIntoNoOtherSeries) {
   for (const auto& call : nas.calls()) EXPECT_THAT(call.path, testing::Not(StartsWith("Dogwood")));
 }
 
+TEST_F(NextChapter, LooksIntoNoOtherShowAlbumOrSeason) {
+  put_all({"TV/Ash/Season 1/Ash S01E01.mkv", "TV/Ash/Season 2/Ash S02E01.mkv", "TV/Ash/Season 3/Ash S03E01.mkv",
+           "TV/Elm/Elm S04E01.mkv", "Jo/Low/1.mp3", "Jo/Mid/1.mp3"});
+  EXPECT_EQ(next_of("TV/Ash/Season 3/Ash S03E01.mkv"), "none");
+  EXPECT_EQ(next_of("Jo/Low/1.mp3"), "none");
+  for (const auto& call : nas.calls()) {
+    EXPECT_THAT(call.path, testing::Not(testing::ContainsRegex("Elm|Mid|Season [12]")));
+  }
+}
+
 TEST_F(NextChapter, ABrokenArchiveIsListedButNotWarmedAndHasOneItself) {
   const std::string sound = make_zip(numbered_pages(20));
   nas.put("A/1.cbz", sound);

@@ -40,10 +40,16 @@ TEST_F(Starts, AShowStartsAtItsFirstEpisodeWhateverElseItHolds) {
 }
 
 TEST_F(Starts, AFilmOrAlbumStartsAtItsRecordingAndAChapterAtItsPages) {
-  put_all({"Film/Film.mkv", "Film/snap a.png", "Film/snap b.png", "Film/Film.part1.rar", "Film/Film.part2.rar",
-           "Film/Stills 1/1.jpg", "Album/1.flac", "Album/2.flac", "Album/a.jpg", "Album/b.jpg", "Album/c.jpg",
-           "Comic/Prologue/1.jpg", "Comic/Prologue/2.jpg", "Comic/Prologue/music.mp3", "Comic/Ch 1/1.jpg",
-           "Comic/theme.mp3", "Comic/Extras/1.mkv"});
+  put_all({"Film/Film.mkv",        "Film/snap a.png",
+           "Film/snap b.png",      "Film/Film.part1.rar",
+           "Film/Film.part2.rar",  "Film/Stills 1/1.jpg",
+           "Album/1.flac",         "Album/2.flac",
+           "Album/a.jpg",          "Album/b.jpg",
+           "Album/c.jpg",          "Comic/Prologue/1.jpg",
+           "Comic/Prologue/2.jpg", "Comic/Prologue/music.mp3",
+           "Comic/Ch 1/1.jpg",     "Comic/Ch 2/1.jpg",
+           "Comic/Ch 3/1.jpg",     "Comic/Anime.mp4",
+           "Comic/theme.mp3",      "Comic/Extras/1.mkv"});
   EXPECT_EQ(start_of("Film"), "Film/Film.mkv");
   EXPECT_EQ(start_of("Album"), "Album/1.flac");
   EXPECT_EQ(start_of("Comic"), "Comic/Prologue");
@@ -53,7 +59,7 @@ TEST_F(Starts, SpecialsAreTakenWhereThereIsNothingElse) {
   put_all({"A/Trailers/1.mkv", "A/Specials/A S00E01.mkv", "B/Ch 1/notes.txt", "C/1.cbz", "C/3.pdf"});
   nas.put("C/2.pdf", "");
   EXPECT_EQ(start_of("A"), "A/Specials/A S00E01.mkv");
-  EXPECT_EQ(start_of("B"), "invalid: B holds no chapter");
+  EXPECT_EQ(start_of("B"), "broken: B holds no chapter");
   EXPECT_EQ(start_of("C"), "C/3.pdf");
 }
 
