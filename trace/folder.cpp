@@ -143,8 +143,6 @@ Result<> DayFile::count_over_cap(std::uint64_t lines, WallTime now) {
   return {};
 }
 
-}  // namespace
-
 std::string day_file_name(std::chrono::year_month_day date) {
   return fmt::format("trace-{:04}-{:02}-{:02}.jsonl", static_cast<int>(date.year()),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
@@ -159,6 +157,8 @@ std::optional<std::chrono::sys_days> day_in_file_name(Text name) {
   if (!date.ok() || day_file_name(date) != name) return std::nullopt;
   return date;
 }
+
+}  // namespace
 
 std::string Folder::file_for(std::chrono::sys_days day) const { return path_ + "/" + day_file_name(day); }
 
@@ -199,6 +199,16 @@ Folder::Appended Folder::append(std::span<const Batch> batches, WallTime now) co
   }
   if (file) result.size_after = file->size();
   return result;
+}
+
+void Folder::remove_before(std::chrono::sys_days day) const {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path_, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    const auto its_day = day_in_file_name(name);
+    // Earlier versions left `days-seen`, a list of the dates on which they ran.
+    if (its_day ? *its_day < day : name == "days-seen") ::unlink(entry->path().c_str());
+  }
 }
 
 Result<bool> Folder::has_flag() const {

@@ -5,17 +5,11 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "base/result.h"
 #include "trace/tracer.h"
 
 namespace pagewarm::trace {
-
-/// "trace-2026-01-31.jsonl".
-[[nodiscard]] std::string day_file_name(std::chrono::year_month_day date);
-/// Nothing unless the name is exactly one that the daemon writes.
-[[nodiscard]] std::optional<std::chrono::sys_days> day_in_file_name(std::string_view name);
 
 /// DATA/perf: a file of lines for each UTC day, and the flag file. Every call may block. Any thread.
 ///
@@ -41,6 +35,9 @@ class Folder {
 
   /// `batches` are all of one day, and there is at least one.
   [[nodiscard]] Appended append(std::span<const Batch> batches, WallTime now) const;
+
+  /// Goes by the date in a file's name, and leaves alone any name that the daemon would not have given.
+  void remove_before(std::chrono::sys_days day) const;
 
   Result<bool> has_flag() const;
   Result<> set_flag(bool present) const;

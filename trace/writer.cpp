@@ -53,7 +53,7 @@ void Writer::run() {
     is_last = is_stopping_;
     const std::uint64_t asked = flushes_asked_;
     lock.unlock();
-    retention_.remove_old_files(std::chrono::floor<std::chrono::days>(tracer_.now()));
+    remove_old_files();
     follow_flag();
     write_queue();
     lock.lock();
@@ -62,6 +62,11 @@ void Writer::run() {
     changed_.wait_for(lock, tracer_.on() ? pause_while_on : pause_while_off,
                       [&] { return is_stopping_ || flushes_asked_ > asked; });
   }
+}
+
+void Writer::remove_old_files() {
+  const auto today = std::chrono::floor<std::chrono::days>(tracer_.now());
+  if (std::exchange(tidied_day_, today) != today) folder_.remove_before(today - std::chrono::days(options_.days));
 }
 
 void Writer::follow_flag() {

@@ -14,7 +14,6 @@
 #include "base/result.h"
 #include "base/time.h"
 #include "trace/folder.h"
-#include "trace/retention.h"
 #include "trace/tracer.h"
 
 namespace pagewarm::trace {
@@ -49,6 +48,7 @@ class Writer {
 
  private:
   void run();
+  void remove_old_files();
   void follow_flag();
   void write_queue();
   void write_day(std::span<const Batch> batches);
@@ -63,12 +63,11 @@ class Writer {
   std::mutex flag_mutex_;  ///< Keeps an old look at the flag file from undoing a newer one.
 
   // The thread's own.
-  Retention retention_{options_.folder, std::chrono::days(options_.days)};
   std::uint64_t lost_to_queue_ = 0, lost_to_errors_ = 0;  ///< No `drop` line counts these yet.
   bool is_failing_ = false;
   std::optional<TimePoint> last_failure_;  ///< Of a trouble whose end has not been logged.
   std::uint64_t bytes_since_failure_ = 0;
-  std::optional<std::chrono::sys_days> full_day_, last_day_;
+  std::optional<std::chrono::sys_days> full_day_, last_day_, tidied_day_;
   std::uint64_t last_size_ = 0;  ///< Of the file of `last_day_`.
 
   std::mutex mutex_;

@@ -126,19 +126,29 @@ TEST_F(TraceWriter, EachLineGoesToTheDayOfItsTimeEvenWhenTheClockStepsBack) {
 
 TEST_F(TraceWriter, RemovesOldTraceFilesAndNothingElseAtStartAndEachDay) {
   for (const char* name : {"trace-2026-02-26.jsonl", "trace-2026-02-27.jsonl", "trace-2026-02-28.jsonl",
-                           "trace-2020-01-01.jsonl.gz", "trace-2020-13-01.jsonl", "notes-2020-01-01.jsonl"}) {
+                           "trace-2020-01-01.jsonl.gz", "trace-2020-13-01.jsonl", "notes-2020-01-01.jsonl",
+"days-seen"}) {
     support::write_file(folder_ / name, "x");
-    fs::last_write_time(folder_ / name, file_clock::from_sys(now_.load() - 72h));
   }
   start({.days = 2});
   write(0);
   EXPECT_THAT(names(),
               UnorderedElementsAre("trace-2026-02-27.jsonl", "trace-2026-02-28.jsonl", "trace-2020-01-01.jsonl.gz",
-                                   "trace-2020-13-01.jsonl", "notes-2020-01-01.jsonl", "days-seen"));
+                                   "trace-2020-13-01.jsonl", "notes-2020-01-01.jsonl"));
   now_ = now_.load() + 1ms;
   write(0);
-  EXPECT_EQ(names().size(), 5U);
+  EXPECT_EQ(names().size(), 4U);
   EXPECT_FALSE(fs::exists(folder_ / "trace-2026-02-27.jsonl"));
+}
+
+TEST_F(TraceWriter, TheAgeLimitCountsDaysOnWhichTheDaemonDidNotRun) {
+  for (const days pause : {days(0), days(4), days(2), days(14)}) {
+    writer_.reset();
+    now_ = now_.load() + pause;
+    start();
+    write(1);
+  }
+  EXPECT_THAT(names(), UnorderedElementsAre("trace-2026-03-07.jsonl", "trace-2026-03-21.jsonl"));
 }
 
 TEST_F(TraceWriter, ADayNeverPassesItsCapAcrossRestartsAndEveryLineIsAccountedFor) {
