@@ -13,7 +13,7 @@
 //   const trace::Interval interval{trace::Category::warm, "read"};        // until interval.end(bytes), anywhere
 //   trace::count(trace::Category::warm, "wasted", pages, bytes);          // an event
 //
-// They read no clock unless something is recording, and never allocate. docs/live-diagnostics.md lists them all.
+// Unless something is recording, they read no clock and allocate nothing. docs/live-diagnostics.md lists them.
 namespace pagewarm::trace {
 
 enum class Category : std::uint8_t { request, warm, scan, archive, database, proxy, watch, storage, user };

@@ -1,46 +1,24 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <utility>
+#include <tuple>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
 #include "base/time.h"
-#include "trace/histogram.h"
+#include "trace/distribution.h"
+#include "trace/line.h"
 #include "trace/measure.h"
 
 namespace pagewarm::trace {
-
-/// The newest `capacity` items. All its memory is taken at the start.
-template <class Item>
-class Ring {
- public:
-  explicit Ring(std::size_t capacity) : capacity_(std::max<std::size_t>(capacity, 1)) { items_.reserve(capacity_); }
-
-  void push(Item item) {
-    if (items_.size() < capacity_) {
-      items_.push_back(std::move(item));
-      return;
-    }
-    items_[oldest_] = std::move(item);
-    if (++oldest_ == capacity_) oldest_ = 0;
-  }
-
-  [[nodiscard]] std::size_t size() const { return items_.size(); }
-  /// 0 is the oldest.
-  [[nodiscard]] const Item& operator[](std::size_t index) const { return items_[(oldest_ + index) % capacity_]; }
-
- private:
-  std::size_t capacity_;
-  std::size_t oldest_ = 0;
-  std::vector<Item> items_;
-};
 
 /// What a measure point saw.
 struct Span {
@@ -56,7 +34,11 @@ struct Marker {
 
 /// Figures about the whole process, by name. What could not be measured is left out.
 struct Gauges {
-  std::vector<std::pair<Name, double>> values;
+  struct Value {
+    Name name = "";
+    double value = 0;
+  };
+  std::vector<Value> values;
 };
 
 struct Sample {
@@ -69,13 +51,19 @@ struct Sample {
 struct PointTotals {
   Point point;
   std::uint64_t count = 0, bytes = 0;
-  Histogram durations;
+  Distribution ms;
 };
 
-/// Keeps the newest samples, and each point's totals. Each kind of sample has its own ring, so that a flood of spans
-/// pushes out no marker; all share one sequence, so that one cursor covers them. Any thread.
+/// The flight recorder: keeps the latest trace events and profiler samples in memory, packed into rings of blocks. What
+/// comes in floods has a ring of its own, so quick events push out no slow one, and spans no marker. Quick events that
+/// it lets go are counted in `omitted` lines, so that the slow ones stay as rare as they were. It does no I/O and reads
+/// no clock. `take` and `snapshot` belong to one thread; the rest, and reading a snapshot, are for any.
 class Recorder {
  public:
+  struct Limits {
+    std::size_t quick_bytes = 4 << 20, slow_bytes = 2 << 20;
+  };
+  /// How many samples of each kind are kept: at least one.
   struct Sizes {
     std::size_t spans = 4096, markers = 256, gauges = 600;
   };
@@ -84,19 +72,36 @@ class Recorder {
     std::uint64_t cursor = 0;     ///< Pass it next time.
     std::uint64_t missed = 0;     ///< Overwritten before they were asked for.
   };
-  /// Points past this many have samples, but no totals.
-  static constexpr std::size_t max_points = 128;
 
-  Recorder();
+  class Block {
+   public:
+    static constexpr std::size_t capacity = 64 << 10;
 
-  /// Never allocates.
-  void add(TimePoint at, const Span& span);
-  void add(TimePoint at, Marker marker);
-  void add(TimePoint at, Gauges gauges);
+    /// Its events from the time `since` on, in the order of their coming.
+    void for_each(std::int64_t since, const std::function<void(const Line&)>& visit) const;
 
-  /// Forgets everything. Cursors stay good, and what is forgotten does not count as missed.
+   private:
+    friend class Recorder;
+
+    std::shared_ptr<char[]> bytes_ = std::make_shared_for_overwrite<char[]>(capacity);  ///< Only ever appended to.
+    std::size_t size_ = 0, records_ = 0;
+    std::int64_t last_ = 0;  ///< The highest time of its events, or sequence number of its samples.
+    Omitted summary_;        ///< What stands for it once it has gone.
+  };
+
+  Recorder() : Recorder(Limits{}) {}
+  explicit Recorder(Limits limits) : limits_(limits) { reset({}); }
+
+  /// As a sink of the tracer.
+  void take(const Line& line);
+  /// Every event that is kept. It shares the recorder's memory, and later events do not change it.
+  [[nodiscard]] std::vector<Block> snapshot() const;
+
+  /// A `Span`, a `Marker` or `Gauges`. All share one sequence, so that one cursor covers them.
+  template <class What>
+  void add(TimePoint at, const What& what);
+  /// Forgets the samples and totals. Cursors stay good, and what is forgotten does not count as missed.
   void reset(Sizes sizes);
-
   /// Up to `limit` samples that no earlier page held. Start with 0. A cursor from the future starts again.
   [[nodiscard]] Page since(std::uint64_t cursor, std::size_t limit) const;
   /// A cursor past every sample so far.
@@ -104,26 +109,28 @@ class Recorder {
   [[nodiscard]] std::vector<PointTotals> totals() const;
 
  private:
+  using Ring = std::deque<Block>;
   template <class What>
-  struct Entry {
-    std::uint64_t sequence;
-    TimePoint at;
-    What what;
-  };
-  struct Contents {
-    explicit Contents(Sizes sizes);
-
-    Ring<Entry<Span>> spans;
-    Ring<Entry<Marker>> markers;
-    Ring<Entry<Gauges>> gauges;
-    std::vector<PointTotals> totals;
-    std::array<std::uint8_t, 2 * max_points> slots{};  ///< A hash table of indexes into `totals`, from 1.
+  struct SampleRing {
+    Ring blocks;
+    std::size_t records = 0, kept = 0;  ///< Blocks go whole, so there may be more records than are shown.
   };
 
-  [[nodiscard]] PointTotals* totals_of(const Point& point);
+  static Block& append(Ring& ring, std::int64_t key, const auto&... parts);
+  static Block& append(Ring& ring, const Line& line);
+  template <class What>
+  static void collect(const SampleRing<What>& ring, std::uint64_t from, std::size_t limit, std::vector<Sample>& out);
+  void omit_oldest();
+  void forget_oldest();
+
+  const Limits limits_;
+  Ring quick_, slow_;
+  Line omitted_;  ///< Gathered over some seconds, so that a flood fills the slow ring with few of them.
+  std::int64_t omitted_since_ = 0;
 
   mutable std::mutex mutex_;
-  Contents contents_;
+  std::tuple<SampleRing<Span>, SampleRing<Marker>, SampleRing<Gauges>> samples_;
+  std::unordered_map<std::uint64_t, PointTotals> totals_;
   std::uint64_t first_ = 0, next_ = 0;  ///< The sequence since the last reset.
 };
 

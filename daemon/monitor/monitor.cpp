@@ -12,12 +12,13 @@ Monitor::Monitor(loop::Loop& loop, http::Router& router, http::Server& server, d
              {options_.probe_interval, options_.storage_timeout, options_.is_near_a_reader, options_.note_io}),
       tracing_(loop, tracer, probe_, data, [this] { write_mounts(); },
                {data.path + "/perf", options_.trace_forced, options_.trace_days, options_.trace_max_bytes}),
-      profiler_(loop, options_.status, profiler::read_mode_file(data.path)),
+      profiler_(loop, recorder_, options_.status, profiler::read_mode_file(data.path)),
       profiler_routes_(loop, profiler_, data),
       ingest_(tracer),
-      recent_(loop, router, tracer, [this] { write_mounts(); }),
+      recent_(loop, router, recorder_, [this] { write_mounts(); }),
       reporter_(loop, "report", {.threads = 1, .queue = 32}) {
   server.observe([&tracer](const http::Summary& summary) { write_request(tracer, summary); });
+  tracer.add_sink(std::bind_front(&trace::Recorder::take, &recorder_));
   tracer.add_sink(std::bind_front(&Counters::take, &counters_));
   tracer.add_sink(std::bind_front(&profiler::Profiler::take, &profiler_));
 

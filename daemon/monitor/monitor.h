@@ -58,6 +58,7 @@ class Monitor {
   trace::Tracer& tracer_;
   std::set<std::string> troubled_mounts_;  ///< By their latest events.
   Counters counters_;
+  trace::Recorder recorder_;
   StorageProbe probe_;
   Tracing tracing_;
   profiler::Profiler profiler_;

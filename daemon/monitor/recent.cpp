@@ -65,7 +65,7 @@ class Intervals {
       api::Interval& shape =
           shapes.emplace_back(api::Interval{.t = t, .hits = interval.hits, .misses = interval.misses});
       // Beside a service, its own reads are all that shows of its pages.
-      const verdict::Distribution& times = interval.loads.count() > 0 ? interval.loads : interval.reads;
+      const trace::Distribution& times = interval.loads.count() > 0 ? interval.loads : interval.reads;
       if (times.count() == 0 || t + length_ms <= whole_from_) continue;
       shape.page_p50 = times.percentile(0.5);
       shape.page_p95 = times.percentile(0.95);
@@ -77,7 +77,7 @@ class Intervals {
   static constexpr std::int64_t length_ms = 10'000;
 
   struct Interval {
-    verdict::Distribution loads, reads;
+    trace::Distribution loads, reads;
     std::uint64_t hits = 0, misses = 0;
   };
 
@@ -115,12 +115,12 @@ trace::Line as_seen_by(trace::Line line, const Viewer& viewer) {
 
 /// Any thread.
 struct RecentPast::Query {
-  std::vector<trace::FlightRecorder::Block> blocks;
+  std::vector<trace::Recorder::Block> blocks;
   std::int64_t now, since;
   Viewer viewer;
   std::shared_ptr<void> counted;
 
-  void for_each_in(const trace::FlightRecorder::Block& block, const verdict::LineSink& visit) const {
+  void for_each_in(const trace::Recorder::Block& block, const verdict::LineSink& visit) const {
     block.for_each(since, [&](const trace::Line& line) { visit(as_seen_by(line, viewer)); });
   }
 
@@ -166,9 +166,11 @@ struct RecentPast::Query {
   }
 };
 
-RecentPast::RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer, std::function<void()> write_state)
-    : write_state_(std::move(write_state)), worker_(loop, "recent", {.threads = 1, .queue = max_queries}) {
-  tracer.add_sink(std::bind_front(&trace::FlightRecorder::take, &recorder_));
+RecentPast::RecentPast(loop::Loop& loop, http::Router& router, const trace::Recorder& recorder,
+                       std::function<void()> write_state)
+    : write_state_(std::move(write_state)),
+      recorder_(recorder),
+      worker_(loop, "recent", {.threads = 1, .queue = max_queries}) {
   router.add("GET", "/api/why", std::bind_front(&RecentPast::answer_why, this));
   router.add("GET", "/api/recent", std::bind_front(&RecentPast::answer_recent, this));
 }

@@ -8,8 +8,7 @@
 #include "daemon/api/users.h"
 #include "daemon/http/router.h"
 #include "daemon/loop/worker_pool.h"
-#include "trace/flight_recorder.h"
-#include "trace/tracer.h"
+#include "trace/recorder.h"
 
 namespace pagewarm::monitor {
 
@@ -29,7 +28,8 @@ struct Viewer {
 class RecentPast {
  public:
   /// `write_state` is called before each answer, to emit what holds just then.
-  RecentPast(loop::Loop& loop, http::Router& router, trace::Tracer& tracer, std::function<void()> write_state);
+  RecentPast(loop::Loop& loop, http::Router& router, const trace::Recorder& recorder,
+             std::function<void()> write_state);
   RecentPast(const RecentPast&) = delete;
 
   /// So that a later user of a removed one's name is not shown what that one read.
@@ -45,7 +45,7 @@ class RecentPast {
   void send_block(const http::ExchangePtr& exchange, const std::shared_ptr<Query>& query, std::size_t index);
 
   std::function<void()> write_state_;
-  trace::FlightRecorder recorder_{{}};
+  const trace::Recorder& recorder_;
   api::Users users_;
   std::map<std::string, std::int64_t> removed_at_;
   std::shared_ptr<void> queries_ = std::make_shared<char>();  ///< Each holds a copy, which counts them.

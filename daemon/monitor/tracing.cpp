@@ -13,8 +13,9 @@ namespace {
 constexpr Duration loop_line_interval = 5s;
 
 trace::LoopLag loop_line(const profiler::ProcessStats& stats) {
-  return {to_ms(stats.lag_p50), to_ms(stats.lag_p99),          to_ms(stats.lag_max),
-          stats.cpu_percent,    stats.resident_mb.value_or(0), stats.heap_mb.value_or(0)};
+  return {
+      stats.lag_p50_ms,         stats.lag_p99_ms, stats.lag_max_ms, stats.cpu_percent, stats.resident_mb.value_or(0),
+      stats.heap_mb.value_or(0)};
 }
 
 /// Well above what slewing adds between two checks, or a pause between reading the two clocks.

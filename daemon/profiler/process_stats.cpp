@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <ctime>
 #include <fstream>
 #include <utility>
 
 #include "base/text.h"
+#include "trace/phases.h"
 
 namespace pagewarm::profiler {
 namespace {
@@ -67,18 +67,18 @@ ProcessMeter::ProcessMeter(loop::Loop& loop, Duration interval, std::function<vo
 
 void ProcessMeter::ticked() {
   const TimePoint now = Clock::now();
-  lags_.add(std::max(now - std::exchange(last_tick_, now) - tick, Duration{}));
+  lags_ms_.add(trace::clamp_ms(to_ms(now - std::exchange(last_tick_, now) - tick)));
   // The nearest tick, rather than the first one after, keeps the intervals their length on average.
   if (now - began_ >= interval_ - tick / 2) close_interval(now);
 }
 
 void ProcessMeter::close_interval(TimePoint now) {
   const Duration cpu = cpu_time();
-  const ProcessStats stats{lags_.percentile(0.5), lags_.percentile(0.99), lags_.max(),
+  const ProcessStats stats{lags_ms_.percentile(0.5), lags_ms_.percentile(0.99), lags_ms_.percentile(1),
                            100 * to_seconds(cpu - cpu_at_start_) / to_seconds(now - began_)};
   began_ = now;
   cpu_at_start_ = cpu;
-  lags_ = {};
+  lags_ms_ = trace::Distribution();
   if (!reader_.run([stats] { return with_memory(stats); }, report_)) report_(stats);
 }
 

@@ -8,7 +8,7 @@
 #include "base/result.h"
 #include "base/time.h"
 #include "daemon/loop/worker_pool.h"
-#include "trace/histogram.h"
+#include "trace/distribution.h"
 
 namespace pagewarm::profiler {
 
@@ -25,7 +25,7 @@ struct ProcessFigures {
 
 /// How the process did over one interval.
 struct ProcessStats {
-  Duration lag_p50{}, lag_p99{}, lag_max{};
+  double lag_p50_ms = 0, lag_p99_ms = 0, lag_max_ms = 0;
   double cpu_percent = 0;  ///< Of a core.
   std::optional<double> resident_mb, heap_mb, threads;
 };
@@ -46,7 +46,7 @@ class ProcessMeter {
   const std::function<void(const ProcessStats&)> report_;
   TimePoint began_ = Clock::now(), last_tick_ = began_;
   Duration cpu_at_start_;
-  trace::Histogram lags_;
+  trace::Distribution lags_ms_;
   loop::WorkerPool reader_;
   loop::Timer timer_;
 };

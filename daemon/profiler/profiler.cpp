@@ -37,8 +37,9 @@ std::string mode_file_in(const std::string& data) { return data + "/profiler-mod
 
 }  // namespace
 
-Profiler::Profiler(loop::Loop& loop, std::function<api::Status()> status, api::Mode mode)
+Profiler::Profiler(loop::Loop& loop, trace::Recorder& recorder, std::function<api::Status()> status, api::Mode mode)
     : loop_(loop),
+      recorder_(recorder),
       status_(std::move(status)),
       mode_(mode),
       log_timer_(loop, [this] { log_new_samples(); }),

@@ -16,7 +16,7 @@ namespace pagewarm::profiler {
 /// only while one of those needs them. One to a process; loop thread only.
 class Profiler {
  public:
-  Profiler(loop::Loop& loop, std::function<api::Status()> status, api::Mode mode);
+  Profiler(loop::Loop& loop, trace::Recorder& recorder, std::function<api::Status()> status, api::Mode mode);
   Profiler(const Profiler&) = delete;
   ~Profiler();
 
@@ -45,11 +45,11 @@ class Profiler {
   void log_new_samples();
 
   loop::Loop& loop_;
+  trace::Recorder& recorder_;
   const std::function<api::Status()> status_;
   api::Mode mode_;
   api::SessionOptions options_;
   bool has_session_ = false, has_listener_ = false;
-  trace::Recorder recorder_;
   std::optional<ProcessSampler> sampler_;
   std::uint64_t log_cursor_ = 0;
   std::shared_ptr<spdlog::logger> logger_;

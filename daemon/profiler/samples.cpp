@@ -46,7 +46,7 @@ void fire(const trace::Seen& /*seen*/) { trace::count(trace::Category::watch, "s
 void fire(const trace::Waste& waste) { trace::count(trace::Category::warm, "wasted", 1, waste.bytes); }
 void fire(const auto& /*event*/) {}
 
-void put(trace::Gauges& gauges, trace::Name name, double value) { gauges.values.emplace_back(name, value); }
+void put(trace::Gauges& gauges, trace::Name name, double value) { gauges.values.push_back({name, value}); }
 
 template <class Number>
 void put(trace::Gauges& gauges, trace::Name name, std::optional<Number> value) {
@@ -58,9 +58,9 @@ void put_stats(trace::Gauges& gauges, const ProcessStats& stats) {
   put(gauges, "rss", stats.resident_mb);
   put(gauges, "heap", stats.heap_mb);
   put(gauges, "threads", stats.threads);
-  put(gauges, "lagP50", to_ms(stats.lag_p50));
-  put(gauges, "lagP99", to_ms(stats.lag_p99));
-  put(gauges, "lagMax", to_ms(stats.lag_max));
+  put(gauges, "lagP50", stats.lag_p50_ms);
+  put(gauges, "lagP99", stats.lag_p99_ms);
+  put(gauges, "lagMax", stats.lag_max_ms);
 }
 
 void put_growth(trace::Gauges& gauges, const api::Status& before, const api::Status& now) {
@@ -70,12 +70,12 @@ void put_growth(trace::Gauges& gauges, const api::Status& before, const api::Sta
   put(gauges, "misses", static_cast<double>(now.read_ahead.misses - before.read_ahead.misses));
 }
 
-void put_pages(trace::Gauges& gauges, const trace::Histogram& times) {
+void put_pages(trace::Gauges& gauges, const trace::Distribution& times) {
   put(gauges, "pages", static_cast<double>(times.count()));
   if (times.count() == 0) return;
-  put(gauges, "pageP50", to_ms(times.percentile(0.5)));
-  put(gauges, "pageP95", to_ms(times.percentile(0.95)));
-  put(gauges, "pageMax", to_ms(times.max()));
+  put(gauges, "pageP50", times.percentile(0.5));
+  put(gauges, "pageP95", times.percentile(0.95));
+  put(gauges, "pageMax", times.percentile(1));
 }
 
 void put_frames(trace::Gauges& gauges, const trace::Frames& frames) {
@@ -131,7 +131,7 @@ ProcessSampler::ProcessSampler(loop::Loop& loop, Duration interval, trace::Recor
 void ProcessSampler::take(const trace::Line& line) {
   const auto* request = std::get_if<trace::Request>(&line.event);
   if (request != nullptr && line.source.empty() && trace::is_page(*request) && !trace::failed_quickly(*request)) {
-    page_times_.add(from_ms(trace::as_waited_for(*request).ms));
+    page_ms_.add(trace::clamp_ms(trace::as_waited_for(*request).ms));
   }
 
   const auto* frames = std::get_if<trace::Frames>(&line.event);
@@ -145,9 +145,9 @@ void ProcessSampler::record(const ProcessStats& stats) {
   put_stats(gauges, stats);
   const api::Status earlier = std::exchange(before_, status_());
   put_growth(gauges, earlier, before_);
-  put_pages(gauges, std::exchange(page_times_, {}));
+  put_pages(gauges, std::exchange(page_ms_, trace::Distribution()));
   if (const auto frames = std::exchange(frames_, std::nullopt)) put_frames(gauges, *frames);
-  recorder_.add(Clock::now(), std::move(gauges));
+  recorder_.add(Clock::now(), gauges);
 }
 
 api::Samples samples_in(const trace::Recorder::Page& page) {
@@ -165,10 +165,9 @@ api::Samples samples_in(const trace::Recorder::Page& page) {
 api::Hotspots hotspots_among(const std::vector<trace::PointTotals>& totals) {
   std::vector<api::Hotspot> rows;
   rows.reserve(totals.size());
-  for (const auto& [point, count, bytes, durations] : totals) {
-    const auto ms_at = [&times = durations](double fraction) { return thousandths(to_ms(times.percentile(fraction))); };
-    rows.push_back(
-        {trace::name_of(point.category), point.name.text(), count, ms_at(0.5), ms_at(0.95), ms_at(1), bytes});
+  for (const auto& [point, count, bytes, ms] : totals) {
+    rows.push_back({trace::name_of(point.category), point.name.text(), count, ms.percentile(0.5), ms.percentile(0.95),
+                    ms.percentile(1), bytes});
   }
   std::ranges::sort(rows, std::greater{},
                     [](const api::Hotspot& row) { return std::tie(row.p95, row.max, row.count, row.name); });

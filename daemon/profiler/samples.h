@@ -29,7 +29,7 @@ class ProcessSampler {
   trace::Recorder& recorder_;
   const std::function<api::Status()> status_;
   api::Status before_;
-  trace::Histogram page_times_;
+  trace::Distribution page_ms_;
   std::optional<trace::Frames> frames_;
   ProcessMeter meter_;
 };

@@ -26,38 +26,51 @@ std::vector<std::uint64_t> sequences(const Recorder::Page& page) {
   return found;
 }
 
-TEST(Histogram, PercentilesAreCloseAtEveryScale) {
+TEST(Distribution, ValuesWithoutTimesGiveClosePercentilesAtEveryScale) {
   std::mt19937 random(2);
-  Histogram histogram;
-  std::vector<Duration> times;
-  for (int count = 0; count < 5000; ++count) {
-    histogram.add(times.emplace_back(std::llround(std::exp2(std::uniform_real_distribution(0.0, 43.0)(random)))));
+  Distribution distribution;
+  EXPECT_EQ(distribution.percentile(0.5), 0);
+  std::vector<float> values(5000);
+  for (float& value : values) distribution.add(value = std::exp2(std::uniform_real_distribution(-20.F, 29.F)(random)));
+  std::ranges::sort(values);
+  for (std::size_t rank = 25; rank < values.size(); rank += 50) {
+    const double exact = values[rank], fraction = (static_cast<double>(rank) + 0.5) / 5000;
+    ASSERT_NEAR(distribution.percentile(fraction), exact, exact * 0.004 + 0.0005) << fraction;
   }
-  std::ranges::sort(times);
-  for (std::size_t rank = 25; rank < times.size(); rank += 50) {
-    const double exact = to_ms(times[rank]), fraction = (static_cast<double>(rank) + 0.5) / 5000;
-    ASSERT_NEAR(to_ms(histogram.percentile(fraction)), exact, exact / 32) << fraction;
-  }
-  EXPECT_EQ(histogram.percentile(1), times.back());
+  EXPECT_EQ(distribution.percentile(1), values.back());
 }
 
-TEST(Histogram, TakesNothingNegativesAndAges) {
-  Histogram histogram;
-  EXPECT_EQ(histogram.percentile(0.5), 0s);
-  histogram.add(-1s);
-  histogram.add(1000h);
-  EXPECT_EQ(histogram.percentile(0.5), 0s);
-  EXPECT_EQ(histogram.max(), 1000h);
+TEST(Recorder, GivesBackEachKindOfSampleAsItCame) {
+  Recorder recorder;
+  recorder.add(TimePoint(1s), Span{{Category::warm, "fill"}, -3ms, 2, 70});
+  recorder.add(TimePoint(2s), Marker{{Category::user, "mark"}, "on the tablet"});
+  recorder.add(TimePoint(3s), Gauges{{{"cpu", 1.5}, {"rss", 12}}});
+  const std::vector<Sample> samples = recorder.since(0, 10).samples;
+  const auto& span = std::get<Span>(samples.at(0).what);
+  EXPECT_EQ(std::tuple(*span.took, span.count, span.bytes), std::tuple(-3ms, 2U, 70U));
+  EXPECT_EQ(recorder.totals().at(0).ms.percentile(1), 0);
+  EXPECT_EQ(std::get<Marker>(samples.at(1).what).note, "on the tablet");
+  const auto& [name, value] = std::get<Gauges>(samples.at(2).what).values.at(1);
+  EXPECT_EQ(std::tuple(Text(name.text()), value, samples[2].at), std::tuple("rss", 12, TimePoint(3s)));
+}
+
+TEST(Recorder, AResetKeepsTheEvents) {
+  Recorder recorder;
+  recorder.take({.t = 5, .event = Waste{7}});
+  recorder.reset({});
+  std::vector<std::int64_t> wasted;
+  recorder.snapshot().at(0).for_each(0, [&](const Line& line) { wasted.push_back(std::get<Waste>(line.event).bytes); });
+  EXPECT_THAT(wasted, ElementsAre(7));
 }
 
 TEST(Recorder, AWrappedRingKeepsTheNewestAndSaysHowManyWereMissed) {
   Recorder recorder;
-  add_spans(recorder, 5000);
+  add_spans(recorder, 25'000);
   const Recorder::Page page = recorder.since(0, 10'000);
   ASSERT_EQ(page.samples.size(), 4096U);
-  EXPECT_EQ(page.samples.front().sequence, 904U);
-  EXPECT_EQ(page.missed, 904U);
-  EXPECT_EQ(recorder.totals().at(0).count, 5000U);
+  EXPECT_EQ(page.samples.front().sequence, 20'904U);
+  EXPECT_EQ(page.missed, 20'904U);
+  EXPECT_EQ(recorder.totals().at(0).count, 25'000U);
 
   const Recorder::Page next = recorder.since(page.cursor, 10'000);
   EXPECT_THAT(next.samples, IsEmpty());
@@ -116,10 +129,11 @@ TEST_F(MeasurePoints, EachFormRecords) {
   timed(Category::scan, "full", 1h, 6);
   mark(Category::warm, "chapter opened");
 
-  const std::vector<PointTotals> totals = recorder_.totals();
+  std::vector<PointTotals> totals = recorder_.totals();
+  std::ranges::sort(totals, {}, &PointTotals::count);
   ASSERT_EQ(totals.size(), 2U);
-  EXPECT_EQ(std::tuple(totals[0].count, totals[0].bytes, totals[0].durations.max()), std::tuple(2U, 11U, 1h));
-  EXPECT_EQ(std::tuple(totals[1].count, totals[1].bytes, totals[1].durations.count()), std::tuple(3U, 70U, 0U));
+  EXPECT_EQ(std::tuple(totals[0].count, totals[0].bytes, totals[0].ms.percentile(1)), std::tuple(2U, 11U, to_ms(1h)));
+  EXPECT_EQ(std::tuple(totals[1].count, totals[1].bytes, totals[1].ms.count()), std::tuple(3U, 70U, 0U));
   EXPECT_STREQ(std::get<Marker>(recorder_.since(3, 1).samples.at(0).what).point.name.text(), "chapter opened");
 }
 
@@ -130,7 +144,7 @@ TEST_F(MeasurePoints, AnIntervalEndsOnAnotherThread) {
     std::this_thread::sleep_for(2ms);
     interval.end(9);
   }).join();
-  const Duration took = recorder_.totals().at(0).durations.max();
+  const auto took = std::get<Span>(recorder_.since(0, 1).samples.at(0).what).took;
   EXPECT_GE(took, 2ms);
   EXPECT_LE(took, Clock::now() - before);
 }

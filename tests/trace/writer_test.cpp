@@ -125,9 +125,9 @@ TEST_F(TraceWriter, EachLineGoesToTheDayOfItsTimeEvenWhenTheClockStepsBack) {
 }
 
 TEST_F(TraceWriter, RemovesOldTraceFilesAndNothingElseAtStartAndEachDay) {
-  for (const char* name : {"trace-2026-02-26.jsonl", "trace-2026-02-27.jsonl", "trace-2026-02-28.jsonl",
-                           "trace-2020-01-01.jsonl.gz", "trace-2020-13-01.jsonl", "notes-2020-01-01.jsonl",
-"days-seen"}) {
+  for (const char* name :
+       {"trace-2026-02-26.jsonl", "trace-2026-02-27.jsonl", "trace-2026-02-28.jsonl", "trace-2020-01-01.jsonl.gz",
+        "trace-2020-13-01.jsonl", "notes-2020-01-01.jsonl", "days-seen"}) {
     support::write_file(folder_ / name, "x");
   }
   start({.days = 2});

@@ -33,7 +33,7 @@ constexpr auto section_titles = std::to_array<std::pair<std::string_view, std::s
     {"scrapers", "Scraper calls"},
 });
 
-compare::Figure figure_of(std::string column, const Estimate& estimate, bool evidence) {
+compare::Figure figure_of(std::string column, const trace::Estimate& estimate, bool evidence) {
   return {std::move(column), estimate.value, estimate.low, estimate.high, estimate.stretches, evidence};
 }
 

@@ -12,10 +12,12 @@
 #include <string_view>
 #include <utility>
 
-#include "trace/verdict/distribution.h"
+#include "trace/distribution.h"
 #include "trace/verdict/record.h"
 
 namespace pagewarm::verdict {
+
+using trace::Distribution;
 
 /// Every kind of value that the report gives percentiles of, but for routes and scraper endpoints.
 enum class Series {

@@ -20,7 +20,7 @@ TEST(ProcessMeter, ABlockedLoopShowsAsLag) {
   });
   loop.mailbox()->post([] { std::this_thread::sleep_for(200ms); });
   loop.run();
-  EXPECT_GE(seen.lag_max, 200ms - ProcessMeter::tick);
+  EXPECT_GE(seen.lag_max_ms, to_ms(200ms - ProcessMeter::tick));
   EXPECT_GT(seen.resident_mb, 1);
 }
 
@@ -56,13 +56,13 @@ TEST(Hotspots, AreTheTwentyWithTheHighestP95) {
   std::vector<trace::PointTotals> totals(25);
   for (std::size_t point = 0; point < totals.size(); ++point) {
     totals[point].bytes = point;
-    for (int run = 0; run < 99; ++run) totals[point].durations.add(point * 10ms);
+    for (int run = 0; run < 99; ++run) totals[point].ms.add(static_cast<float>(point) * 10);
   }
-  totals[0].durations.add(1h);
+  totals[0].ms.add(3.6e6);
   const std::vector<api::Hotspot> top = hotspots_among(totals).hotspots;
   ASSERT_EQ(top.size(), 20U);
   EXPECT_EQ(top.front().bytes, 24U);
-  EXPECT_NEAR(top.front().p95, 240, 8);
+  EXPECT_NEAR(top.front().p95, 240, 1);
   EXPECT_EQ(top.back().bytes, 5U);
 }
 
@@ -84,7 +84,8 @@ class ProfilerTest : public testing::Test {
   }
 
   loop::Loop loop_;
-  Profiler profiler_{loop_, [] { return api::Status{}; }, api::Mode::signpost};
+  trace::Recorder recorder_;
+  Profiler profiler_{loop_, recorder_, [] { return api::Status{}; }, api::Mode::signpost};
 };
 
 TEST_F(ProfilerTest, OnlyFullRecordsByItselfAndASessionRecordsInAnyMode) {

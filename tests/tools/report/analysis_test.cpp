@@ -112,7 +112,7 @@ TEST(Distribution, PercentilesAreWithinOnePerCentAtAnySizeAndScale) {
 TEST(Distribution, ARangeShowsHowAFigureDriftedOverTime) {
   Distribution values;
   for (int t = 0; t < 20'000; ++t) values.add(t, t < 15'000 ? 10 : 50);
-  const Estimate median = values.estimate_percentile(0.5);
+  const trace::Estimate median = values.estimate_percentile(0.5);
   EXPECT_NEAR(median.value, 10, 0.1);
   EXPECT_EQ(std::tuple(median.low, median.high, median.stretches), std::tuple(10, 50, 8));
 }

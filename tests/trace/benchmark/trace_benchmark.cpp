@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "trace/flight_recorder.h"
 #include "trace/measure.h"
 #include "trace/recorder.h"
 #include "trace/tracer.h"
@@ -42,7 +41,7 @@ void event(benchmark::State& state) {
 void request_event(benchmark::State& state) {
   state.SetLabel(std::array{"nowhere", "flight recorder", "trace"}[state.range(0)]);
   Tracer tracer;
-  FlightRecorder recorder({});
+  Recorder recorder;
   if (state.range(0) == 1) tracer.add_sink([&](const Line& line) { recorder.take(line); });
   tracer.set_on(state.range(0) == 2);
   const Request request{"GET",   "/files/A Long Series Name/Chapter 112/017.jpg",

@@ -1,4 +1,4 @@
-#include "trace/flight_recorder.h"
+#include "trace/recorder.h"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 namespace pagewarm::verdict {
 namespace {
 
-using trace::FlightRecorder;
+using trace::Recorder;
 
 std::string text_of(const trace::Line& line) {
   std::string text;
@@ -46,16 +46,14 @@ class Flight : public testing::Test {
 
   [[nodiscard]] Analysis analysis(std::int64_t since = 0) const {
     const auto read = [&](const LineSink& sink) {
-      for (const FlightRecorder::Block& block : recorder_->snapshot()) block.for_each(since, sink);
+      for (const Recorder::Block& block : recorder_->snapshot()) block.for_each(since, sink);
     };
     return analyse_recent(read, false);
   }
 
-  void shrink() {
-    recorder_.emplace(FlightRecorder::Limits{2 * FlightRecorder::Block::capacity, 2 * FlightRecorder::Block::capacity});
-  }
+  void shrink() { recorder_.emplace(Recorder::Limits{2 * Recorder::Block::capacity, 2 * Recorder::Block::capacity}); }
 
-  std::optional<FlightRecorder> recorder_{FlightRecorder::Limits{}};
+  std::optional<Recorder> recorder_{std::in_place};
   std::int64_t t_ = 1'000'000;
 };
 

@@ -1,4 +1,4 @@
-#include "trace/verdict/distribution.h"
+#include "trace/distribution.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-namespace pagewarm::verdict {
+namespace pagewarm::trace {
 namespace {
 
 // A float's exponent and first seven bits of fraction are a bucket number: 128 buckets to each doubling.
@@ -67,13 +67,21 @@ void Distribution::add(std::int64_t t, float value) {
   }
 }
 
+void Distribution::add(float value) {
+  start_histogram();
+  ++count_;
+  max_ = std::max(max_, value);
+  count_in_histogram(value);
+}
+
 void Distribution::merge(const Distribution& other) {
   if (other.histogram_.empty()) {
     for (const Value& value : other.sample_) add(value.t, value.value);
     return;
   }
   start_histogram();
-  std::ranges::transform(histogram_, other.histogram_, histogram_.begin(), std::plus{});
+  histogram_.resize(std::max(histogram_.size(), other.histogram_.size()));
+  std::ranges::transform(other.histogram_, histogram_, histogram_.begin(), std::plus{});
   count_ += other.count_;
   max_ = std::max(max_, other.max_);
   hash_limit_ = std::min(hash_limit_, other.hash_limit_);
@@ -83,12 +91,14 @@ void Distribution::merge(const Distribution& other) {
 
 void Distribution::count_in_histogram(float value) {
   const std::uint32_t bucket = std::bit_cast<std::uint32_t>(value) >> ignored_bits;
-  ++histogram_[std::clamp(bucket, first_bucket, last_bucket) - first_bucket];
+  const std::size_t index = std::clamp(bucket, first_bucket, last_bucket) - first_bucket;
+  if (index >= histogram_.size()) histogram_.resize(index + 1);
+  ++histogram_[index];
 }
 
 void Distribution::start_histogram() {
   if (!histogram_.empty()) return;
-  histogram_.resize(last_bucket - first_bucket + 1);
+  histogram_.resize(1);
   for (const Value& value : sample_) count_in_histogram(value.value);
 }
 
@@ -140,4 +150,4 @@ Estimate Distribution::estimate_mean() const {
   return estimate_around(sample_.empty() ? max_ : sum / static_cast<double>(sample_.size()), samples);
 }
 
-}  // namespace pagewarm::verdict
+}  // namespace pagewarm::trace

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace pagewarm::verdict {
+namespace pagewarm::trace {
 
 /// A statistic, and its range over up to eight stretches of time that hold equally many values.
 struct Estimate {
@@ -12,7 +12,7 @@ struct Estimate {
   std::size_t stretches = 0;
 };
 
-/// Any number of timed values in bounded memory. No result depends on the order of adding or merging.
+/// Any number of values in bounded memory. No result depends on the order of adding or merging.
 /// Percentiles are exact while the values fit in the sample, and within 0.4% after that.
 class Distribution {
  public:
@@ -20,10 +20,12 @@ class Distribution {
 
   /// `value` is not negative.
   void add(std::int64_t t, float value);
+  /// Quicker, for a value whose time does not matter. It skips the sample, so the estimates do not see it.
+  void add(float value);
   void merge(const Distribution& other);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
-  /// By nearest rank, for a `fraction` up to 1. There must be a value.
+  /// By nearest rank, for a `fraction` up to 1. Zero when empty.
   [[nodiscard]] double percentile(double fraction) const;
 
   [[nodiscard]] Estimate estimate_percentile(double fraction) const;
@@ -48,7 +50,7 @@ class Distribution {
   float max_ = 0;
   std::uint64_t hash_limit_ = std::uint64_t{1} << 32;
   std::vector<Value> sample_;
-  std::vector<std::uint32_t> histogram_;  ///< Empty while the sample holds every value.
+  std::vector<std::uint64_t> histogram_;  ///< Up to the highest bucket in use. Empty while the sample holds all.
 };
 
-}  // namespace pagewarm::verdict
+}  // namespace pagewarm::trace
