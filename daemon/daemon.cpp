@@ -72,7 +72,7 @@ std::vector<api::MountStatus> mount_statuses(const storage::SystemStorage& stora
                         .type = mount.type,
                         .branches = branches_of(mount, storage),
                         .retention = retention_names[static_cast<std::size_t>(mount.retention())],
-                        .health = load.stuck > 0 ? "stuck" : "ok",
+                        .health = load.stuck > 0 && !load.is_moving ? "stuck" : "ok",
                         .running = load.running,
                         .queued = load.queued,
                         .stuck = load.stuck,

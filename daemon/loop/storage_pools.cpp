@@ -92,6 +92,7 @@ WorkerPool::Load StoragePools::PerMount::load() const {
     total.queued += load.queued;
     total.stuck += load.stuck;
     total.refused += load.refused;
+    total.is_moving = total.is_moving || load.is_moving;
   }
   return total;
 }

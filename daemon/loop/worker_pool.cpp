@@ -12,7 +12,7 @@
 
 namespace pagewarm::loop {
 
-constexpr Duration quick_job = 200us;
+constexpr Duration quick_job = 200us, long_job = 1s;
 
 /// What the pool's threads keep alive after the pool has gone.
 struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
@@ -26,6 +26,7 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
   std::vector<std::condition_variable*> sleepers;
   std::deque<std::unique_ptr<Job>> queue;
   std::list<TimePoint> running_since;
+  TimePoint long_job_ended = TimePoint::min();
   std::size_t threads = 0, refused = 0;
   bool calling = false;  ///< A worker is on its way to the queue.
   bool closed = false;
@@ -94,7 +95,9 @@ struct WorkerPool::Shared : std::enable_shared_from_this<Shared> {
       if (!self->closed) self->pool->finish(*job);  // Only the loop's thread writes `closed`.
     });
     lock.lock();
-    was_quick = Clock::now() - *mine < quick_job;
+    const TimePoint now = Clock::now();
+    was_quick = now - *mine < quick_job;
+    if (now - *mine >= long_job) long_job_ended = now;
     running_since.erase(mine);
   }
 };
@@ -192,8 +195,12 @@ WorkerPool::Load WorkerPool::load() const {
   const TimePoint long_ago = Clock::now() - stuck_after;
   const std::lock_guard lock(shared_->mutex);
   const auto stuck = std::ranges::count_if(shared_->running_since, [&](TimePoint since) { return since < long_ago; });
-  return {shared_->running_since.size(), shared_->queue.size(), static_cast<std::size_t>(stuck), shared_->refused,
-          shared_->threads};
+  return {shared_->running_since.size(),
+          shared_->queue.size(),
+          static_cast<std::size_t>(stuck),
+          shared_->refused,
+          shared_->threads,
+          shared_->long_job_ended > long_ago};
 }
 
 }  // namespace pagewarm::loop

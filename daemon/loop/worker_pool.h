@@ -44,6 +44,7 @@ class WorkerPool {
     std::size_t stuck = 0;    ///< Jobs that have been running for over `stuck_after`.
     std::size_t refused = 0;  ///< Ever.
     std::size_t threads = 0;
+    bool is_moving = false;  ///< A long job has ended lately, so stuck ones may only be waiting their turn.
   };
   static constexpr Duration stuck_after = 10s;
   static constexpr Resource the_storage{"the storage", "check the NAS and its mount, or raise --storage-timeout"};
