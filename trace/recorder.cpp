@@ -81,7 +81,7 @@ struct Unpacker {
   void operator()(Items& items) {
     const auto bytes = read<Text>();
     items.resize(bytes.size() / sizeof items[0]);
-    std::copy_n(bytes.data(), std::span(items).size_bytes(), reinterpret_cast<char*>(items.data()));
+    std::copy_n(bytes.begin(), std::span(items).size_bytes(), reinterpret_cast<char*>(items.data()));
   }
   void operator()(AnyEvent& any) {
     any = empty_event(read<std::uint8_t>(), std::make_index_sequence<std::variant_size_v<AnyEvent>>());
@@ -208,7 +208,7 @@ void Recorder::add(TimePoint at, const What& what) {
     totals.point = what.point;
     totals.count += what.count;
     totals.bytes += what.bytes;
-    if (what.took) totals.ms.add(clamp_ms(to_ms(*what.took)));
+    if (what.took) totals.ms.add(clamp_ms(static_cast<double>(*what.took / 1ns) * 1e-6));
   }
 }
 

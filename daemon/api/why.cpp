@@ -20,10 +20,18 @@ void fields(WakeUp& wake_up, auto field) {
   field("hidden", wake_up.hidden);
 }
 
+void fields(Period& period, auto field) {
+  field("from", period.from);
+  field("to", period.to);
+}
+
 void fields(Why& why, auto field) {
   field("cause", why.cause);
   field("confidence", why.confidence);
+  field("headline", why.headline);
   field("summary", why.summary);
+  field("mood", why.mood);
+  field("over", why.over);
   field("basis", why.basis);
   field("evidence", why.evidence);
   field("advice", why.advice);

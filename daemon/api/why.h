@@ -22,9 +22,16 @@ struct WakeUp {
   bool hidden = false;
 };
 
+/// Milliseconds since the epoch.
+struct Period {
+  std::int64_t from = 0, to = 0;
+};
+
 struct Why {
-  std::string cause, confidence, summary;
-  std::string basis;  ///< "loads", or "probes" where only reads of the storage were timed.
+  std::string cause, confidence, headline, summary;
+  std::string mood;            ///< "well", "mixed" or "unwell".
+  std::optional<Period> over;  ///< The trouble, if it has ended.
+  std::string basis;           ///< "loads", or "probes" where only reads of the storage were timed.
   std::vector<std::string> evidence, advice;
   std::uint64_t failed = 0;
   std::vector<WakeUp> wake_ups;

@@ -152,13 +152,16 @@ struct RecentPast::Query {
     const verdict::Verdict found = verdict::verdict_on(analysis);
     api::Why why{.cause = std::string(name_of(found.cause)),
                  .confidence = std::string(found.confidence),
+                 .headline = std::string(found.headline),
                  .summary = found.summary,
+                 .mood = std::string(name_of(found.mood())),
                  .basis = std::string(found.basis()),
                  .evidence = found.evidence,
                  .advice = found.advice,
                  .failed = found.failed,
                  .now = now,
                  .intervals = intervals.shaped()};
+    if (found.over) why.over = {found.over->from, found.over->to};
     for (const verdict::WakeUp& each : analysis.wake_ups) {
       why.wake_ups.push_back({each.start, std::round(each.ms), std::string(woken_by(each)), each.path, each.hidden});
     }

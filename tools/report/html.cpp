@@ -8,6 +8,7 @@
 
 #include "base/escape.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "tools/compare/diff_text.h"
 #include "tools/report/report.h"
 #include "tools/report/times.h"
@@ -150,9 +151,10 @@ body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(
   margin: 0 auto; padding: 1.5rem 1rem; overflow-wrap: anywhere; }
 h1 { font-size: 1.7rem; margin: 0; } h2 { font-size: 1.05rem; margin: 1.8rem 0 .4rem; } ul { margin: 0; padding-left: 1.2rem; }
 header { background: var(--card); border-left: 6px solid var(--dim); border-radius: 6px; padding: 1rem 1.3rem; }
-header.found { border-color: var(--slow); } header.none { border-color: var(--probe); }
+header.unwell { border-color: var(--slow); } header.well { border-color: var(--probe); }
 h1 small { display: inline-block; } header p { font-size: 1.1rem; margin: .4rem 0 0; }
 small, th, footer, .key, .facts { color: var(--dim); font-size: .85rem; font-weight: normal; }
+code { background: var(--card); border-radius: 4px; padding: 0 .25em; }
 footer { margin-top: 2rem; } .facts { margin: .3rem 0; } section, pre { overflow-x: auto; }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); column-gap: 2.5rem; }
 .pair .wide { grid-column: 1 / -1; }
@@ -172,10 +174,14 @@ path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-width: 1.
 .readRest { color: #ee8b6e; } .netWait { color: #2f6fc0; } .upstream { color: #8e44c9; } .queue { color: #12a074; }
 .connect { color: #27b0c4; } .ttfb { color: #5a58d6; } .download { color: #7db4ee; }
 @media (max-width: 42rem) {
-  body { padding: 1rem .7rem; } table { font-size: .8rem; } th, td { padding-left: .35rem; }
-  th:first-child, td:first-child { min-width: 4.5rem; } .events :is(th, td) { white-space: normal; overflow-wrap: normal; }
-  .events td:first-child { overflow-wrap: anywhere; } .events td:nth-child(n+3):not(:last-child) { white-space: nowrap; }
-  svg { min-width: 0; } svg text { font-size: 26px; } svg .crowded { display: none; }
+  h1 { font-size: 1.35rem; line-height: 1.25; } header { padding: .8rem 1rem; } header p { font-size: 1rem; }
+  table, tbody { display: block; } thead, td:empty { display: none; }
+  tr { display: flex; flex-wrap: wrap; gap: 0 .9rem; padding: .45rem 0; border-bottom: 1px solid var(--line); }
+  td { flex: 1 1 0; min-width: max-content; padding: 0; border: 0; text-align: left; }
+  td:first-child { flex-basis: 100%; min-width: 0; font-weight: 600; }
+  td + td::before { content: attr(data-label); display: block; color: var(--dim); font-size: .75rem; }
+  pre { font-size: .7rem; }
+  svg { min-width: 0; } svg text { font-size: 24px; } svg .crowded { display: none; }
   path { stroke-width: 3; } .fast { stroke-width: 7; } .slow { stroke-width: 10; }
 }
 </style>
@@ -183,19 +189,40 @@ path { fill: none; stroke: currentColor; stroke-linecap: round; stroke-width: 1.
 
 std::string name_html(std::string_view name) { return html_escaped(printable(name)); }
 
-std::string row_html(std::string_view tag, const std::vector<std::string>& cells) {
-  std::string html = "<tr>";
-  for (const std::string& cell : cells) html += fmt::format("<{0}>{1}</{0}>", tag, name_html(cell));
-  return html + "</tr>\n";
+using Cells = std::vector<std::string>;
+
+/// Each cell also carries its heading, since a narrow screen shows a row as a name above labelled values.
+std::string table_html(const Cells& headings, const std::vector<Cells>& rows) {
+  if (rows.empty()) return "";
+  std::string html = "<table><thead><tr>";
+  for (const std::string& heading : headings) html += "<th>" + heading + "</th>";
+  html += "</tr></thead>\n";
+  for (const Cells& cells : rows) {
+    html += "<tr>";
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      html += fmt::format(R"(<td data-label="{}">{}</td>)", headings[i], name_html(cells[i]));
+    html += "</tr>\n";
+  }
+  return html + "</table>";
 }
 
 std::string block_html(std::string_view title, std::string_view body, std::string_view style = "") {
   return fmt::format("<section class=\"{}\"><h2>{}</h2>\n{}</section>\n", style, html_escaped(title), body);
 }
 
+/// A sentence gives a command between backticks. One without its partner is part of a name.
+std::string sentence_html(std::string_view sentence) {
+  const std::vector<std::string_view> parts = split(sentence, '`');
+  if (parts.size() % 2 == 0) return html_escaped(sentence);
+  std::string html;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    html += i % 2 == 0 ? html_escaped(parts[i]) : "<code>" + html_escaped(parts[i]) + "</code>";
+  return html;
+}
+
 std::string list_html(std::string_view title, const std::vector<std::string>& sentences) {
   std::string items;
-  for (const std::string& sentence : sentences) items += fmt::format("<li>{}</li>\n", html_escaped(sentence));
+  for (const std::string& sentence : sentences) items += fmt::format("<li>{}</li>\n", sentence_html(sentence));
   return items.empty() ? "" : block_html(title, "<ul>" + items + "</ul>");
 }
 
@@ -203,23 +230,19 @@ std::string verdict_html(const Verdict& verdict) {
   const std::string sure =
       verdict.cause == Cause::insufficient_data ? "" : fmt::format(" <small>{} confidence</small>", verdict.confidence);
   return fmt::format(
-      "<title>pagewarm: {0}</title>\n<header class=\"{1}\"><h1>Verdict: {0}{2}</h1><p>{3}</p></header>\n"
+      "<title>{0} · pagewarm</title>\n<header class=\"{1}\"><h1>{0}{2}</h1><p>{3}</p></header>\n"
       "<div class=\"pair\">{4}{5}</div>\n",
-      name_of(verdict.cause),
-      verdict.is_trouble()    ? "found"
-      : verdict.is_all_well() ? "none"
-                              : "",
-      sure, html_escaped(verdict.summary), list_html("How we know", verdict.evidence),
-      list_html("What to do", verdict.advice));
+      verdict.headline, name_of(verdict.mood()), sure, html_escaped(summary_text(verdict)),
+      list_html("What to do", verdict.advice), list_html("How we know", verdict.evidence));
 }
 
 std::string origins_html(const Verdict& verdict) {
   if (verdict.origins.empty()) return "";
-  std::string rows = row_html("th", {"", "loads", "slow", "cause"});
-  for (const auto& [name, cause, slow, loads] : verdict.origins) {
-    rows += row_html("td", {name, count_text(loads), count_text(slow), std::string(name_of(cause))});
-  }
-  return block_html("Each machine and source", "<table>" + rows + "</table>");
+  std::vector<Cells> rows;
+  rows.reserve(verdict.origins.size());
+  for (const auto& [name, cause, slow, loads] : verdict.origins)
+    rows.push_back({name, count_text(loads), count_text(slow), std::string(name_of(cause))});
+  return block_html("Each machine and source", table_html({"", "loads", "slow", "cause"}, rows));
 }
 
 std::string timelines_html(const Report& report) {
@@ -230,7 +253,8 @@ std::string timelines_html(const Report& report) {
   std::string html;
   std::size_t drawn = 0;
   for (const Origin& origin : report.analysis.origins) {
-    if (origin.timeline.columns().empty() || origin.findings.is_empty() || ++drawn > max_timelines) continue;
+    const bool has_times = origin.findings.observations() + origin.findings.neighbours.all > 0;
+    if (origin.timeline.columns().empty() || !has_times || ++drawn > max_timelines) continue;
     const std::string of = report.verdict.origins.empty() ? "" : " of " + name_of(origin, report.analysis);
     html += block_html("Timeline" + of + " (UTC)",
                        timeline_svg(origin.timeline, report.analysis.slow_ms) + std::string(key));
@@ -252,37 +276,38 @@ std::string slow_time_html(const Report& report) {
 
 std::string section_html(const Section& section) {
   const bool of_calls = !section.lines.empty() && section.lines.front().failed;
-  std::string rows, facts;
+  std::vector<Cells> rows;
   for (const auto& [row, count, failed] : section.lines) {
-    if (rows.empty())
-      rows = row_html("th", {of_calls ? "in ms" : "", "count", "p50", "p95", "p99", "max", of_calls ? "failed" : ""});
-    std::vector<std::string> cells{row.phase, count_text(count)};
+    Cells& cells = rows.emplace_back(Cells{fmt::format("{} ({})", row.phase, row.unit), count_text(count)});
     for (const compare::Figure& figure : row.figures) cells.push_back(figure_text(figure.value));
-    cells.push_back(failed ? count_text(*failed) : row.unit);
-    rows += row_html("td", cells);
+    if (failed) cells.push_back(count_text(*failed));
   }
+  Cells headings{"", "count", "median", "p95", "p99", "max"};
+  if (of_calls) headings.emplace_back("failed");
+  std::string facts;
   for (const Fact& fact : section.facts) facts += (facts.empty() ? "" : ", ") + html_escaped(fact.text);
-  return block_html(section.title, fmt::format(R"(<table>{}</table><p class="facts">{}</p>)", rows, facts),
+  return block_html(section.title, fmt::format(R"({}<p class="facts">{}</p>)", table_html(headings, rows), facts),
                     of_calls ? "wide" : "");
 }
 
 std::string slowest_html(const Analysis& analysis) {
   if (analysis.slowest.empty()) return "";
-  std::string rows = row_html("th", {"page", "when (UTC)", "took", "mostly"});
-  for (const auto& [load, path] : analysis.slowest) {
-    rows += row_html("td", {path, clock_text(load.start), time_text(load.ms), std::string(longest_phase(load).phase)});
-  }
-  return block_html("Slowest loads", "<table>" + rows + "</table>", "events");
+  std::vector<Cells> rows;
+  rows.reserve(analysis.slowest.size());
+  for (const auto& [load, path] : analysis.slowest)
+    rows.push_back({path, clock_text(load.start), time_text(load.ms), std::string(longest_phase(load).phase)});
+  return block_html("Slowest loads", table_html({"page", "when (UTC)", "took", "mostly"}, rows));
 }
 
 std::string wake_ups_html(const Analysis& analysis) {
   if (analysis.wake_ups.empty()) return "";
-  std::string rows = row_html("th", {"reading", "when (UTC)", "idle for", "took", "by"});
+  std::vector<Cells> rows;
+  rows.reserve(analysis.wake_ups.size());
   for (const WakeUp& wake_up : analysis.wake_ups) {
-    rows += row_html("td", {wake_up.path, clock_text(wake_up.start), idle_text(wake_up), waited_text(wake_up),
-                            std::string(woken_by(wake_up))});
+    rows.push_back({wake_up.path, clock_text(wake_up.start), idle_text(wake_up), waited_text(wake_up),
+                    std::string(woken_by(wake_up))});
   }
-  return block_html("The disks woke", "<table>" + rows + "</table>", "events");
+  return block_html("The disks woke", table_html({"reading", "when (UTC)", "idle for", "took", "by"}, rows));
 }
 
 }  // namespace

@@ -17,8 +17,9 @@ Json rounded(double value) {
 }
 
 Json json_of(const Verdict& verdict) {
-  Json second, origins = Json::array();
+  Json second, over, origins = Json::array();
   if (verdict.second) second = {{"cause", name_of(verdict.second->cause)}, {"share", rounded(verdict.second->share)}};
+  if (verdict.over) over = {{"from", iso_text(verdict.over->from)}, {"to", iso_text(verdict.over->to)}};
   for (const auto& [name, cause, slow, loads] : verdict.origins) {
     origins.push_back({{"name", name}, {"cause", name_of(cause)}, {"slow", slow}, {"loads", loads}});
   }
@@ -31,7 +32,9 @@ Json json_of(const Verdict& verdict) {
           {"second", second},
           {"confidence", verdict.confidence},
           {"basis", verdict.basis()},
+          {"headline", verdict.headline},
           {"summary", verdict.summary},
+          {"over", over},
           {"evidence", verdict.evidence},
           {"advice", verdict.advice},
           {"origins", origins}};

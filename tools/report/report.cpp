@@ -166,6 +166,13 @@ PhaseTime longest_phase(const Load& load) {
   return {name_of(phase), load.times[phase], load.ms > 0 ? load.times[phase] / load.ms : 0};
 }
 
+std::string summary_text(const Verdict& verdict) {
+  if (!verdict.over) return verdict.summary;
+  const std::string from = clock_text(verdict.over->from), to = clock_text(verdict.over->to);
+  return fmt::format("{} That is over: it happened {} {} UTC.", verdict.summary,
+                     from == to ? "at" : "from " + from + " to", to);
+}
+
 std::string_view slow_time_title(const Report& report) {
   return report.verdict.from_samples ? "Where the slow reads' time went" : "Where the slow loads' time went";
 }

@@ -56,6 +56,8 @@ struct Report {
 [[nodiscard]] PhaseTime longest_phase(const Load& load);
 
 // Words that the text and the page share.
+/// The summary, and when the trouble was if it is over.
+[[nodiscard]] std::string summary_text(const Verdict& verdict);
 [[nodiscard]] std::string_view slow_time_title(const Report& report);
 [[nodiscard]] std::string waited_text(const WakeUp& wake_up);
 [[nodiscard]] std::string idle_text(const WakeUp& wake_up);

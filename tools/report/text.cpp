@@ -54,11 +54,11 @@ std::string list_text(std::string_view title, const std::vector<std::string>& se
 std::string verdict_text(const Verdict& verdict, const Style& style) {
   const std::string_view cause = name_of(verdict.cause);
   std::string text = style.bold("Verdict: ");
-  text += style.bold(verdict.is_trouble()    ? style.bad(cause)
-                     : verdict.is_all_well() ? style.good(cause)
-                                             : style.warning(cause));
+  text += style.bold(verdict.mood() == Mood::unwell ? style.bad(cause)
+                     : verdict.mood() == Mood::well ? style.good(cause)
+                                                    : style.warning(cause));
   if (verdict.cause != Cause::insufficient_data) text += fmt::format(" ({} confidence)", verdict.confidence);
-  return text + "\n" + wrapped(verdict.summary, "") + list_text("How we know", verdict.evidence, style) +
+  return text + "\n" + wrapped(summary_text(verdict), "") + list_text("How we know", verdict.evidence, style) +
          list_text("What to do", verdict.advice, style);
 }
 

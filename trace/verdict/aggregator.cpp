@@ -130,7 +130,7 @@ void Aggregator::take(const trace::Request& line) {
   figures.routes.add(route + route_of(request.path), line_->t, clamp_ms(request.ms), read.failure == Failure::error);
 }
 
-void Aggregator::take_page(const trace::Request& request, const trace::PhaseTimes& phases, const Read& read) {
+void Aggregator::take_page(const trace::Request& request, const trace::PhaseTimes& phases, Read read) {
   if (trace::failed_quickly(request, slow_ms_)) {
     if (request.status != 499) keep(clamp_ms(request.ms), read);
     return;
@@ -141,6 +141,8 @@ void Aggregator::take_page(const trace::Request& request, const trace::PhaseTime
   }
   observe(Series::server_total, request.ms);
   if (read.cache != Cache::unknown) observe_cache(read.cache == Cache::warm);
+  // A page looks cached if read-ahead asked for it a moment sooner, though it waits for the storage just the same.
+  if (read.cache == Cache::warm && request.disk >= slow_ms_) read.cache = Cache::cold;
   figures.slow_paths.offer(clamp_ms(request.ms), read.path, request.path);
   keep(clamp_ms(request.ms), read);
 }

@@ -38,7 +38,7 @@ class Aggregator {
 
  private:
   void take(const trace::Request& line);
-  void take_page(const trace::Request& request, const trace::PhaseTimes& phases, const Read& read);
+  void take_page(const trace::Request& request, const trace::PhaseTimes& phases, Read read);
   void take_call(const trace::Request& request, Read read);
   void take(const trace::Resource& resource);
   void take(const trace::View& view);

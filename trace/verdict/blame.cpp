@@ -36,6 +36,23 @@ Contrast waits_after(const Tally& tally, Idle shortest) {
   return contrast;
 }
 
+/// On storage that is slow anyway, a first read must stand well out from the others.
+bool is_ordinary_wait(const Tally& tally, double ms) {
+  const Rate rest = tally.scan.with + tally.scan.without;
+  return rest.share() >= 0.5 && ms < 3 * rest.mean_hit_ms();
+}
+
+/// One wake-up that a reader waited for is enough, however little else was read, unless such waits are as common and as
+/// long at other times. A longer pause that ended in no wait speaks for a stall, but after a long one it may only have
+/// met another disk.
+bool reader_waited_after(const Tally& tally, Idle shortest) {
+  const auto [after_pause, other] = waits_after(tally, shortest);
+  const double ms = after_pause.mean_hit_ms();
+  if (tally.awaited_after < shortest || ms < 2 * min_spin_up_ms || is_ordinary_wait(tally, ms)) return false;
+  if (after_pause.share() < 8 * other.share() && ms < 3 * other.mean_hit_ms()) return false;
+  return tally.min_sleep_s >= tally.max_awake_s || (shortest == Idle::long_enough && ms >= clear_wake_ms);
+}
+
 /// A standby timer is exact: every read after a longer pause waits, and no other does. If all else is quick, even one
 /// such wait says so.
 bool only_after_the_longest_pauses(const Tally& tally) {
@@ -45,6 +62,22 @@ bool only_after_the_longest_pauses(const Tally& tally) {
   const Rate slow_otherwise = tally.scan.with + tally.scan.without;
   return after_pause.mean_hit_ms() >= min_mean_ms && other.hit == 0 && rest > 0 && tally.guessed_wakes == 0 &&
          std::isfinite(tally.min_sleep_s) && tally.min_sleep_s >= tally.max_awake_s && 10 * slow_otherwise.hit <= rest;
+}
+
+std::optional<Idle> waits_cluster_after(const Tally& tally) {
+  const Contrast after_long = waits_after(tally, Idle::long_enough);
+  const Contrast after_any = waits_after(tally, Idle::brief);
+  if (is_ordinary_wait(tally, after_any.with.mean_hit_ms())) return std::nullopt;
+
+  const Rate& brief = tally.waits[static_cast<std::size_t>(Idle::brief)];
+  if (brief.hit >= 3 && brief.share() >= 0.25 && brief.mean_hit_ms() >= 2 * min_spin_up_ms &&
+      (clusters(after_any, 8, 0.001) || never_otherwise(after_any))) {
+    return Idle::brief;
+  }
+  const Rate& wakes = after_long.with;
+  const bool enough = wakes.hit >= 2 || (wakes.mean_hit_ms() >= clear_wake_ms && tally.guessed_wakes == 0);
+  if ((enough && clusters(after_long)) || never_otherwise(after_long)) return Idle::long_enough;
+  return only_after_the_longest_pauses(tally) ? std::optional(Idle::moment) : std::nullopt;
 }
 
 Cause cause_of(Phase phase) {
@@ -68,6 +101,10 @@ Cause cause_of(Phase phase) {
       break;
   }
   return Cause::network;
+}
+
+bool is_on_the_storage(Cause cause) {
+  return cause == Cause::storage || cause == Cause::metadata || cause == Cause::scan;
 }
 
 /// Any system has a slow load now and then. It takes more than one in fifty, or several very long ones, to matter.
@@ -95,22 +132,44 @@ void blame_and_name(Judgement& judgement) {
   name_causes(judgement);
 }
 
+/// The slow reads of probes and read-ahead, which nobody waited for, must not outweigh a wake-up that someone did.
+void put_wake_up_first(Judgement& judgement) {
+  const double waking_ms = judgement.blame.wakes().with.hit_ms;
+  const double waited_ms = judgement.findings.loads.slow.hit_ms + judgement.findings.neighbours.hit_ms;
+  if (judgement.cause == Cause::standby || 2 * waking_ms < waited_ms) return;
+  judgement.second = std::exchange(judgement.cause, Cause::standby);
+}
+
 Judgement judge_speed(const Findings& findings) {
   constexpr std::uint64_t enough_quick_reads = 5;
   Judgement judgement{.findings = findings, .tally = findings.loads};
+  const Tally with_samples = Tally(findings.loads) += findings.samples;
   const bool is_plenty = findings.observations() >= enough_observations;
   const bool is_a_chapter = findings.is_recent && findings.observations() >= enough_recent_observations;
-  if (!is_plenty && !is_a_chapter && findings.neighbours.all == 0) return judgement;
+  const std::optional<Idle> standby = standby_after(with_samples);
+  const bool reader_woke_disks = standby && with_samples.awaited_after >= *standby;
+  if (!is_plenty && !is_a_chapter && findings.neighbours.all == 0 && !reader_woke_disks) return judgement;
   judgement.cause = Cause::none;
   blame_and_name(judgement);
-  if (is_real(judgement.cause) || findings.loads.slow.all >= enough_observations) return judgement;
-
-  judgement.from_samples = true;
-  judgement.tally += findings.samples;
-  blame_and_name(judgement);
   if (is_real(judgement.cause)) return judgement;
+
   // Read-ahead makes the other reads quick, so its own outweigh them.
   const Rate own_reads = findings.batches + findings.probes;
+  if (!reader_woke_disks) {
+    // Where the storage is slow as a rule, a page that waited for it is no outlier, however many quick ones follow.
+    const Cause greatest = judgement.blame.greatest();
+    if (own_reads.share() >= 0.5 && judgement.blame.cost(greatest).ms > 0 && is_on_the_storage(greatest))
+      judgement.cause = greatest;
+    const bool has_no_samples = findings.samples.slow.all + findings.neighbours.all + findings.failed_probes == 0;
+    const std::uint64_t enough_loads = has_no_samples ? enough_recent_observations : enough_observations;
+    if (is_real(judgement.cause) || findings.loads.slow.all >= enough_loads) return judgement;
+  }
+
+  judgement.from_samples = true;
+  judgement.tally = with_samples;
+  blame_and_name(judgement);
+  if (reader_woke_disks) put_wake_up_first(judgement);
+  if (is_real(judgement.cause)) return judgement;
   if (own_reads.share() >= 0.5 && (judgement.tally.slow.hit >= 2 || own_reads.hit == own_reads.all)) {
     judgement.cause = judgement.blame.greatest();
     return judgement;
@@ -132,7 +191,22 @@ bool pages_are_failing(const Findings& found) {
   return (errors >= 3 && 20 * errors >= loads) || errors > arrived || (doubtful >= 3 && errors + doubtful > arrived);
 }
 
+/// Once more reads in a row have gone well than luck explains, at the rate at which they went badly.
+bool is_over(const Spell& spell) {
+  return spell.clear_since >= 3 && chance_of({spell.during, {.all = spell.clear_since}}) <= 0.02;
+}
+
 }  // namespace
+
+std::optional<Spell> past_trouble(const Judgement& judgement) {
+  const auto spell_of = [&found = judgement.findings](Cause cause) {
+    if (cause == Cause::standby) return Spell{};  // The disks will sleep again.
+    return !is_real(cause) ? found.failures : is_on_the_storage(cause) ? found.slow_storage : found.slow_loads;
+  };
+  const Spell spell = spell_of(judgement.cause);
+  const bool all_is_over = is_over(spell) && is_over(spell_of(judgement.second.value_or(judgement.cause)));
+  return all_is_over ? std::optional(spell) : std::nullopt;
+}
 
 double chance_of(const Contrast& contrast) {
   const Rate both = contrast.with + contrast.without;
@@ -149,21 +223,11 @@ double chance_of(const Contrast& contrast) {
 }
 
 std::optional<Idle> standby_after(const Tally& tally) {
-  const Contrast after_long = waits_after(tally, Idle::long_enough);
-  const Contrast after_any = waits_after(tally, Idle::brief);
-  // On storage that is slow anyway, first reads must stand well out from the others.
-  const Rate rest = tally.scan.with + tally.scan.without;
-  if (rest.share() >= 0.5 && after_any.with.mean_hit_ms() < 3 * rest.mean_hit_ms()) return std::nullopt;
-
-  const Rate& brief = tally.waits[static_cast<std::size_t>(Idle::brief)];
-  if (brief.hit >= 3 && brief.share() >= 0.25 && brief.mean_hit_ms() >= 2 * min_spin_up_ms &&
-      (clusters(after_any, 8, 0.001) || never_otherwise(after_any))) {
-    return Idle::brief;
+  if (const std::optional<Idle> shortest = waits_cluster_after(tally)) return shortest;
+  for (const Idle shortest : {Idle::moment, Idle::long_enough}) {
+    if (reader_waited_after(tally, shortest)) return shortest;
   }
-  const Rate& wakes = after_long.with;
-  const bool enough = wakes.hit >= 2 || (wakes.mean_hit_ms() >= clear_wake_ms && tally.guessed_wakes == 0);
-  if ((enough && clusters(after_long)) || never_otherwise(after_long)) return Idle::long_enough;
-  return only_after_the_longest_pauses(tally) ? std::optional(Idle::moment) : std::nullopt;
+  return std::nullopt;
 }
 
 bool neighbour_is_slow_by_itself(const Findings& findings) {
@@ -237,7 +301,9 @@ Judgement judge(const Findings& findings) {
   Judgement judgement = judge_speed(findings);
   // Pages that fail by timing out have a cause.
   const bool is_explained = is_real(judgement.cause) && findings.quick_failures <= judgement.tally.slow.hit;
-  if (pages_are_failing(findings) && !is_explained) {
+  // In the recent past, what is slow now comes before failures that are over.
+  const bool is_superseded = findings.is_recent && is_real(judgement.cause) && is_over(findings.failures);
+  if (pages_are_failing(findings) && !is_explained && !is_superseded) {
     judgement.cause = Cause::failing;
     judgement.second.reset();
   }

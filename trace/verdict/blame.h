@@ -26,6 +26,8 @@ enum class Cause {
   failing,  ///< Pages do not arrive at all.
 };
 
+inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::failing) + 1;
+
 /// Those that time can go to.
 inline constexpr std::array real_causes{Cause::storage, Cause::standby,       Cause::metadata,   Cause::scan,
                                         Cause::network, Cause::browser_queue, Cause::event_loop, Cause::upstream};
@@ -34,9 +36,9 @@ inline constexpr std::array real_causes{Cause::storage, Cause::standby,       Ca
 
 /// As reports spell it: never rename one.
 [[nodiscard]] constexpr std::string_view name_of(Cause cause) {
-  constexpr std::array<std::string_view, 11> names{"storage", "standby",           "metadata",   "scan",
-                                                   "network", "browser-queue",     "event-loop", "upstream",
-                                                   "none",    "insufficient-data", "failing"};
+  constexpr std::array<std::string_view, cause_count> names{"storage", "standby",           "metadata",   "scan",
+                                                            "network", "browser-queue",     "event-loop", "upstream",
+                                                            "none",    "insufficient-data", "failing"};
   return names[static_cast<std::size_t>(cause)];
 }
 
@@ -82,7 +84,7 @@ class Blame {
 [[nodiscard]] bool neighbour_is_slow_by_itself(const Findings& findings);
 
 /// Loads, probes and batches together. With fewer, nothing is judged, unless another program's reads were timed: each
-/// of those measures the storage directly, so one chapter is enough.
+/// of those measures the storage directly, so one chapter is enough. So is one wake-up that a reader waited for.
 inline constexpr std::uint64_t enough_observations = 20;
 /// A trace can be made longer, but the recent past is all there is, and it may be one short chapter.
 inline constexpr std::uint64_t enough_recent_observations = 10;
@@ -98,6 +100,9 @@ struct Judgement {
 };
 
 [[nodiscard]] Judgement judge(const Findings& findings);
+
+/// The trouble that the judgement names, or else any failures, if that is over.
+[[nodiscard]] std::optional<Spell> past_trouble(const Judgement& judgement);
 
 /// Each origin is judged alone, so a large healthy machine cannot hide a small slow one. Those that have a cause are
 /// then weighed together.

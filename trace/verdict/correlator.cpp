@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace pagewarm::verdict {
@@ -61,6 +62,7 @@ Findings Correlator::finish() {
 
 void Correlator::take(const Record& record, const Read& read) {
   const bool is_error = read.failure == Failure::error;
+  note_outcome(record, read);
   if (read.is_sample() && read.kind != Read::Kind::neighbour && (is_error || record.ms == 0)) {
     ++(!is_error                        ? findings_.idle_batches
        : read.kind == Read::Kind::probe ? findings_.failed_probes
@@ -76,6 +78,7 @@ void Correlator::take(const Record& record, const Read& read) {
     return;
   }
   Waiting& waiting = window_.emplace_back(Waiting{.record = record, .idle = idle_tracker_.read(record, read)});
+  if (read.kind == Read::Kind::page || read.kind == Read::Kind::neighbour) take_over_wake_up(waiting);
   if (read.kind == Read::Kind::page) {
     waiting.same_hash = std::exchange(latest_by_hash_[read.path % hash_slots], oldest_ + window_.size() - 1);
   }
@@ -83,6 +86,28 @@ void Correlator::take(const Record& record, const Read& read) {
     usual_file_ms_ = usual_file_ms_ == 0 ? record.ms : std::min(record.ms, std::lerp(usual_file_ms_, record.ms, 0.1F));
   }
   if (read.is_sample() && read.cache != Cache::warm) take_sample(waiting);
+}
+
+void Correlator::note_outcome(const Record& record, const Read& read) {
+  const bool is_page = read.kind == Read::Kind::page, is_batch = read.kind == Read::Kind::batch;
+  if (read.failure == Failure::none) {
+    if (is_page || (read.is_sample() && record.ms > 0)) findings_.failures.add_clear(record.start, 1);
+  } else if (is_page || (read.failure == Failure::error && (is_batch || read.kind == Read::Kind::proxied_call))) {
+    findings_.failures.add(true, record.start, record.end());
+  }
+}
+
+// A wake-up counts once, and as the wait of whoever waited for it, even if our own read began it a moment sooner.
+void Correlator::take_over_wake_up(Waiting& reader) {
+  if (reader.idle.length == Idle::none || reader.record.ms < min_spin_up_ms) return;
+  for (Waiting& earlier : window_ | std::views::reverse | std::views::drop(1) | std::views::take(max_join_candidates)) {
+    const Record& record = earlier.record;
+    if (record.end() <= reader.record.start || record.ms < min_spin_up_ms || earlier.idle.queued) continue;
+    if (!Read::is_own(std::get<Read>(record.what).kind) || record.ms > 2 * reader.record.ms) continue;
+    reader.idle.queued = false;
+    earlier.idle = reader.idle;
+    earlier.idle.queued = true;
+  }
 }
 
 void Correlator::take_sample(Waiting& sample) {
@@ -147,7 +172,8 @@ void Correlator::take(const Record& /*record*/, const Pace& pace) {
   findings_.quickest_page_ms = std::min(findings_.quickest_page_ms, pace.page_ms);
 }
 
-void Correlator::take(const Record& /*record*/, const Omitted& omitted) {
+void Correlator::take(const Record& record, const Omitted& omitted) {
+  findings_.failures.add_clear(record.start, omitted.loads);
   findings_.loads.add_quick(omitted.loads);
   findings_.samples.add_quick(omitted.batches);
   findings_.batches.all += omitted.batches;
@@ -202,6 +228,9 @@ void Correlator::settle_sample(Waiting sample) {
   Load load = load_of(sample);
   load.lag_ms = 0;  // A worker does the read, and a blocked loop does not hold it up.
   if (read.kind != Read::Kind::neighbour || load.start >= counted_until_) count(load, findings_.samples);
+  // A batch is timed by its first read, which a slow link hardly lengthens.
+  if (load.slow || read.kind != Read::Kind::batch)
+    findings_.slow_storage.add(load.slow, load.start, sample.record.end());
   if (read.kind == Read::Kind::probe) findings_.probes.add(load.slow, load.ms);
   if (read.kind == Read::Kind::batch) findings_.batches.add(load.slow, load.ms);
   if (read.kind == Read::Kind::neighbour) {
@@ -216,6 +245,8 @@ void Correlator::settle_page(const Waiting& page) {
   Load load = load_of(page);
   if (2 * load.times[Phase::upstream] > load.ms) look_behind_proxy(page.record, load);
   count(load, findings_.loads);
+  findings_.slow_loads.add(load.slow, load.start, page.record.end());
+  if (load.slow || read.cache == Cache::cold) findings_.slow_storage.add(load.slow, load.start, page.record.end());
   if (read.cache != Cache::unknown) findings_.warmed.add(read.cache == Cache::warm, 0);
   if (read.cache == Cache::cold) findings_.cold_loads.add(load.slow, load.ms);
   settled_(load);

@@ -40,6 +40,8 @@ class Correlator {
   void take(const Record& record, const Pace& pace);
   void take(const Record& record, const Omitted& omitted);
   void take(const Record& record, const HiddenWakeUp& wake_up);
+  void note_outcome(const Record& record, const Read& read);
+  void take_over_wake_up(Waiting& reader);
   void take_sample(Waiting& sample);
 
   void settle_oldest();

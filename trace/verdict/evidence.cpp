@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -29,6 +30,25 @@ std::string_view went_to(Cause cause) {
       "the service itself",
   };
   return phrases[static_cast<std::size_t>(cause)];
+}
+
+/// Ends the sentence "Most of that was spent ...".
+std::string_view spent(Phase phase) {
+  constexpr std::array<std::string_view, phase_count> phrases{
+      "checking permissions",
+      "looking files up",
+      "opening files",
+      "waiting for the first bytes of a file",
+      "reading the rest of a file",
+      "waiting for the client to take data",
+      "waiting for the service",
+      "in the browser's queue",
+      "connecting",
+      "before the browser had its first byte",
+      "downloading",
+      "waiting for the service, which was waiting for the storage",
+  };
+  return phrases[static_cast<std::size_t>(phase)];
 }
 
 bool is_named(const Judgement& judgement, Cause cause) { return judgement.cause == cause || judgement.second == cause; }
@@ -69,7 +89,7 @@ class Evidence {
     const Blame& blame = judgement_.blame;
     const Cost cost = blame.cost(cause);
     if (cost.ms == 0) return;
-    say("{} went to {}, most of it in the {} phase.", time_text(cost.ms), went_to(cause), name_of(blame.phase(cause)));
+    say("{} went to {}. Most of that was spent {}.", time_text(cost.ms), went_to(cause), spent(blame.phase(cause)));
     if (cause == Cause::upstream && neighbour_is_slow_by_itself(found_)) {
       return say("The service is slow between opening a file and reading it, while read-ahead got a page in {}.",
                  time_text(found_.quickest_page_ms));
@@ -91,13 +111,13 @@ class Evidence {
 
   void wakes() {
     const auto& [after_idle, other] = judgement_.blame.wakes();
-    say("{} after an idle period waited, {} on average. At other times {} waited a second or more.",
-        rate_text(after_idle, "first read"), time_text(after_idle.mean_hit_ms()), rate_text(other, unit_));
+    say("{} after an idle period waited, {}{}.", rate_text(after_idle, "first read"),
+        after_idle.hit == 1 ? "for " : "on average for ", time_text(after_idle.mean_hit_ms()));
+    if (other.all > 0) say("At other times {} waited a second or more.", rate_text(other, unit_));
     if (const float seconds = judgement_.tally.min_sleep_s; std::isfinite(seconds)) {
       say("The shortest idle period before such a wait was {}.", time_text(seconds * 1000.0));
     }
-    if (after_idle.hit == 1)
-      say("One wait may also have been a stall. If the next pause ends in another, it is standby.");
+    if (after_idle.hit == 1) say("A stall just after a pause would look the same. A second such wait makes it sure.");
   }
 
   void proxy(Cause cause) {
@@ -223,7 +243,8 @@ std::string finding_of(const Judgement& judgement, const Analysis& analysis) {
                   time_text(analysis.slow_ms));
   if (judgement.cause == Cause::none) {
     if (blame.slow().all == 0) return "Every page that was read was in the cache.";
-    const std::string_view what = judgement.from_samples ? "The storage is fast" : "Pages are fast";
+    const bool of_storage = judgement.from_samples && !read_ahead_hides_storage(judgement, analysis);
+    const std::string_view what = of_storage ? "The storage is fast" : "Pages are fast";
     return fmt::format("{}{}: {}.", what, blame.slow().hit > 0 ? ", but for a few outliers" : "", counts);
   }
   if (blame.cost(judgement.cause).ms == 0) return "The storage is failing: most probes could not read it.";
@@ -238,20 +259,57 @@ std::string finding_of(const Judgement& judgement, const Analysis& analysis) {
 
 }  // namespace
 
-bool read_ahead_hides_storage(const Judgement& judgement) {
+bool read_ahead_keeps_up(const Judgement& judgement, const Analysis& analysis) {
+  // Read-ahead cannot come before a reader's first requests, and a browser makes six at once.
+  constexpr std::uint64_t first_requests = 6;
+  const auto rate = analysis.figures.hit_rate();
+  if (rate && !rate->is_estimate && analysis.origins.size() == 1) {
+    const std::uint64_t misses = rate->pages - rate->hits;
+    return rate->hits > 0 && rate->hits >= 4 * (misses - std::min(misses, first_requests));
+  }
   const Findings& found = judgement.findings;
-  if (judgement.cause != Cause::storage && judgement.cause != Cause::scan && judgement.cause != Cause::none)
-    return false;
   if (found.batches.all + found.idle_batches == 0) return false;
-  const Rate slow_reads = found.probes + found.batches + found.cold_loads;
-  if (slow_reads.hit < 3 || slow_reads.share() < 0.1) return false;
-  if (is_real(judgement.cause) && !judgement.from_samples) return false;
   if (found.warmed.all > 0) return found.warmed.all >= 5 && found.warmed.share() >= 0.8;
-  return !judgement.from_samples && found.batches.all > 0;
+  return judgement.cause == Cause::none && !judgement.from_samples && found.batches.all > 0;
+}
+
+bool read_ahead_hides_storage(const Judgement& judgement, const Analysis& analysis) {
+  const Findings& found = judgement.findings;
+  const Rate reads = found.probes + found.batches + found.cold_loads;
+  const bool is_slow = judgement.cause == Cause::none
+                           ? reads.hit >= 3 && reads.share() >= 0.1
+                           : (judgement.cause == Cause::storage || judgement.cause == Cause::scan) && reads.hit > 0;
+  const bool most_are_quick = found.loads.slow.share() <= 0.5 && found.neighbours.share() <= 0.5;
+  return is_slow && most_are_quick && !judgement.second && read_ahead_keeps_up(judgement, analysis);
 }
 
 bool standby_was_invisible(const Judgement& judgement) {
   return judgement.findings.kept_awake && judgement.blame.cost(Cause::standby).ms == 0;
+}
+
+std::string_view headline_of(const Judgement& judgement, const Analysis& analysis) {
+  struct Tenses {
+    std::string_view present, past = present;
+  };
+  constexpr std::array<Tenses, cause_count> headlines{{
+      {"The storage is slow", "The storage was slow for a while"},
+      {"Readers wait for the disks to wake"},
+      {"Finding files is slow", "Finding files was slow for a while"},
+      {"A scan keeps the storage busy", "A scan kept the storage busy"},
+      {"The network is slow", "The network was slow for a while"},
+      {"Pages queue in the browser", "Pages queued in the browser for a while"},
+      {"The server itself is held up", "The server itself was held up for a while"},
+      {"The service is slow", "The service was slow for a while"},
+      {"Nothing is slow"},
+      {"No verdict yet"},
+      {"Pages are failing", "Pages failed for a while"},
+  }};
+  const Tenses& headline = headlines[static_cast<std::size_t>(judgement.cause)];
+  if (judgement.cause != Cause::none && past_trouble(judgement)) return headline.past;
+  if (judgement.cause != Cause::scan && read_ahead_hides_storage(judgement, analysis))
+    return "The storage is slow, but read-ahead hides it";
+  // Beside a service, nothing is known of the rest of a page's way.
+  return judgement.cause == Cause::none && judgement.from_samples ? "The storage is not slow" : headline.present;
 }
 
 std::string summary_of(const Judgement& judgement, const Analysis& analysis) {
@@ -279,7 +337,7 @@ std::string summary_of(const Judgement& judgement, const Analysis& analysis) {
                        counted(found.batches.all + found.idle_batches, "read-ahead batch", "read-ahead batches"),
                        analysis.is_recent ? enough_recent_observations : enough_observations);
   }
-  if (read_ahead_hides_storage(judgement)) text += " Read-ahead already hides the slow storage from readers.";
+  if (read_ahead_hides_storage(judgement, analysis)) text += " Read-ahead already hides the slow storage from readers.";
   if (failed > 0) text += fmt::format(" {} failed.", counted(failed, found.failed_calls > 0 ? "request" : "load"));
   return text;
 }

@@ -1,6 +1,7 @@
 #include "trace/verdict/findings.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pagewarm::verdict {
 namespace {
@@ -36,6 +37,13 @@ void file_costs(const Load& load, float lag_share, Tally& tally) {
 
 }  // namespace
 
+void Spell::add(bool has_trouble, std::int64_t start, std::int64_t end) {
+  if (!has_trouble) return add_clear(start, 1);
+  if (during.hit == 0) from = start;
+  to = std::max(to, end);
+  during += {std::exchange(clear_since, 0) + 1, 1};
+}
+
 float Load::waking_ms() const {
   if (!slow) return 0;
   const float waited = time_in(*this, is_storage) + (service_may_be_waking ? times[Phase::upstream] : 0);
@@ -56,6 +64,8 @@ void count(const Load& load, Tally& tally) {
     tally.waits[static_cast<std::size_t>(load.idle.length)].add(waking_ms > 0, waking_ms);
     if (waking_ms > 0 && load.idle.guessed) ++tally.guessed_wakes;
     if (load.idle.measured && waking_ms > 0) tally.min_sleep_s = std::min(tally.min_sleep_s, load.idle.seconds);
+    if (load.idle.measured && waking_ms > 0 && !Read::is_own(load.kind))
+      tally.awaited_after = std::max(tally.awaited_after, load.idle.length);
     if (load.idle.measured && waking_ms == 0) tally.max_awake_s = std::max(tally.max_awake_s, load.idle.seconds);
   }
   if (load.slow) file_costs(load, lag_share, tally);

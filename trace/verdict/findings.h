@@ -41,6 +41,16 @@ struct Contrast {
   Contrast& operator+=(const Contrast& other) { return *this = {with + other.with, without + other.without}; }
 };
 
+/// When some trouble came, and how it has gone since. Takes reads in the order of start.
+struct Spell {
+  std::int64_t from = 0, to = 0;  ///< The start of the first read that had it, and the end of the last.
+  Rate during;
+  std::uint64_t clear_since = 0;
+
+  void add(bool has_trouble, std::int64_t start, std::int64_t end);
+  void add_clear(std::int64_t start, std::uint64_t reads) { clear_since += during.hit > 0 && start >= to ? reads : 0; }
+};
+
 /// The suspects that could explain a piece of slow time better than its phase does.
 struct Suspects {
   static constexpr std::size_t combinations = idle_classes * 4;
@@ -64,7 +74,9 @@ struct Tally {
   std::array<Rate, idle_classes> waits;
   /// Of the measured idle periods, the shortest that such a wait followed, and the longest that none did.
   float min_sleep_s = std::numeric_limits<float>::infinity(), max_awake_s = 0;
-  std::uint64_t guessed_wakes = 0;                          ///< Such waits whose idle period was only assumed.
+  std::uint64_t guessed_wakes = 0;  ///< Such waits whose idle period was only assumed.
+  /// The longest measured idle period before such a wait of a reader's, as against a probe's or read-ahead's.
+  Idle awaited_after = Idle::none;
   std::array<ByPhase<Cost>, Suspects::combinations> costs;  ///< By `Suspects::index`.
 
   /// Loads of which nothing is known but that they were quick.
@@ -75,6 +87,7 @@ struct Tally {
   Tally& operator+=(const Tally& other) {
     min_sleep_s = std::min(min_sleep_s, other.min_sleep_s);
     max_awake_s = std::max(max_awake_s, other.max_awake_s);
+    awaited_after = std::max(awaited_after, other.awaited_after);
     slow += other.slow;
     scan += other.scan;
     lag += other.lag;
@@ -98,6 +111,8 @@ struct Findings {
   Rate proxied;          ///< Slow proxied loads for which both the file's state and the storage's speed are known.
   Rate waking_calls;     ///< Requests other than loads that waited long after an idle period.
   Rate foreign_scans;    ///< Among all scans.
+  Spell failures, slow_loads;
+  Spell slow_storage;  ///< Only a whole read from the storage clears it: one from the cache says nothing.
   std::uint64_t failed_probes = 0, failed_batches = 0, idle_batches = 0;
   std::uint64_t failed_loads = 0;      ///< With an error of the server's, quickly or slowly.
   std::uint64_t refused_loads = 0;     ///< Such as with a 404.
@@ -130,6 +145,9 @@ struct Findings {
          {&Findings::failed_probes, &Findings::failed_batches, &Findings::idle_batches, &Findings::failed_loads,
           &Findings::refused_loads, &Findings::quick_failures, &Findings::failed_calls, &Findings::inferred_lookups}) {
       this->*count += other.*count;
+    }
+    for (const auto spell : {&Findings::failures, &Findings::slow_loads, &Findings::slow_storage}) {
+      if ((other.*spell).to > (this->*spell).to) this->*spell = other.*spell;
     }
     quickest_page_ms = std::min(quickest_page_ms, other.quickest_page_ms);
     worst_lag_ms = std::max(worst_lag_ms, other.worst_lag_ms);

@@ -100,6 +100,8 @@ struct Read {
 
   /// Whether it times the storage alone, and can stand in for a load.
   [[nodiscard]] bool is_sample() const { return kind >= Kind::probe; }
+  /// Whether pagewarm made it for itself, so that nobody waited for it.
+  [[nodiscard]] static bool is_own(Kind kind) { return kind == Kind::probe || kind == Kind::batch; }
   auto operator<=>(const Read&) const = default;
 };
 

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "base/escape.h"
+#include "base/numbers.h"
 #include "trace/verdict/blame.h"
 #include "trace/verdict/evidence.h"
 
@@ -14,6 +15,10 @@ using Advice = std::vector<std::string>;
 
 constexpr const char* check_the_share =
     "Check that the share is mounted and readable: `pagewarm status` and the daemon's log give the error.";
+
+constexpr const char* only_first_pages_wait =
+    "Readers wait only for the first pages that they open. To shorten that too, speed up the storage itself: look for "
+    "other work on the NAS, a failing disk or a slow link.";
 
 /// The daemon's own words, for each mount where it has found that read-ahead does not help.
 Advice for_mounts(const Analysis& analysis) {
@@ -31,15 +36,16 @@ Advice for_storage(const Judgement& judgement, const Analysis& analysis) {
       "On the NAS, look for other work at these times (a scrub, backup or download), a disk with SMART errors, and a "
       "link that runs at 100 Mbit/s or over Wi-Fi.";
   if (!for_mounts(analysis).empty()) return {on_the_nas};
-  if (read_ahead_hides_storage(judgement)) {
-    return {
-        "Readers wait only for the first page that they open. To shorten that too, speed up the storage itself: "
-        "look for other work on the NAS, a failing disk or a slow link."};
-  }
+  if (read_ahead_keeps_up(judgement, analysis)) return {only_first_pages_wait};
   const bool warming = found.batches.all + found.idle_batches + analysis.figures[Total::hits] > 0;
+  const auto rate = analysis.figures.hit_rate();
+  const std::string shortfall = rate && !rate->is_estimate && rate->share() < 0.8
+                                    ? "Read-ahead had only " + percent_text(rate->share()) + " of the pages ready."
+                                    : "Read-ahead has not kept up.";
   return {warming
-              ? "Read-ahead is not keeping up. Run `pagewarm doctor`: it finds mounts that drop what was warmed, and "
-                "memory limits that leave no room for it."
+              ? shortfall +
+                    " Run `pagewarm doctor`: it finds mounts that drop what was warmed, and memory limits that leave "
+                    "no room for it."
               : "No read-ahead shows here. If it is off, turn it on (READ_AHEAD=1). `pagewarm doctor` says whether it "
                 "can help on this mount, and with --wait whether another service's reads are noticed.",
           on_the_nas};
@@ -93,7 +99,9 @@ Advice for_upstream(const Judgement& judgement) {
   return advice;
 }
 
-Advice for_failures(const Findings& found) {
+Advice for_failures(const Judgement& judgement) {
+  const Findings& found = judgement.findings;
+  if (past_trouble(judgement)) return {"For the cause, look in the daemon's log at that time, or in the service's."};
   if (found.failed_calls > found.failed_loads + found.refused_loads) {
     return {
         "Check that the service is running, and look in its log. `pagewarm status` says whether the library is there."};
@@ -105,7 +113,8 @@ Advice for_failures(const Findings& found) {
 
 Advice for_none(const Judgement& judgement, const Analysis& analysis) {
   const Findings& found = judgement.findings;
-  if (found.failed_loads + found.failed_calls > 0) return for_failures(found);
+  if (found.failed_loads + found.failed_calls > 0) return for_failures(judgement);
+  if (read_ahead_hides_storage(judgement, analysis)) return {only_first_pages_wait};
   if (found.loads.slow.all == 0) {
     return {
         "The storage needs no change. If pages still feel slow, the time goes to the service, the network or the "
@@ -145,7 +154,7 @@ Advice for_cause(Cause cause, const Judgement& judgement, const Analysis& analys
     case Cause::upstream:
       return for_upstream(judgement);
     case Cause::failing:
-      return for_failures(judgement.findings);
+      return for_failures(judgement);
     case Cause::none:
       return for_none(judgement, analysis);
     case Cause::insufficient_data:
@@ -215,7 +224,11 @@ void allow_for_a_stuck_mount(Verdict& verdict, const Analysis& analysis) {
   const auto stuck = std::ranges::find_if(mounts, [](const auto& mount) { return mount.second.stuck; });
   if (stuck == mounts.end()) return;
   const std::string news = stuck->first + " has stopped answering.";
-  if (verdict.is_trouble() && !verdict.from_samples) {
+  const bool has_a_cause = verdict.mood() == Mood::unwell && !verdict.from_samples;
+  verdict.headline = "The storage does not answer";
+  verdict.is_hidden = false;
+  verdict.over.reset();
+  if (has_a_cause) {
     verdict.summary = news + " " + verdict.summary;
     verdict.advice.insert(verdict.advice.begin(), check_the_share);
     return;
@@ -231,6 +244,12 @@ void allow_for_a_stuck_mount(Verdict& verdict, const Analysis& analysis) {
 }
 
 }  // namespace
+
+Mood Verdict::mood() const {
+  if (cause == Cause::insufficient_data || is_hidden) return Mood::mixed;
+  if (cause == Cause::none) return failed == 0 ? Mood::well : Mood::mixed;
+  return over ? Mood::mixed : Mood::unwell;
+}
 
 std::string_view woken_by(const WakeUp& wake_up) {
   if (wake_up.by == Read::Kind::probe) return "a probe";
@@ -250,6 +269,9 @@ Verdict verdict_on(const Analysis& analysis) {
   Verdict verdict{.cause = judgement.cause,
                   .confidence = confidences[static_cast<std::size_t>(confidence_in(judgement))],
                   .from_samples = judgement.from_samples,
+                  .is_hidden = read_ahead_hides_storage(judgement, analysis),
+                  .over = past_trouble(judgement),
+                  .headline = headline_of(judgement, analysis),
                   .summary = summary_of(judgement, analysis),
                   .evidence = evidence_for(judgement, analysis),
                   .advice = advice_on(judgement, analysis),

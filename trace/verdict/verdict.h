@@ -22,6 +22,13 @@ struct OriginVerdict {
   std::uint64_t slow = 0, loads = 0;
 };
 
+/// Green, neither, or red.
+enum class Mood { well, mixed, unwell };
+
+[[nodiscard]] constexpr std::string_view name_of(Mood mood) {
+  return mood == Mood::well ? "well" : mood == Mood::mixed ? "mixed" : "unwell";
+}
+
 /// What is slow, how we know, and what to change. Its sentences are safe to print on a terminal.
 struct Verdict {
   Cause cause = Cause::insufficient_data;
@@ -32,15 +39,15 @@ struct Verdict {
   std::uint64_t failed = 0;           ///< Loads and proxied requests that ended in a server error.
   std::string_view confidence;        ///< "high", "medium" or "low".
   bool from_samples = false;          ///< Probes and read-ahead stood in for loads.
+  bool is_hidden = false;             ///< The storage is slow, but read-ahead hides it.
+  std::optional<Spell> over;          ///< The trouble, if it has ended.
+  std::string_view headline;
   std::string summary;
   std::vector<std::string> evidence, advice;
   std::vector<OriginVerdict> origins;  ///< Empty unless there are several.
 
   [[nodiscard]] std::string_view basis() const { return from_samples ? "probes" : "loads"; }
-  /// Whether it may be shown in green.
-  [[nodiscard]] bool is_all_well() const { return cause == Cause::none && failed == 0; }
-  /// Whether it should be shown in red.
-  [[nodiscard]] bool is_trouble() const { return is_real(cause) || cause == Cause::failing; }
+  [[nodiscard]] Mood mood() const;
 };
 
 [[nodiscard]] Verdict verdict_on(const Analysis& analysis);

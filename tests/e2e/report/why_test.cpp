@@ -105,6 +105,23 @@ TEST(Why, AMountThatHangsIsNotCalledFastUntilItAnswersAgain) {
   EXPECT_TRUE(eventually([&] { return !is_failing(); }));
 }
 
+TEST(Why, ALongQueueAtOneSpindleIsSlowStorageAndNoOutage) {
+  NEEDS_FUSE();
+  SlowNas nas;
+  make_chapter(nas.source() / "A/1", 12);
+  const Daemon daemon({.library = nas.path(), .flags = {"--no-read-ahead"}});
+  nas.set({.seek = 1200ms, .spindles = 1});
+  std::vector<std::jthread> readers;
+  for (int page = 1; page <= 12; ++page)
+    readers.emplace_back([&, page] { EXPECT_EQ(daemon.get("/files/" + page_name(page)).status, 200); });
+  Json mount;
+  ASSERT_TRUE(eventually([&] { return (mount = status_of_daemon(daemon)["storage"][0])["stuck"] > 0; }));
+  EXPECT_EQ(mount["health"], "ok");
+  EXPECT_THAT(daemon.get("/api/why").body, Not(HasSubstr("stopped answering")));
+  readers.clear();
+  EXPECT_TRUE(eventually([&] { return why(daemon)["verdict"]["cause"] == "storage"; }));
+}
+
 TEST(Why, ASignedInUserGetsTheSameVerdictWithoutOthersNames) {
   const Scratch scratch;
   make_chapter(scratch / "library/A/1", 2);
@@ -127,7 +144,7 @@ TEST(Why, WritesAPageAndRefusesWhatIsNoAge) {
   const Daemon daemon({.library = make_library(scratch / "library")});
   const Outcome quiet = daemon.command({"why", "--since", "10m", "--html", scratch / "why.html"});
   EXPECT_THAT(quiet.out, HasSubstr("No page was read"));
-  EXPECT_THAT(read_file(scratch / "why.html"), HasSubstr("Verdict: insufficient-data"));
+  EXPECT_THAT(read_file(scratch / "why.html"), HasSubstr("<h1>No verdict yet</h1>"));
   for (const char* since : {"soon", "2999-01-01"}) {
     const Outcome refused = daemon.command({"why", "--since", since});
     EXPECT_EQ(refused.status, 2);

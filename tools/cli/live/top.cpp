@@ -89,15 +89,17 @@ std::string read_ahead_line(const api::ReadAheadStatus& ahead) {
 std::string storage_lines(const std::vector<api::MountStatus>& mounts, const terminal::Style& style, bool names) {
   std::string text;
   for (const api::MountStatus& mount : mounts) {
-    const std::string health = mount.stuck > 0 ? style.bad(fmt::format("{} stuck", mount.stuck)) : style.good("ok");
+    const std::string health =
+        mount.health != "ok" ? style.bad(fmt::format("{} stuck", mount.stuck)) : style.good("ok");
     text += fmt::format("storage     {}{}: {}, {} busy, {} queued\n", printable(mount.type),
                         names ? " at " + printable(mount.point) : "", health, mount.running, mount.queued);
   }
   return text;
 }
 
-std::string reader_table(std::vector<api::ReaderStatus> readers, const terminal::Style& style, bool names) {
-  if (readers.empty()) return "Nobody is reading.\n";
+std::string reader_table(const api::Status& status, const terminal::Style& style, bool names) {
+  std::vector<api::ReaderStatus> readers = status.readers;
+  if (readers.empty()) return status.hidden_readers == 0 ? "Nobody is reading.\n" : "Only other users are reading.\n";
   std::ranges::sort(readers, {}, &api::ReaderStatus::idle_s);
   const std::size_t hidden = readers.size() - std::min(readers.size(), max_readers_shown);
   readers.resize(readers.size() - hidden);
@@ -125,7 +127,7 @@ std::string render(const Dashboard& dashboard, const terminal::Style& style, boo
                   status.trace.on ? "on" : "off", printable(dashboard.profiler.mode));
   text += plots(dashboard.history, style) + "\n";
   text += read_ahead_line(status.read_ahead) + storage_lines(status.storage, style, names) + "\n";
-  text += reader_table(status.readers, style, names) + "\n";
+  text += reader_table(status, style, names) + "\n";
   return text + (dashboard.hotspots.hotspots.empty() ? "Nothing has been measured yet.\n"
                                                      : hotspot_table(dashboard.hotspots, style));
 }
