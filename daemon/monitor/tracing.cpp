@@ -28,7 +28,7 @@ Duration calendar_offset() {
 bool is_the_panels(const http::Request& request) {
   const auto names_the_panel = [](std::string_view url) {
     url = url.substr(0, url.find('?'));
-    return url.ends_with("/perf") || url.find("/app/panel/") != std::string_view::npos;
+    return url.ends_with("/perf") || url.ends_with("/perf/") || url.find("/app/panel/") != std::string_view::npos;
   };
   return names_the_panel(request.route) || names_the_panel(request.header("Referer").value_or(""));
 }

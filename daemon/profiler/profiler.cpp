@@ -79,6 +79,7 @@ void Profiler::log_new_samples() {
 
 void Profiler::set_mode(api::Mode mode) {
   mode_ = mode;
+  if (mode == api::Mode::off) poll_timer_.cancel();
   apply();
 }
 

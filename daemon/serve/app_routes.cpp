@@ -40,6 +40,15 @@ void send_asset(http::Exchange& exchange, const web::Asset& asset) {
   exchange.reply(std::move(head), std::string(asset.body));
 }
 
+/// A page finds its files by relative addresses, so it cannot be served a level down. The way back is relative too, to
+/// work under a reverse proxy's prefix.
+void redirect_trailing_slash(http::Router& router, const std::string& route) {
+  const auto redirect = [route](const http::ExchangePtr& exchange) {
+    exchange->reply({302, {{"Location", ".." + route}}});
+  };
+  router.add("GET", route + "/", redirect, http::Access::open);
+}
+
 }  // namespace
 
 void add_app_routes(http::Router& router) {
@@ -48,6 +57,8 @@ void add_app_routes(http::Router& router) {
     router.add(
         "GET", route_of(asset.name), [&asset](const http::ExchangePtr& exchange) { send_asset(*exchange, asset); },
         open ? http::Access::open : http::Access::signed_in);
+    if (asset.name.ends_with(".html") && route_of(asset.name) != "/")
+      redirect_trailing_slash(router, route_of(asset.name));
   }
 }
 

@@ -3,8 +3,8 @@ import fs from "node:fs";
 import { after, before, it } from "node:test";
 import { LAN_HOST, PHONE } from "./support/chromium.js";
 import { makeLibrary, scratch } from "./support/library.js";
-import { Daemon, run, withDaemon } from "./support/programs.js";
-import { becomes } from "./support/waiting.js";
+import { Daemon, canMount, run, underPrefix, withDaemon, withServer, withSlowNas } from "./support/programs.js";
+import { becomes, unless } from "./support/waiting.js";
 
 export function panelTests(chromium) {
   const daemon = new Daemon();
@@ -134,6 +134,7 @@ export function panelTests(chromium) {
       }));
       await alter(tab, "/api/why", ({ now }) => ({
         cause: "none",
+        mood: "well",
         wakeUps: [{ t: now - 60_000, ms: 8200, by: "another program", path: chapter, hidden: false }],
         intervals: [400, 390, 380, 200, 190].map((ago) => ({ t: now - ago * 1000, pageP50: 412, hits: 1, misses: 0 })),
       }));
@@ -147,11 +148,11 @@ export function panelTests(chromium) {
       assert.deepEqual(await tooWide(tab), []);
     }));
 
-  it("has a report that fits a phone too", () =>
+  it("has a report in plain words that fits a phone too", () =>
     chromium.withTab(PHONE, async (tab) => {
-      const load = { k: "req", status: 200, ms: 12_345, access: 0.012, stat: 1234, open: 2345, first: 12_340 };
+      const load = { k: "req", status: 200, access: 0.012, stat: 1234, open: 2345, first: 12_340 };
       const lines = Array.from({ length: 1500 }, (_, page) => [
-        { ...load, t: 1.8e12 + page * 20_000, path: `/files/${"Long_Name".repeat(9)}/${page}.jpg` },
+        { ...load, t: 1.8e12 + page * 20_000, ms: 12_345 + page, path: `/files/${"Long_Name".repeat(9)}/${page}.jpg` },
         { k: "req", t: 1.8e12 + page * 20_000, m: "GET", path: "/api/v1/books/12/pages/3/thumbnail", ms: 12_345 },
       ]);
       const folder = scratch();
@@ -159,7 +160,150 @@ export function panelTests(chromium) {
       run("perf-report", [`${folder}/trace.jsonl`, "--html", `${folder}/report.html`]);
       await tab.goto(`file://${folder}/report.html`);
       await tab.getByRole("heading", { name: "Slowest loads" }).waitFor();
+      assert.match(await tab.locator("h1").textContent(), /^The storage is slow/);
+      assert.doesNotMatch(await tab.locator("body").innerText(), /`|Verdict:/);
+      await tab.locator("code", { hasText: "pagewarm doctor" }).waitFor();
       assert.deepEqual(await tooWide(tab), []);
+      const widths = await tab.locator("td:first-child").evaluateAll((names) => names.map((name) => name.offsetWidth));
+      assert.ok(widths.length > 10 && Math.min(...widths) > 300, `names should have a line each, and have ${widths}`);
+    }));
+
+  it("tells one story of slow storage, however many pages read-ahead has ready", (test) =>
+    unless(test, canMount(), "FUSE cannot be mounted here") ||
+    withSlowNas(makeLibrary({ "A/1": 30 }), 400, (nas) =>
+      withDaemon(nas, [], (own) =>
+        chromium.withTab({}, async (tab) => {
+          const read = async (page) => (await fetch(`${own.url}/files/A/1/${page}.bmp`)).blob();
+          await read(1);
+          await fetch(`${own.url}/api/ahead`, { method: "POST", body: JSON.stringify({ path: "A/1/1.bmp" }) });
+          await tab.goto(`${own.url}/perf`);
+          for (let page = 2; page <= 24; page++) {
+            await becomes(async () => (await own.get("/api/status")).readers[0]?.leadPages > 0, true);
+            await read(page);
+            if (page % 12 > 0) continue;
+            await tab.locator("#verdict", { hasText: `of ${page} page loads` }).waitFor();
+            await tab.getByRole("heading", { name: "The storage is slow, but read-ahead hides it" }).waitFor();
+            assert.match(await tab.locator("#finding ul").textContent(), /^Readers wait only for the first pages/);
+          }
+        }),
+      ),
+    ));
+
+  it("says that failures are over, and when they were", () => {
+    const books = makeLibrary({ "A/1": 6 });
+    fs.writeFileSync(`${books}/A/2.cbz`, "no archive at all");
+    return withDaemon(books, [], (own) =>
+      chromium.withTab({ locale: "en-GB", timezoneId: "UTC" }, async (tab) => {
+        const read = (path) => fetch(`${own.url}/files/A/${path}`).then((reply) => reply.blob());
+        for (let page = 1; page <= 6; page++) await read(`2.cbz/${page}.jpg`);
+        await tab.goto(`${own.url}/perf`);
+        await tab.locator("#verdict.unwell", { hasText: "Pages are failing" }).waitFor();
+
+        for (let page = 1; page <= 6; page++) await read(`1/${page}.bmp`);
+        const verdict = tab.locator("#verdict.mixed", { hasText: "Pages failed for a while" });
+        await verdict.waitFor();
+        const times = Object.values((await own.get("/api/why")).over).map((t) => new Date(t).toJSON().slice(11, 19));
+        await verdict.getByText(new RegExp(`That is over: it happened (at|from ${times[0]} to) ${times[1]}`)).waitFor();
+        assert.equal(await tab.locator("#problems").isVisible(), false);
+      }),
+    );
+  });
+
+  it("says that the daemon was restarted, however quickly, and keeps its last verdict", () => {
+    const books = makeLibrary({ "A/1": 1 });
+    return withDaemon(books, [], (own) =>
+      chromium.withTab({}, async (tab) => {
+        for (let page = 2; page <= 6; page++) await (await fetch(`${own.url}/files/A/1/${page}.bmp`)).blob();
+        await tab.goto(`${own.url}/perf`);
+        await tab.getByRole("heading", { name: "Pages are failing" }).waitFor();
+        assert.equal(await tab.locator("#restart").isVisible(), false);
+
+        // The panel sees neither the daemon's absence nor a shorter uptime.
+        const { uptimeS } = await own.get("/api/status");
+        const setHidden = (hidden) =>
+          tab.evaluate((value) => Object.defineProperty(document, "hidden", { value, configurable: true }), hidden);
+        await setHidden(true);
+        await own.stop();
+        await own.start(books);
+        await becomes(async () => (await own.get("/api/status")).uptimeS > uptimeS + 1, true);
+        await setHidden(false);
+        await tab.getByRole("status").getByText(/was restarted at .*Pages are failing/).waitFor();
+        await tab.locator("#verdict", { hasText: /Since pagewarmd started at .*No verdict yet/ }).waitFor();
+      }),
+    );
+  });
+
+  it("tells a second user that someone else is reading, and not what", () => {
+    const users = `${scratch()}/users`;
+    for (const user of ["ana", "ben"]) {
+      run("pagewarm", ["user", "add", user, "--users", users, "--password-env", "PASSWORD"], { PASSWORD: "a secret!" });
+    }
+    const as = (user) => ({ Authorization: `Basic ${btoa(`${user}:a secret!`)}` });
+    return withDaemon(makeLibrary({ "Hers/1": 9 }), ["--users", users], (own) =>
+      chromium.withTab({ extraHTTPHeaders: as("ben") }, async (tab) => {
+        await tab.goto(`${own.url}/perf`);
+        await tab.getByText("Nobody is reading.").waitFor();
+        const body = JSON.stringify({ path: "Hers/1" });
+        await fetch(`${own.url}/api/ahead`, { method: "POST", headers: as("ana"), body });
+        await fetch(`${own.url}/api/deck/Hers/1`, { method: "PUT", headers: as("ana") });
+        await tab.locator("#readers").getByText("1 other reader, not shown to you.").waitFor();
+        await tab.locator("#deck").getByText("1 other place, not shown to you.").waitFor();
+        assert.doesNotMatch(await tab.locator("main").innerText(), /Nobody is reading|Nothing yet|Hers/);
+      }),
+    );
+  });
+
+  it("keeps selected text selected, and goes on with the rest", () =>
+    chromium.withTab({}, async (tab) => {
+      let hits = 0;
+      await alter(tab, "/api/status", ({ totals }) => ({ totals: { ...totals, hits: ++hits }, connections: hits }));
+      await tab.goto(`${daemon.url}/perf`);
+      const connections = async () => Number(/(\d+) connection/.exec(await tab.locator("#summary").textContent())[1]);
+      for (const part of ["#verdict h3", "#totals small", "#process-plots h2"]) {
+        await tab.locator(part).first().waitFor();
+        const text = await tab.evaluate((query) => {
+          getSelection().selectAllChildren(document.querySelector(query));
+          return String(getSelection());
+        }, part);
+        const later = hits + 2;
+        await becomes(async () => (await connections()) >= later, true);
+        assert.ok(text);
+        assert.equal(await tab.evaluate(() => String(getSelection())), text);
+      }
+      await tab.locator("#totals:not(.behind)").waitFor();
+    }));
+
+  it("records nothing while the measure points are off", () =>
+    withDaemon(library, [], (own) =>
+      chromium.withTab({}, async (tab) => {
+        await tab.goto(`${own.url}/perf`);
+        await tab.getByRole("button", { name: "Off" }).click();
+        await tab.getByText("Measure points are off.").waitFor();
+        await (await fetch(`${own.url}/files/Private Series/1/1.bmp`)).blob();
+        await tab.locator("#verdict", { hasText: "1 page load" }).waitFor();
+        const { hotspots } = await own.get("/api/profiler/hotspots");
+        assert.deepEqual(hotspots.filter(({ name }) => name === "page"), []);
+        assert.equal(await tab.locator("#hotspots tr").count(), 0);
+      }),
+    ));
+
+  it("opens with a slash after its address, under a path prefix too", () =>
+    withServer(underPrefix("/comics", daemon.url), (proxy) =>
+      chromium.withTab({}, async (tab) => {
+        for (const home of [daemon.url, `${proxy}/comics`]) {
+          await tab.goto(`${home}/perf/`);
+          await tab.locator("#verdict").waitFor();
+          assert.equal(tab.url(), `${home}/perf`);
+        }
+      }),
+    ));
+
+  it("shows no saving where none was measured", () =>
+    chromium.withTab({}, async (tab) => {
+      await alter(tab, "/api/status", ({ totals }) => ({ totals: { ...totals, hits: 8, misses: 0, savedMs: 0 } }));
+      await tab.goto(`${daemon.url}/perf`);
+      await tab.getByText("100% of 8 pages").waitFor();
+      assert.equal(await tab.getByText("spared").count(), 0);
     }));
 
   it("notices a daemon that hangs or has gone, and that it is back", () =>
@@ -170,8 +314,11 @@ export function panelTests(chromium) {
       await notice.waitFor({ state: "hidden" });
       await daemon.stop();
       await notice.waitFor();
+      await tab.getByRole("switch").click();
+      await tab.locator("#refusal", { hasText: "cannot reach the server" }).waitFor();
       await daemon.start(library, "--no-auth");
       await notice.waitFor({ state: "hidden" });
+      assert.equal(await tab.getByText("cannot reach the server").count(), 0);
     }));
 
   it("leaves the reader its connections with six tabs open, and stops recording after the last", async () => {

@@ -1,10 +1,11 @@
 // The panel at /perf.
-import { getJson, request } from "../api.js";
+import { Refusal, getJson, request } from "../api.js";
 import { byId, counted, element, humanBytes, messageOf, press } from "../dom.js";
+import { fill } from "./fill.js";
 import { processPlots, readingPlots } from "./plot.js";
 import { copyFrom, reportOf } from "./report.js";
 import { deckTable, hotspotTable, readerTable, wakeUpTable } from "./tables.js";
-import { drawTotals, drawVerdict } from "./verdict.js";
+import { drawRestart, drawTotals, drawVerdict, problemsIn } from "./verdict.js";
 
 /** @typedef {import("./shapes.js").Snapshot} Snapshot */
 
@@ -20,6 +21,8 @@ const modes = byId("modes", HTMLElement);
 /** @type {Snapshot | undefined} */
 let snapshot;
 let verdictDue = 0;
+/** Why the last click did nothing. @type {unknown} */
+let failure;
 let refreshing = Promise.resolve();
 
 /** @param {string} route */
@@ -32,57 +35,68 @@ const ask = (route) => getJson(route, { signal: AbortSignal.timeout(PATIENCE_MS)
  */
 async function gather(last) {
   const status = await ask("/api/status");
-  const earlier = last && last.status.uptimeS <= status.uptimeS ? last : undefined;
+  const earlier = last?.status.started === status.started ? last : undefined;
+  const profiler = await ask("/api/profiler/state");
+  const isOff = profiler.mode === "off" && !profiler.session;
   /** @type {{samples: import("./shapes.js").Sample[], cursor: number}} */
-  const fresh = await ask(`/api/profiler/samples?record=1&cursor=${earlier?.cursor ?? 0}`);
+  const fresh = await ask(`/api/profiler/samples?record=${isOff ? 0 : 1}&cursor=${earlier?.cursor ?? 0}`);
   const wanted = fresh.samples.filter(({ kind }) => kind === "process" || kind === "marker");
-  const why = earlier && performance.now() < verdictDue ? earlier.why : await ask("/api/why");
-  if (why !== earlier?.why) verdictDue = performance.now() + VERDICT_MS;
+  // The verdict must not lag behind a problem that the status already shows, or no longer does.
+  const hasSameProblems = earlier && problemsIn(earlier.status).join() === problemsIn(status).join();
+  const isCurrent = hasSameProblems && performance.now() < verdictDue;
+  const why = isCurrent ? earlier.why : await ask("/api/why");
+  if (!isCurrent) verdictDue = performance.now() + VERDICT_MS;
   return {
     status,
     why,
+    whyBeforeRestart: earlier ? earlier.whyBeforeRestart : lastVerdictIn(last),
     samples: [...(earlier?.samples ?? []), ...wanted].slice(-KEPT_SAMPLES),
     cursor: fresh.cursor,
-    profiler: await ask("/api/profiler/state"),
-    hotspots: (await ask("/api/profiler/hotspots")).hotspots,
+    profiler,
+    isOff,
+    hotspots: isOff ? [] : (await ask("/api/profiler/hotspots")).hotspots,
     capabilities: earlier?.capabilities ?? (await ask("/api/profiler/capabilities")),
   };
 }
 
-/** @param {string} id @param {Node[]} children */
-const fill = (id, children) => byId(id, HTMLElement).replaceChildren(...children);
+/** A daemon that is restarted twice in a row has had no time for one of its own. @param {Snapshot | undefined} last */
+const lastVerdictIn = (last) => (last?.why.cause === "insufficient-data" && last.whyBeforeRestart) || last?.why;
 
 /** @param {Snapshot} latest */
-function draw({ status, why, samples, profiler, hotspots, capabilities }) {
+function draw(latest) {
+  const { status, why, samples, profiler, isOff, hotspots, capabilities } = latest;
   const { on, warmedBytes, wastedBytes } = status.readAhead;
   const warming = on ? `${humanBytes(warmedBytes)} warmed, ${humanBytes(wastedBytes)} wasted` : "read-ahead is off";
-  const summary = [`Version ${status.version}`, counted(status.connections, "connection"), warming];
-  byId("summary", HTMLElement).textContent = summary.join(" · ");
+  fill("summary", [`Version ${status.version}`, counted(status.connections, "connection"), warming].join(" · "));
   byId("figures", HTMLElement).hidden = false;
+  drawRestart(latest);
   drawVerdict(why, status);
   drawTotals(status.totals);
-  fill("reading-plots", readingPlots(why));
-  fill("readers", readerTable(status.readers));
-  fill("deck", deckTable(status.deck, status.readAhead.deckBudgetBytes > 0));
-  fill("wake-ups", wakeUpTable(why));
+  fill("reading-plots", ...readingPlots(why));
+  fill("readers", ...readerTable(status));
+  fill("deck", ...deckTable(status));
+  fill("wake-ups", ...wakeUpTable(why));
   byId("waking", HTMLElement).hidden = why.wakeUps.length === 0;
 
   traceSwitch.setAttribute("aria-checked", String(status.trace.on));
   press(modes, profiler.mode);
-  fill("process-plots", processPlots(samples, profiler.options.intervalMs));
-  fill("hotspots", hotspotTable(hotspots));
-  const lacks = capabilities.unavailable.map(({ name, reason }) => element("li", {}, `${name}: ${reason}`));
-  fill("lacks", lacks);
-  byId("lacking", HTMLElement).hidden = lacks.length === 0;
+  fill("process-plots", ...(isOff ? [] : processPlots(samples, profiler.options.intervalMs)));
+  fill("hotspots", ...hotspotTable(hotspots, isOff));
+  fill("lacks", ...capabilities.unavailable.map(({ name, reason }) => element("li", {}, `${name}: ${reason}`)));
+  byId("lacking", HTMLElement).hidden = capabilities.unavailable.length === 0;
 }
 
 /** @param {string} cause Empty while the daemon answers. */
 function showAbsence(cause) {
-  const notice = byId("away", HTMLElement);
   const text = cause && `pagewarmd does not answer: ${cause}.${snapshot ? " What is shown here is from before." : ""}`;
-  if (notice.textContent !== text) notice.textContent = text;
-  notice.hidden = !text;
+  fill("away", text);
   byId("figures", HTMLElement).classList.toggle("stale", Boolean(text));
+}
+
+/** @param {unknown} thrown */
+function showFailure(thrown) {
+  failure = thrown;
+  fill("refusal", thrown !== undefined && messageOf(thrown));
 }
 
 /** One at a time, so that an older answer never replaces a newer one. @param {() => void} first */
@@ -90,7 +104,10 @@ function refresh(first = () => {}) {
   return (refreshing = refreshing.then(async () => {
     first();
     try {
+      const started = snapshot?.status.started;
       snapshot = await gather(snapshot);
+      // Only the daemon's own refusal still holds once it answers, and only until it is restarted.
+      if (!(failure instanceof Refusal) || started !== snapshot.status.started) showFailure(undefined);
     } catch (thrown) {
       // A browser names the end of a time limit in either of two ways.
       const isLate = thrown instanceof DOMException && ["TimeoutError", "AbortError"].includes(thrown.name);
@@ -104,7 +121,7 @@ function refresh(first = () => {}) {
 /** @param {HTMLElement} button @param {() => Promise<unknown>} action */
 function whenClicked(button, action) {
   button.addEventListener("click", async () => {
-    byId("refusal", HTMLElement).textContent = await action().then(() => "", messageOf);
+    showFailure(await action().then(() => undefined, (thrown) => thrown));
     await refresh();
   });
 }

@@ -20,7 +20,7 @@ const INTERVAL_MS = 10_000;
 /** @type {Subject[]} */
 const READING = [
   { title: "Page time", unit: "ms", minTop: 10, lines: { pageP50: "median", pageP95: "p95" } },
-  { title: "Hit rate", unit: "%", minTop: 100, lines: { hitRate: "ready in time" } },
+  { title: "Hit rate", unit: "%", minTop: 100, lines: { hitRate: "ready just now" } },
 ];
 /** @type {Subject[]} */
 const PROCESS = [

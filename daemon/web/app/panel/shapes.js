@@ -38,6 +38,7 @@
  * @typedef {object} Status
  * @property {string} version
  * @property {number} uptimeS
+ * @property {number} started
  * @property {number} connections
  * @property {{on: boolean, forced: boolean, dropped: number}} trace
  * @property {Reader[]} readers
@@ -46,14 +47,18 @@
  * @property {{point: string, health: string, advice: string | null}[]} storage
  * @property {{problem: string | null}} watch
  * @property {Place[]} deck
- * @property {{since: number, hits: number, misses: number, savedMs: number, wakeUpsHidden: number}} totals
+ * @property {number} hiddenReaders
+ * @property {number} hiddenPlaces
+ * @property {{since: number, hits: number, misses: number, savedMs: number | null, wakeUpsHidden: number}} totals
  */
 /**
  * @typedef {object} Why
  * @property {string} cause
  * @property {string} confidence
+ * @property {string} headline
  * @property {string} summary
- * @property {string} basis
+ * @property {string} mood
+ * @property {{from: number, to: number} | null} over The trouble, if it has ended.
  * @property {string[]} evidence
  * @property {string[]} advice
  * @property {number} failed
@@ -66,9 +71,11 @@
  * @typedef {object} Snapshot
  * @property {Status} status
  * @property {Why} why
+ * @property {Why | undefined} whyBeforeRestart If the daemon was restarted while this page was open.
  * @property {Sample[]} samples Process samples and markers, oldest first.
  * @property {number} cursor Past those.
  * @property {{mode: string, options: {intervalMs: number}}} profiler
+ * @property {boolean} isOff The measure points are, so this page asks for no recording.
  * @property {Hotspot[]} hotspots
  * @property {Capabilities} capabilities
  */

@@ -19,16 +19,30 @@ const named = (name, remark) => element("span", {}, name, " ", remark && element
 /** Keeps each number on one line with its unit. @param {Node | string} cell */
 const unbroken = (cell) => (typeof cell === "string" ? cell.replace(/([\d/]) /g, "$1\u00a0") : cell);
 
-/** @param {string[]} headings @param {(Node | string)[][]} rows @param {string} whenEmpty */
-function table(headings, rows, whenEmpty) {
+/**
+ * @param {string[]} headings
+ * @param {(Node | string)[][]} rows
+ * @param {string} whenEmpty
+ * @param {string} [leftOut] Says that there are rows which this user may not see.
+ */
+function table(headings, rows, whenEmpty, leftOut) {
   const row = (/** @type {"th" | "td"} */ tag, /** @type {(Node | string)[]} */ cells) =>
     element("tr", {}, ...cells.map((cell) => element(tag, {}, unbroken(cell))));
-  if (rows.length === 0) return [element("caption", {}, whenEmpty)];
-  return [element("thead", {}, row("th", headings)), element("tbody", {}, ...rows.map((cells) => row("td", cells)))];
+  if (rows.length === 0) return [element("caption", {}, leftOut || whenEmpty)];
+  return [
+    leftOut && element("caption", {}, leftOut),
+    element("thead", {}, row("th", headings)),
+    element("tbody", {}, ...rows.map((cells) => row("td", cells))),
+  ];
 }
 
-/** @param {import("./shapes.js").Hotspot[]} hotspots */
-export function hotspotTable(hotspots) {
+/** @param {number} count @param {string} noun */
+function notShown(count, noun) {
+  return count > 0 ? `${counted(count, `other ${noun}`)}, not shown to you.` : "";
+}
+
+/** @param {import("./shapes.js").Hotspot[]} hotspots @param {boolean} isOff */
+export function hotspotTable(hotspots, isOff) {
   const rows = hotspots.map(({ category, name, count, p50, p95, max, bytes }) => [
     element("span", {}, element("small", {}, category), " ", name),
     count.toLocaleString("en"),
@@ -36,7 +50,8 @@ export function hotspotTable(hotspots) {
     bytes > 0 ? humanBytes(bytes) : "",
   ]);
   const headings = ["Measure point", "Count", "p50 ms", "p95 ms", "Max ms", "Bytes"];
-  return table(headings, rows, "Nothing recorded yet. Read a few pages while this panel is open.");
+  const nothingYet = "Nothing recorded yet. Read a few pages while this panel is open.";
+  return table(headings, rows, isOff ? "Measure points are off." : nothingYet);
 }
 
 /** A chapter as a bar: the pages read, then those that are warm. @param {import("./shapes.js").Reader} reader */
@@ -49,8 +64,8 @@ function leadBar({ page, pages, leadPages }) {
   return element("span", { className: "lead" }, ...parts);
 }
 
-/** @param {import("./shapes.js").Reader[]} readers */
-export function readerTable(readers) {
+/** @param {import("./shapes.js").Status} status */
+export function readerTable({ readers, hiddenReaders }) {
   const rows = readers.map((reader) => [
     named(reader.chapter, reader.source === "watch" && "another program"),
     (reader.exact ? "" : "about ") +
@@ -59,19 +74,21 @@ export function readerTable(readers) {
     `${counted(reader.leadPages, "page")}, ${humanBytes(reader.leadBytes)}`,
     duration(Math.round(reader.idleS) * 1000),
   ]);
-  return table(["Chapter", "Page", "", "Warm ahead", "Idle"], rows, "Nobody is reading.");
+  const headings = ["Chapter", "Page", "", "Warm ahead", "Idle"];
+  return table(headings, rows, "Nobody is reading.", notShown(hiddenReaders, "reader"));
 }
 
-/** @param {import("./shapes.js").Place[]} deck @param {boolean} isOn */
-export function deckTable(deck, isOn) {
+/** @param {import("./shapes.js").Status} status */
+export function deckTable({ deck, hiddenPlaces, readAhead }) {
   const rows = deck.map(({ chapter, page, percent, bytes, held, idleS, problem }) => [
     named(chapter, problem),
     percent === null ? String(page) : `${percent}%`,
     held < bytes ? `${humanBytes(held)} of ${humanBytes(bytes)}` : humanBytes(held),
     duration(Math.round(idleS) * 1000),
   ]);
+  const isOn = readAhead.deckBudgetBytes > 0;
   const whenEmpty = isOn ? "Nothing yet. The pages where a reader stops are kept in memory." : "The deck is off.";
-  return table(["Chapter", "Page", "In memory", "Idle"], rows, whenEmpty);
+  return table(["Chapter", "Page", "In memory", "Idle"], rows, whenEmpty, notShown(hiddenPlaces, "place"));
 }
 
 /** The latest first. @param {import("./shapes.js").Why} why */

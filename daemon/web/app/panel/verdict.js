@@ -1,41 +1,30 @@
 // What the panel opens with: the verdict, whatever is wrong, and what read-ahead has saved.
 import { byId, counted, element } from "../dom.js";
+import { fill } from "./fill.js";
 import { duration } from "./tables.js";
 
 /** @typedef {import("./shapes.js").Status} Status */
 /** @typedef {import("./shapes.js").Why} Why */
 
-/** @type {Record<string, string | undefined>} */
-const HEADLINES = {
-  storage: "The storage is slow",
-  standby: "The disks are waking from standby",
-  metadata: "Finding files is slow",
-  scan: "A scan keeps the storage busy",
-  network: "The network is slow",
-  "browser-queue": "Pages queue in the browser",
-  "event-loop": "The server itself is held up",
-  upstream: "The service is slow",
-  failing: "Pages are failing",
-  none: "Nothing is slow",
-  "insufficient-data": "No verdict yet",
-};
+/** How far back the verdict looks. */
+const HOUR_S = 3600;
 
-/** Leaves an unchanged list alone, so that it can be selected. @param {string} id @param {string[]} lines */
-function list(id, lines) {
-  const shown = byId(id, HTMLElement);
-  shown.hidden = lines.length === 0;
-  const text = lines.join("\n");
-  if (shown.dataset.text === text) return;
-  shown.dataset.text = text;
+/** @param {number} t */
+const clock = (t) => new Date(t).toLocaleTimeString([], { timeStyle: "medium" });
+
+/** @param {string} from @param {string} to */
+const when = (from, to) => (from === to ? `at ${to}` : `from ${from} to ${to}`);
+
+/** A list's items. A command stands between backticks. @param {string[]} lines */
+function items(lines) {
   const withCommands = (/** @type {string} */ line) =>
     line.split(/`(pagewarm[^`]*)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
-  shown.replaceChildren(...lines.map((line) => element("li", {}, ...withCommands(line))));
+  return lines.map((line) => element("li", {}, ...withCommands(line)));
 }
 
-/** @param {Why} why @param {Status} status */
-function problemsIn({ failed }, { storage, roots, watch, trace }) {
+/** @param {Status} status */
+export function problemsIn({ storage, roots, watch, trace }) {
   return [
-    failed > 0 && `${counted(failed, "request")} failed in the last hour.`,
     ...storage.map(({ point, health }) => health !== "ok" && `${point} does not answer.`),
     ...storage.map(({ advice }) => advice),
     ...roots.map(({ problem }) => problem),
@@ -46,31 +35,41 @@ function problemsIn({ failed }, { storage, roots, watch, trace }) {
 
 /** @param {Why} why @param {Status} status */
 export function drawVerdict(why, status) {
-  const problems = problemsIn(why, status);
-  const isOpen = why.cause === "insufficient-data";
-  const mood = why.cause === "none" ? (problems.length === 0 ? "well" : "") : isOpen ? "" : "unwell";
-  byId("verdict", HTMLElement).className = `card ${mood}`;
-  const sure = !isOpen && element("small", {}, `${why.confidence} confidence`);
-  // Beside a service, nothing is known of the rest of a page's way.
-  const headline = why.cause === "none" && why.basis !== "loads" ? "The storage is not slow" : HEADLINES[why.cause];
-  byId("cause", HTMLElement).replaceChildren(element("span", {}, headline ?? why.cause, " ", sure));
-  const finding = byId("finding", HTMLElement);
-  if (finding.textContent !== why.summary) finding.textContent = why.summary;
-  list("advice", why.advice.filter((line) => !problems.includes(line)));
-  list("evidence", why.evidence);
+  const problems = problemsIn(status);
+  if (why.failed > 0 && !why.over) problems.unshift(`${counted(why.failed, "request")} failed.`);
+  byId("verdict", HTMLElement).className = `card ${why.mood === "well" && problems.length > 0 ? "mixed" : why.mood}`;
+  const sure = why.cause !== "insufficient-data" && element("small", {}, `${why.confidence} confidence`);
+  const period = status.uptimeS < HOUR_S ? `Since pagewarmd started at ${clock(status.started)}` : "The last hour";
+  const ending = why.over && ` That is over: it happened ${when(clock(why.over.from), clock(why.over.to))}.`;
+  fill(
+    "finding",
+    element("h2", {}, period),
+    element("h3", {}, why.headline, " ", sure),
+    element("p", {}, why.summary, ending),
+    element("ul", {}, ...items(why.advice.filter((line) => !problems.includes(line)))),
+  );
+  fill("evidence", ...items(why.evidence));
   byId("how", HTMLElement).hidden = why.evidence.length === 0;
-  list("problems", problems);
+  fill("problems", ...items(problems));
 }
 
-/** @param {Status["totals"]} totals */
+/** For as long as the verdict would have looked back past it. @param {import("./shapes.js").Snapshot} snapshot */
+export function drawRestart({ status, whyBeforeRestart: why }) {
+  if (!why || status.uptimeS >= HOUR_S) return fill("restart");
+  const before = why.cause !== "insufficient-data" && ` Its verdict before that was “${why.headline}”: ${why.summary}`;
+  fill("restart", `pagewarmd was restarted at ${clock(status.started)}, and began its verdict afresh.`, before);
+}
+
+/** A saving that was not measured is left out. @param {Status["totals"]} totals */
 export function drawTotals({ since, hits, misses, savedMs, wakeUpsHidden }) {
   const pages = hits + misses;
   const tile = (/** @type {string} */ figure, /** @type {string} */ meaning) =>
     element("p", { className: "card" }, element("strong", {}, figure), " ", element("small", {}, meaning));
-  byId("since", HTMLElement).textContent = `Since ${new Date(since).toLocaleDateString("en", { dateStyle: "medium" })}`;
-  byId("totals", HTMLElement).replaceChildren(
+  fill("since", `Since ${new Date(since).toLocaleDateString("en", { dateStyle: "medium" })}`);
+  fill(
+    "totals",
     tile(pages > 0 ? `${Math.round((100 * hits) / pages)}%` : "–", `of ${counted(pages, "page")} ready in time`),
-    tile(duration(savedMs), "of waiting spared, by estimate"),
+    savedMs ? tile(duration(savedMs), "of waiting spared, by estimate") : null,
     tile(wakeUpsHidden.toLocaleString("en"), `${wakeUpsHidden === 1 ? "wake-up" : "wake-ups"} of the disks hidden`),
   );
 }
