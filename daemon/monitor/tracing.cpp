@@ -25,12 +25,15 @@ Duration calendar_offset() {
   return std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch();
 }
 
+/// What the panel asks for, and what a module imports that the panel shares with the reader.
 bool is_the_panels(const http::Request& request) {
   const auto names_the_panel = [](std::string_view url) {
     url = url.substr(0, url.find('?'));
     return url.ends_with("/perf") || url.ends_with("/perf/") || url.find("/app/panel/") != std::string_view::npos;
   };
-  return names_the_panel(request.route) || names_the_panel(request.header("Referer").value_or(""));
+  const std::string_view referer = request.header("Referer").value_or("");
+  const bool is_shared_import = referer.ends_with(".js") && referer.substr(0, referer.rfind('/')).ends_with("/app");
+  return names_the_panel(request.route) || names_the_panel(referer) || is_shared_import;
 }
 
 /// Requests that only exist because someone is measuring. They would bury the ones being measured.

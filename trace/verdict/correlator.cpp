@@ -205,6 +205,7 @@ Load Correlator::load_of(const Waiting& waiting) const {
             .start = record.start,
             .path = read.path,
             .ms = waiting.browser ? std::max(record.ms, waiting.browser->total) : record.ms,
+            .failed = read.failure == Failure::error,
             .idle = waiting.idle,
             .in_scan = activity_.in_scan(record),
             .lag_ms = activity_.lag_during(record)};

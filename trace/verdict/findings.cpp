@@ -64,7 +64,8 @@ void count(const Load& load, Tally& tally) {
     tally.waits[static_cast<std::size_t>(load.idle.length)].add(waking_ms > 0, waking_ms);
     if (waking_ms > 0 && load.idle.guessed) ++tally.guessed_wakes;
     if (load.idle.measured && waking_ms > 0) tally.min_sleep_s = std::min(tally.min_sleep_s, load.idle.seconds);
-    if (load.idle.measured && waking_ms > 0 && !Read::is_own(load.kind))
+    // A wait that ends in an error, or outlasts any spin-up, is more likely an outage.
+    if (load.idle.measured && waking_ms > 0 && waking_ms < max_spin_up_ms && !load.failed && !Read::is_own(load.kind))
       tally.awaited_after = std::max(tally.awaited_after, load.idle.length);
     if (load.idle.measured && waking_ms == 0) tally.max_awake_s = std::max(tally.max_awake_s, load.idle.seconds);
   }

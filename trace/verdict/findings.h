@@ -165,7 +165,7 @@ struct Load {
   PathHash path = 0;
   float ms = 0;     ///< As long as its reader waited: the browser's time, if that is known and longer.
   LoadTimes times;  ///< Filled in only if it is slow.
-  bool slow = false;
+  bool slow = false, failed = false;
   IdleBefore idle;
   bool service_may_be_waking = false;  ///< Its wait for a proxied service could be that service's wait for the disks.
   bool in_scan = false;

@@ -8,8 +8,8 @@
 
 namespace pagewarm::verdict {
 
-/// No disk spins up in less.
-inline constexpr float min_spin_up_ms = 1000;
+/// No disk spins up in less, and no array in more, even one disk after another.
+inline constexpr float min_spin_up_ms = 1000, max_spin_up_ms = 60'000;
 
 /// Disks sleep after minutes as a rule, but a timer can be set as short as five seconds.
 enum class Idle { none, moment, brief, long_enough };

@@ -385,6 +385,13 @@ TEST(Verdict, AWaitAfterAPauseIsNoWakeUpWhereSuchWaitsAreUsual) {
   EXPECT_EQ(verdict_of(after_a_pause + repeated(30, 10, page_load(900, "cold"))).cause, Cause::storage);
 }
 
+TEST(Verdict, AnOutageAfterAPauseIsNoWakeUp) {
+  trace::Request timed_out = page_load(5000, "cold", 900);
+  timed_out.status = 504;
+  EXPECT_EQ(recent_verdict_of(repeated(1, 0, timed_out)).cause, Cause::failing);
+  EXPECT_EQ(recent_verdict_of(repeated(1, 0, page_load(200'000, "cold", 900))).cause, Cause::insufficient_data);
+}
+
 TEST(Verdict, SlowStorageThatReadAheadHidesIsOneStoryAsReadingGoesOn) {
   for (const int first_pages : {1, 2, 4}) {
     for (const int ready : {9, 15, 19, 20, 40, 400}) {
