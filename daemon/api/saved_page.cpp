@@ -25,6 +25,7 @@ void fields(SavedPages& saved, auto field) {
 void fields(PageChoice& choice, auto field) {
   field("page", choice.page);
   field("url", choice.url);
+  field("number", choice.number);
   field("offset", choice.offset);
   field("wide", choice.wide);
   field("measuredFrom", choice.measured_from);

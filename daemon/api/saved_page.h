@@ -34,6 +34,7 @@ struct SavedPages {
 /// The body of `PUT /api/progress/PATH`: a page by its name, or by its `url` from a listing. It holds one at least.
 struct PageChoice {
   std::optional<std::string> page, url;
+  std::optional<std::int64_t> number;  ///< The page's, in the listing that `wide` was counted in.
   std::optional<double> offset;
   std::vector<std::int64_t> wide;
   std::optional<std::int64_t> measured_from;

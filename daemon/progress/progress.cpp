@@ -34,14 +34,14 @@ Result<Saved> chosen_page(const formats::Chapter& chapter, const api::PageChoice
     const std::string name = choice.url ? route.substr(route.rfind('/') + 1) : *choice.page;
     return fail(Fault::missing, fmt::format("{} has no page {}", path, name));
   }
-  return Saved{chapter.path,
-               page->name,
-               page - chapter.pages.begin() + 1,
-               std::ssize(chapter.pages),
-               *choice.saved_at,
-               choice.offset,
-               choice.wide,
-               choice.measured_from};
+  const std::int64_t number = page - chapter.pages.begin() + 1;
+  Saved saved{chapter.path, page->name, number, std::ssize(chapter.pages), *choice.saved_at, choice.offset};
+  // Otherwise the chapter has been renumbered since the client listed it.
+  if (choice.number.value_or(number) == number) {
+    saved.wide = choice.wide;
+    saved.measured_from = choice.measured_from;
+  }
+  return saved;
 }
 
 /// What "Continue reading" keeps one card for. A chapter at the top of a root, or with a title and no number, may have

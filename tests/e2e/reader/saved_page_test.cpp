@@ -84,13 +84,16 @@ TEST_F(SavedPage, FallsBackToItsNumberOnceItsNameHasGone) {
 TEST_F(SavedPage, ForgetsItsWidePagesOnceThoseAreRenumbered) {
   write_file(library / "A/3.cbz", make_zip({{"1.png"}, {"2.png"}, {"3.png"}}));
   const Daemon daemon({.library = library});
-  ASSERT_EQ(daemon.put("/api/progress/A/3.cbz", R"({"page": "3.png", "wide": [2], "measuredFrom": 1})").status, 204);
+  const std::string choice = R"({"page": "3.png", "number": 3, "wide": [2], "measuredFrom": 1})";
+  ASSERT_EQ(daemon.put("/api/progress/A/3.cbz", choice).status, 204);
   const auto wide_pages = [&] {
     const Json saved = json_of(daemon.get("/api/progress/A/3.cbz"));
     return Json::array({saved["wide"], saved["measuredFrom"]}).dump();
   };
   EXPECT_EQ(wide_pages(), "[[2],1]");
   write_file(library / "A/3.cbz", make_zip({{"2.png"}, {"3.png"}}));
+  EXPECT_EQ(wide_pages(), "[[],null]");
+  ASSERT_EQ(daemon.put("/api/progress/A/3.cbz", choice).status, 204);
   EXPECT_EQ(wide_pages(), "[[],null]");
 }
 
