@@ -49,7 +49,8 @@ const Number& held_number(const Label& label, Which which) {
 /// volume, it is taken for the newest. Seasons go likewise.
 void place_together(std::span<Label* const> labels, Which which) {
   std::map<Number, Number> starts, level_by_start;
-  Number end, loose_start;
+  std::set<Number> held{Number()};
+  Number loose_start;
   bool restarts = false, has_first_level = false;
   for (const Label* label : labels) {
     const Number &level = (label->*which).number, &number = held_number(*label, which);
@@ -57,15 +58,17 @@ void place_together(std::span<Label* const> labels, Which which) {
     if (!number) continue;
     Number& start = level ? starts[level] : loose_start;
     if (!start || number < start) start = number;
-    if (level) end = std::max(end, number);
+    if (level) held.insert(number);
   }
+  const Number& end = *held.rbegin();
   for (const auto& [level, start] : starts) {
     restarts |=
         (level.value > 1 && start.value <= 1) || (!level_by_start.empty() && start <= level_by_start.rbegin()->first);
     level_by_start.try_emplace(start, level);
   }
-  // Beside one season's episodes, a number that neither starts again nor lies far off is of that season.
-  const bool loose_fit = loose_start.value > 1 && loose_start.value <= 2 * end.value + 2;
+  // Beside one season's episodes, a number that is new and not far off is of that season.
+  const bool loose_fit = loose_start.value > 1 && loose_start.value <= 2 * end.value + 2 &&
+                         !held.contains(loose_start) && labels[0]->medium != Medium::print;
   if (which == &Label::season && starts.size() <= 1) restarts = starts.empty() || (restarts && !loose_fit);
   // A first season is often not called one until there is a second.
   const bool loose_come_first = restarts && !has_first_level && (which == &Label::season || loose_start.value <= 1);
