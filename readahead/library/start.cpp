@@ -184,7 +184,7 @@ std::vector<Path> paths_matching(storage::Storage& storage, const Index& index, 
   // Loose films and books lie near the top, and episodes and tracks further down.
   std::erase_if(folders,
                 [&](const auto& folder) { return folder.chapter_files == 0 || !matches.may_be_in(folder.path); });
-  std::ranges::stable_sort(folders, {}, [](const Index::Folder& folder) { return folder.path.depth(); });
+  std::ranges::sort(folders, {}, [](const Index::Folder& folder) { return folder.path.depth(); });
   for (std::size_t at = 0; at < std::min(folders.size(), max_listings) && Clock::now() < deadline; ++at) {
     for (const auto& [file, type] : storage.list(folders[at].path).value_or(std::vector<storage::Entry>())) {
       if (type == storage::Type::file && naming::is_chapter_file_name(file))

@@ -296,6 +296,7 @@ bool Columns::move_own_title(Tokens& tokens, std::span<const Mark> marks, std::s
     if (!counts) continue;
     if (first < marks.size() && marks[first].number <= aside.number) {
       const Mark& mark = marks[first];
+      // Where few names start with a number, it starts their own title: "5 Glazes (2023-11-17)".
       const bool is_rare = mark.first == 0 && column_at("").names * 2 < column.names;
       if (mark.is_bare() ? mark.varies && !is_rare : mark.number < aside.number) return false;
     }

@@ -187,8 +187,9 @@ void separate_seasons(std::span<Label> labels) {
 
 /// Joins to the largest of `titles` those that go on with its numbers.
 void join_main_sequence(std::span<Label> labels, std::vector<Titled> titles, bool all_count_up) {
-  const auto rank = [](const Titled& each) { return std::pair(each[0]->section != Section::body, -std::ssize(each)); };
-  std::ranges::stable_sort(titles, {}, rank);
+  std::ranges::sort(titles, {}, [](const Titled& each) {
+    return std::tuple(each[0]->section != Section::body, -std::ssize(each), each[0]->section, each[0]->sequence);
+  });
   Label& first = *titles[0][0];
   // Extras are beside something; with nothing else there, the word is the end of a title.
   if (first.section == Section::extras) first.section = Section::body;
