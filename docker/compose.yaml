@@ -28,8 +28,13 @@ services:
     volumes:
       - ${COMICS}:/library:ro,rslave
       - ./data:/data
-    # To trace Komga's own requests too, browse it through port 8485: see docs/proxy.md.
-    # environment: {UPSTREAM: "http://komga:25600", PROXY_LISTEN: "0.0.0.0:8485"}
+    # environment:
+    #   # To hold what everyone will read next, give each person's key. Jellyfin and others: see docs/servers.md.
+    #   KOMGA_URL: http://komga:25600
+    #   KOMGA_KEY: ${KOMGA_KEY}
+    #   # To trace Komga's own requests too, browse it through port 8485: see docs/proxy.md.
+    #   UPSTREAM: http://komga:25600
+    #   PROXY_LISTEN: 0.0.0.0:8485
     # ports: ["8485:8485"]
 
 volumes:

@@ -21,7 +21,8 @@ Apps::Use Apps::observe(std::span<const Session> sessions, TimePoint now) {
   for (const auto& [name, current] : seen) {
     App& app = apps_[name];
     const bool was_used = std::exchange(app.activity, current.activity) != current.activity;
-    if (current.is_playing) {
+    // The end of a playback counts as activity, and is as likely to be bedtime.
+    if (std::exchange(app.is_playing, current.is_playing) || current.is_playing) {
       app.credit = full_credit;
     } else if (was_used && has_observed_) {
       use.user_ids.insert(name.first);

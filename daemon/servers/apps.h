@@ -34,6 +34,7 @@ class Apps {
 
   struct App {
     std::string activity;
+    bool is_playing = false;
     int credit = full_credit;
     std::optional<TimePoint> woke;
 

@@ -21,9 +21,12 @@ Json Json::within(simdjson::simdjson_result<simdjson::dom::element> found) const
 }
 
 std::vector<Json> Json::items() const {
+  constexpr std::size_t max_items = 100'000;
   std::vector<Json> all;
   if (const auto array = as<simdjson::dom::array>()) {
-    for (simdjson::dom::element item : *array) all.push_back(within(std::move(item)));
+    for (auto item = array->begin(); item != array->end() && all.size() < max_items; ++item) {
+      all.push_back(within(*item));
+    }
   }
   return all;
 }

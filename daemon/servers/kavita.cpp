@@ -25,13 +25,15 @@ class Kavita final : public Source {
     })};
   }
 
-  std::vector<Entry> lists_of(const User& user) override {
+  std::vector<Entry> lists_of(const User& /*user*/) override {
     std::vector<Entry> entries;
+    std::int64_t read_before = 0;
     for (const Json& series : client_.list(client_.post(on_deck(Client::max_items), "{}"))) {
-      const std::string version =
-          user.id + series["latestReadDate"].text() + series["pagesRead"].text() + series["pages"].text();
+      const std::string version = fmt::format("{}/{}", series["pagesRead"].text(), series["pages"].text());
       Entry& entry = entries.emplace_back(continue_point(series["id"].text(), version));
-      if (entry.title.at_ms == 0) entry.title.at_ms = series["latestReadDate"].epoch_ms();
+      // Some versions give every series the date of the first.
+      const std::int64_t read = series["latestReadDate"].epoch_ms();
+      if (std::exchange(read_before, read) != read && entry.title.at_ms == 0) entry.title.at_ms = read;
     }
     return entries;
   }

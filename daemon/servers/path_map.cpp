@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 #include <tuple>
 #include <unordered_map>
 
@@ -23,6 +24,11 @@ std::string_view folder_above(std::string_view path) {
   return path.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
 
+std::string_view without_first_name(std::string_view path) {
+  const std::size_t slash = path.find('/');
+  return slash == std::string_view::npos ? "" : path.substr(slash + 1);
+}
+
 std::string without_last_slash(std::string path) {
   while (path.ends_with('/')) path.pop_back();
   return path;
@@ -37,6 +43,15 @@ std::string_view titled_tail(std::string_view folder) {
   }
   return folder.substr(title.rfind('/') + 1);
 }
+
+/// The item with the highest `merit`, or null if there is none or a tie.
+template <class Range, class Merit>
+auto sole_best(const Range& items, Merit merit) {
+  const auto best = std::ranges::max_element(items, {}, merit);
+  return best != items.end() && std::ranges::count(items, merit(*best), merit) == 1 ? &*best : nullptr;
+}
+
+constexpr auto its_count = [](const auto& counted) { return counted.second; };
 
 std::optional<Path> below(const Path& folder, std::string_view rest) {
   const Result<Path> path = Path::parse(fmt::format("{}/{}", folder.text(), rest));
@@ -104,8 +119,7 @@ void PathMap::match_folders() {
   }
   index_.for_each({}, [&](const library::Index::Folder& folder) {
     const std::string_view ours = folder.path.text();
-    for (std::string_view tail = ours; !tail.empty();
-         tail.remove_prefix(std::min(tail.find('/'), tail.size() - 1) + 1)) {
+    for (std::string_view tail = ours; !tail.empty(); tail = without_first_name(tail)) {
       for (auto [match, end] = by_tail.equal_range(tail); match != end; ++match) {
         std::string_view theirs = match->second->first;
         Path mounted = folder.path;
@@ -125,6 +139,7 @@ void PathMap::place_folders() {
   }
   for (auto& [theirs, folder] : folders_) {
     folder.ours = folder.matches.empty() ? by_known_mount(theirs) : best_match(theirs, folder);
+    if (folder.matches.empty() && !folder.ours) folder.ours = at_a_root(theirs);
   }
 }
 
@@ -133,9 +148,8 @@ std::optional<Path> PathMap::best_match(std::string_view theirs, const Folder& f
     const bool is_same_place = roots_.given_location(mount.ours) == mount.theirs;
     return std::tuple(is_same_place, folders_explained_.at(mount), -std::ssize(mount.theirs), is_root(mount.ours));
   };
-  const Mount& best = *std::ranges::max_element(folder.matches, {}, merit);
-  if (std::ranges::count(folder.matches, merit(best), merit) > 1) return std::nullopt;
-  return below(best.ours, theirs.substr(best.theirs.size()));
+  const Mount* best = sole_best(folder.matches, merit);
+  return best != nullptr ? below(best->ours, theirs.substr(best->theirs.size())) : std::nullopt;
 }
 
 /// Goes by the deepest mount above `theirs`, if that is one that explains more than any other there.
@@ -145,9 +159,8 @@ std::optional<Path> PathMap::by_known_mount(std::string_view theirs) const {
     const auto end = std::find_if(first, folders_explained_.end(), [&](auto& it) { return it.first.theirs != above; });
     if (first == end && above.empty()) return std::nullopt;
     if (first == end) continue;
-    const auto count = [](const auto& each) { return each.second; };
-    const auto best = std::ranges::max_element(first, end, {}, count);
-    if (std::ranges::count(first, end, best->second, count) > 1) return std::nullopt;
+    const auto* best = sole_best(std::ranges::subrange(first, end), its_count);
+    if (best == nullptr) return std::nullopt;
     const std::optional<Path> ours = below(best->first.ours, theirs.substr(above.size()));
     if (!ours) return std::nullopt;
     // A mount of their whole file system would explain anything, and the top of several roots holds only those.
@@ -156,6 +169,18 @@ std::optional<Path> PathMap::by_known_mount(std::string_view theirs) const {
     const bool is_proven = !rest.empty() && index_.find(best->first.ours.child(rest.substr(0, rest.find('/'))));
     return !needs_proof || is_proven ? ours : std::nullopt;
   }
+}
+
+/// Directly in a root, even "Season 1" is enough: the library may be one show.
+std::optional<Path> PathMap::at_a_root(std::string_view theirs) const {
+  for (std::string_view tail = titled_tail(theirs); !tail.empty(); tail = without_first_name(tail)) {
+    std::vector<Path> found;
+    for (const Path& top : tops_) {
+      if (const std::optional<Path> ours = below(top, tail); ours && index_.find(*ours)) found.push_back(*ours);
+    }
+    if (found.size() == 1) return found.front();
+  }
+  return std::nullopt;
 }
 
 /// A library whose files all lie at its top has no folder to match. If just one root holds files and is not explained
@@ -171,10 +196,8 @@ void PathMap::guess_flat_library(std::span<const std::string> paths) {
   for (const std::string& path : paths) {
     if (naming::is_chapter_file_name(path) && !file_at(path)) ++titles[folder_above(path)];
   }
-  if (flat.size() != 1 || titles.empty()) return;
-  const auto count = [](const auto& each) { return each.second; };
-  const auto most = std::ranges::max_element(titles, {}, count);
-  if (std::ranges::count(titles, most->second, count) == 1) folders_.find(most->first)->second.ours = flat.front();
+  const auto* most = sole_best(titles, its_count);
+  if (flat.size() == 1 && most != nullptr) folders_.find(most->first)->second.ours = flat.front();
 }
 
 std::optional<Path> PathMap::file_at(std::string_view theirs) const {

@@ -57,6 +57,7 @@ class PathMap {
   void guess_flat_library(std::span<const std::string> paths);
   [[nodiscard]] std::optional<storage::Path> best_match(std::string_view theirs, const Folder& folder) const;
   [[nodiscard]] std::optional<storage::Path> by_known_mount(std::string_view theirs) const;
+  [[nodiscard]] std::optional<storage::Path> at_a_root(std::string_view theirs) const;
   [[nodiscard]] std::optional<storage::Path> file_at(std::string_view theirs) const;
   [[nodiscard]] bool is_root(const storage::Path& folder) const;
 

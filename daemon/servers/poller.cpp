@@ -77,9 +77,10 @@ void Poller::ask_users(Key& key) {
   key.client.expect(!users.empty());
   if (!conclude(key.users, key, lists_interval)) return expire_playbacks(key);
 
-  has_changed_ |= std::erase_if(viewers_, [&](const auto& each) {
-                    return each.second.key == &key && std::ranges::count(users, each.first, &User::id) == 0;
-                  }) > 0;
+  const auto has_left = [&](const auto& each) {
+    return each.second.key == &key && std::ranges::count(users, each.first, &User::id) == 0;
+  };
+  has_changed_ |= std::erase_if(viewers_, has_left) > 0;
   for (User& user : users) {
     if (user.name.empty()) user.name = user.id;
     Viewer& viewer = viewers_[user.id];
@@ -99,7 +100,7 @@ void Poller::ask_sessions(Key& key) {
   const TimePoint now = now_();
   std::set<std::string> strangers;
   std::map<std::string, std::vector<Entry>> playing;
-  for (const Session& session : *sessions) {
+  for (const Session& session : *sessions | std::views::take(max_sessions)) {
     if (!session.user_id.empty() && !viewers_.contains(session.user_id)) strangers.insert(session.user_id);
     if (session.playing) playing[session.user_id].push_back(*session.playing);
   }
@@ -149,7 +150,9 @@ bool Poller::has_news() const {
   if (has_reported_) {
     return has_changed_ || std::ranges::any_of(viewers, [](const Viewer& each) { return each.screen.has_changed(); });
   }
-  const auto is_settled = [](const Key& key) { return key.works() ? key.added.is_settled() : key.users.failures >= 4; };
+  const auto is_settled = [](const Key& key) {
+    return key.works() ? key.added.is_settled() : key.users.keeps_failing();
+  };
   return std::ranges::all_of(keys_, is_settled) &&
          std::ranges::all_of(viewers, [](const Viewer& each) { return each.lists.is_settled(); }) &&
          std::ranges::any_of(viewers, [](const Viewer& each) { return each.lists.answered.has_value(); });

@@ -27,7 +27,7 @@ class Poller {
   static constexpr Duration sessions_interval = 4s, lists_interval = 45s;
   /// The sweep comes round to everybody within a minute in a household, and costs a larger server no more.
   static constexpr Duration sweep_for_each_user = 10s;
-  static constexpr std::size_t max_users = 200;
+  static constexpr std::size_t max_users = 200, max_sessions = 2000;
 
   explicit Poller(Server server, std::function<TimePoint()> now = Clock::now);
 
@@ -55,7 +55,8 @@ class Poller {
 
     /// Brings it forward, but to no sooner than `gap` after its last answer. A failing one keeps its back-off.
     void hurry(TimePoint to, Duration gap = {});
-    [[nodiscard]] bool is_settled() const { return answered || failures >= 4; }
+    [[nodiscard]] bool keeps_failing() const { return failures >= 4; }
+    [[nodiscard]] bool is_settled() const { return answered || keeps_failing(); }
   };
   struct Key {
     Key(const Server& server, std::size_t index) : client(server, index), source(server.kind->open(client)) {}

@@ -34,19 +34,27 @@ class Translator {
   Report step(bool is_index_ready, bool has_index_changed) {
     poller_.step();
     if (has_index_changed) paths_.index_changed();
-    Report report;
-    if (is_index_ready && (poller_.has_news() || (has_index_changed && reported_))) report.titles = changed_titles();
+    must_map_again_ |= has_index_changed && reported_;
+    Report report{.wants_disks_awake = poller_.take_wake_up(),
+                  .last_answer = poller_.last_answer(),
+                  .next_due = poller_.next_due()};
+    if (is_index_ready && (poller_.has_news() || must_map_again_)) {
+      if (Clock::now() >= next_list_) {
+        report.titles = changed_titles();
+      } else {
+        report.next_due = std::min(report.next_due, next_list_);
+      }
+    }
     status_.users = poller_.users();
     status_.problem = poller_.problem();
     report.status = status_;
-    report.wants_disks_awake = poller_.take_wake_up();
-    report.last_answer = poller_.last_answer();
-    report.next_due = poller_.next_due();
     return report;
   }
 
  private:
   std::optional<std::vector<Title>> changed_titles() {
+    next_list_ = Clock::now() + 1s;  // A round of users' answers makes a list or two, and not one for each.
+    must_map_again_ = false;
     std::vector<Entry> entries = poller_.take_entries();
     std::vector<std::string> paths;
     paths.reserve(entries.size());
@@ -75,6 +83,8 @@ class Translator {
   PathMap paths_;
   api::ServerStatus status_;
   std::optional<std::vector<Title>> reported_;
+  TimePoint next_list_;
+  bool must_map_again_ = false;
 };
 
 }  // namespace

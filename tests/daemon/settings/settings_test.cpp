@@ -60,5 +60,40 @@ TEST(Settings, AWrongValueIsRefusedByName) {
   EXPECT_THAT(settings_from({"--colour"}).error().message, HasSubstr("--colour"));
 }
 
+TEST(Settings, AServersAddressAndKeysAreTakenAsTheyArePasted) {
+  const Result<Settings> settings =
+      settings_from({"--plex-url", "HTTPS://plex.example:32400/web/index.html?X-Plex-Token=one#!/"},
+                    {{"JELLYFIN_URL", "'http://[::1]:8096/media/jellyfin/'"},
+                     {"JELLYFIN_KEY", "\"abc\"\r\n"},
+                     {"PLEX_KEY", "one, two,one,"},
+                     {"PATH_MAP", "/tv=/a/TV, D:\\Films=/b"}});
+  ASSERT_EQ(settings->servers.size(), 2);
+  EXPECT_EQ(settings->servers[0].url, "http://[::1]:8096/media/jellyfin");
+  EXPECT_THAT(settings->servers[0].keys, ElementsAre("abc"));
+  EXPECT_EQ(settings->servers[1].url, "https://plex.example:32400");
+  EXPECT_THAT(settings->servers[1].keys, ElementsAre("one", "two"));
+  EXPECT_EQ(settings->path_rules.at(1).theirs, "D:/Films");
+}
+
+TEST(Settings, AServersWrongSettingIsNamedAndNotRepeated) {
+  const std::vector<std::pair<std::string, std::string>> wrong{{"EMBY_URL", ""},
+                                                               {"EMBY_URL", "emby:8096/secret"},
+                                                               {"EMBY_URL", "http://me:secret@emby"},
+                                                               {"EMBY_URL", "file:///secret"},
+                                                               {"EMBY_KEY", ""},
+                                                               {"EMBY_KEY", "secret,other"},
+                                                               {"EMBY_KEY", "secret\rX: y"},
+                                                               {"EMBY_KEY_FILE", "/no/such"},
+                                                               {"PATH_MAP", "/tv"},
+                                                               {"PATH_MAP", "/tv=/elsewhere"}};
+  for (const auto& [name, value] : wrong) {
+    Variables variables{{"EMBY_URL", "http://emby"}, {"EMBY_KEY", "secret"}};
+    variables[name] = value;
+    const Result<Settings> settings = settings_from({}, variables);
+    ASSERT_FALSE(settings) << name << '=' << value;
+    EXPECT_THAT(settings.error().message, AllOf(HasSubstr(name), Not(HasSubstr("secret"))));
+  }
+}
+
 }  // namespace
 }  // namespace pagewarm::daemon
