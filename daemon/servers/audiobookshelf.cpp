@@ -64,7 +64,7 @@ class Audiobookshelf final : public Source {
   std::vector<Entry> lists_of(const User& user) override {
     const Json reply = client_.get("/api/users/" + url_encoded(user.id));
     std::vector<Json> history = client_.list(reply["mediaProgress"]);
-    std::ranges::stable_sort(history, std::greater(), [](const Json& each) { return each["lastUpdate"].whole(); });
+    std::ranges::sort(history, std::greater(), [](const Json& each) { return each["lastUpdate"].whole(); });
 
     std::vector<Entry> entries;
     std::vector<Json> finished;

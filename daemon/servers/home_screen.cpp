@@ -1,6 +1,7 @@
 #include "daemon/servers/home_screen.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -15,8 +16,11 @@ void keep_files(std::vector<Entry>& entries) {
   std::erase_if(entries, [](const Entry& entry) { return entry.path.empty(); });
 }
 
+/// Those of the same date, or of none, stay in the server's order.
 void put_newest_first(std::vector<Entry>& entries) {
-  std::ranges::stable_sort(entries, std::greater(), [](const Entry& entry) { return entry.title.at_ms; });
+  std::multimap<std::int64_t, Entry, std::greater<>> by_date;
+  for (Entry& entry : std::exchange(entries, {})) by_date.emplace(std::int64_t{entry.title.at_ms}, std::move(entry));
+  for (auto& [date, entry] : by_date) entries.push_back(std::move(entry));
 }
 
 }  // namespace

@@ -74,8 +74,7 @@ class Jellyfin : public Source {
   virtual Json ask_users() { return client_.get("/Users"); }
 
   virtual Json ask_resume(const std::string& user, const std::string& query) {
-    const Json reply =
-        client_.get(fmt::format("/UserItems/Resume?userId={}&mediaTypes=Video,Audio&{}", user, query), {404});
+    Json reply = client_.get(fmt::format("/UserItems/Resume?userId={}&mediaTypes=Video,Audio&{}", user, query), {404});
     if (reply) return reply;
     return client_.get(fmt::format("/Users/{}/Items/Resume?mediaTypes=Video,Audio&{}", user, query));  // Before 10.9.
   }

@@ -89,7 +89,7 @@ std::string plain_path(std::string_view theirs) {
 
 PathMap::PathMap(const library::Index& index, const std::vector<std::string>& library, std::vector<PathRule> rules)
     : index_(index), roots_(library), tops_(roots_.tops()), rules_(std::move(rules)) {
-  std::ranges::stable_sort(rules_, std::greater(), [](const PathRule& rule) { return rule.theirs.size(); });
+  std::ranges::sort(rules_, std::greater(), [](const PathRule& rule) { return rule.theirs.size(); });
 }
 
 std::vector<std::optional<Path>> PathMap::find(std::span<const std::string> paths) {
