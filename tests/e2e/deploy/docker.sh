@@ -87,7 +87,8 @@ with_a_data_folder() {
 }
 
 as_the_manual_says() {
-  local page paths="s,/mnt/(nas|user|tank)/comics,$here/private/comics,; s,/mnt/(cache|tank)/,$here/,"
+  local page paths="s,/mnt/(nas|user|tank)/(comics|media),$here/private/comics,; s,/mnt/(cache|tank)/,$here/,"
+  paths+="; s, /mnt:, $here/shared:,"
   for page in docs/{deploying,unraid}.md; do
     check "the docker run command of $page starts it" bash -ec "$(grep -A 1 '^docker run' "$page" | sed -E "$paths")"
     check "and it finds the library" eventually status_has '.roots[0].chapters == 1' docker exec pagewarm
