@@ -17,8 +17,7 @@ namespace {
 constexpr Duration first_pause = 1min, longest_pause = 24h;
 
 void log_branches(const storage::MountPoint& point, const storage::BranchSearch::Found& found) {
-  std::vector<std::string> folders;
-  for (const storage::Branch& branch : found.branches) folders.push_back(branch.folder);
+  const std::vector<std::string> folders = found.folders();
   if (!folders.empty()) {
     spdlog::info("{}", printable(fmt::format("{} is a union of {}", point.location, fmt::join(folders, ", "))));
   }

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <deque>
 #include <tuple>
 #include <utility>
 
@@ -21,6 +22,14 @@ constexpr Duration filling_time = 30s;
 constexpr Duration rest_for_each_folder = 50us;
 
 bool every_watch(const WatchTable::Watch&) { return true; }
+
+/// Lowest for shelves, then for series and volumes, then for chapters; and within each for the newest.
+std::uint64_t rank_of(const library::Index::Folder& folder) {
+  if (folder.kind == IndexKind::shelf || folder.path.is_top()) return 0;
+  const bool is_leaf = folder.kind == IndexKind::chapter || folder.kind == IndexKind::empty;
+  const std::uint64_t age = INT64_MAX - std::clamp<std::int64_t>(folder.modified_ns, 0, INT64_MAX - 1);
+  return (is_leaf ? std::uint64_t{1} << 63 : 0) | age;
+}
 
 }  // namespace
 
@@ -138,24 +147,28 @@ std::optional<std::string> Coverage::problem() const {
       limit_.command_to_fit(folders_ * watches_for_each_folder()));
 }
 
-Coverage::Choice Coverage::choose(const library::Index& index, std::size_t left_by_others, std::size_t watches_each) {
+Coverage::Choice Coverage::choose(const library::Index& index, Hashes watched, std::size_t left_by_others,
+                                  std::size_t watches_each) {
   const trace::Scope measured{trace::Category::watch, "choose"};
-  using Rank = std::pair<bool, std::int64_t>;
-  std::vector<std::pair<Rank, storage::Path>> all;
+  std::ranges::sort(watched);
+  std::deque<std::pair<std::uint64_t, std::uint64_t>> all;
+  std::deque<std::pair<std::uint64_t, storage::Path>> unwatched;
   index.for_each({}, [&](const library::Index::Folder& folder) {
-    const bool leaf = folder.kind == IndexKind::chapter || folder.kind == IndexKind::empty;
-    const bool above_series = folder.kind == IndexKind::shelf || folder.path.is_top();
-    const Rank rank =
-        above_series ? Rank{false, std::numeric_limits<std::int64_t>::min()} : Rank{leaf, ~folder.modified_ns};
-    all.emplace_back(rank, folder.path);
+    const auto [rank, hash] = all.emplace_back(rank_of(folder), storage::hash_of(folder.path.text()));
+    if (!std::ranges::binary_search(watched, hash)) unwatched.emplace_back(rank, folder.path);
   });
   std::ranges::sort(all);
+  std::ranges::sort(unwatched);
 
   Choice choice{storage::read_watch_limit(), all.size()};
   const std::size_t budget = std::min(choice.limit.share(), left_by_others);
-  all.resize(std::min(all.size(), (budget - std::min<std::size_t>(budget / 4, 512)) / watches_each));
-  choice.chosen.reserve(all.size());
-  for (auto& [rank, path] : all) choice.chosen.push_back(std::move(path));
+  choice.chosen.resize(std::min(all.size(), (budget - std::min<std::size_t>(budget / 4, 512)) / watches_each));
+  for (std::size_t at = 0; at < choice.chosen.size(); ++at) choice.chosen[at] = all[at].second;
+  std::ranges::sort(choice.chosen);
+  for (auto& [rank, path] : unwatched) {
+    if (std::ranges::binary_search(choice.chosen, storage::hash_of(path.text())))
+      choice.missing.push_back(std::move(path));
+  }
   return choice;
 }
 
@@ -187,29 +200,34 @@ void Coverage::choose_soon() {
 void Coverage::choose_now() {
   choose_again_ = choosing_;
   if (choosing_) return;
-  choosing_ = chooser_.run([&index = library_.index(), left = left_by_others_,
-                            each = watches_for_each_folder()] { return choose(index, left, each); },
-                           [this, is_counted = scanner_.ready()](Choice choice) {
-                             choosing_ = false;
-                             apply(std::move(choice));
-                             if (is_counted) warn_of_the_limit();
-                             if (table_.is_caught_up()) return_memory();
-                             if (choose_again_) choose_soon();
-                           });
+  Hashes watched;
+  watched.reserve(table_.all().size());
+  for (const auto& [folder, watch] : table_.all()) {
+    if (!renew_all_) watched.push_back(storage::hash_of(folder.text()));
+  }
+  renew_all_ = false;
+  auto work = [&index = library_.index(), watched = std::move(watched), left = left_by_others_,
+               each = watches_for_each_folder()]() mutable { return choose(index, std::move(watched), left, each); };
+  choosing_ = chooser_.run(std::move(work), [this, is_counted = scanner_.ready()](Choice choice) {
+    choosing_ = false;
+    apply(std::move(choice));
+    if (is_counted) warn_of_the_limit();
+    if (table_.is_caught_up()) return_memory();
+    if (choose_again_) choose_soon();
+  });
 }
 
 void Coverage::apply(Choice choice) {
   std::tie(limit_, folders_, chosen_) = std::tuple(choice.limit, choice.folders, choice.chosen.size());
   table_.limit_branches(budget());
   ++round_;
-  for (const storage::Path& folder : choice.chosen) {
-    if (WatchTable::Watch* watch = table_.find(folder)) watch->round = round_;
-  }
+  table_.mark_if(round_, [&](const storage::Path& folder) {
+    return std::ranges::binary_search(choice.chosen, storage::hash_of(folder.text()));
+  });
   table_.remove_if({}, [&](const WatchTable::Watch& each) { return each.round != round_ && each.used == TimePoint{}; });
-  for (storage::Path& folder : choice.chosen) {
-    if ((renew_all_ || table_.find(folder) == nullptr) && can_watch(folder)) table_.add(std::move(folder), round_);
+  for (storage::Path& folder : choice.missing) {
+    if (can_watch(folder)) table_.add(std::move(folder), round_);
   }
-  renew_all_ = false;
   has_memory_to_return_ = true;
   if (table_.all().size() > budget()) make_room();
   next_choice_ = Clock::now() + rest_for_each_folder * folders_;
@@ -223,7 +241,7 @@ void Coverage::warn_of_the_limit() {
   if (!std::exchange(has_warned_, limited.has_value()) && limited) spdlog::warn("{}", *limited);
 }
 
-// Choosing copies every folder's path, and malloc keeps such small pieces to itself.
+// Scanning and choosing copy folders' paths, and malloc keeps such small pieces to itself.
 void Coverage::return_memory() {
   if (std::exchange(has_memory_to_return_, false)) std::ignore = chooser_.run([] { malloc_trim(0); }, [] {});
 }

@@ -49,13 +49,17 @@ class Coverage {
   [[nodiscard]] std::optional<std::string> problem() const;
 
  private:
+  /// Folders by `storage::hash_of`, since copies of all their paths would take megabytes.
+  using Hashes = std::vector<std::uint64_t>;
   struct Choice {
     storage::WatchLimit limit;
     std::size_t folders = 0;
-    std::vector<storage::Path> chosen;  ///< The most useful first.
+    Hashes chosen;                       ///< Sorted.
+    std::vector<storage::Path> missing;  ///< Those of them that were not watched, the most useful first.
   };
 
-  [[nodiscard]] static Choice choose(const library::Index& index, std::size_t left_by_others, std::size_t watches_each);
+  [[nodiscard]] static Choice choose(const library::Index& index, Hashes watched, std::size_t left_by_others,
+                                     std::size_t watches_each);
   void watch_early(const std::vector<storage::Path>& folders);
   [[nodiscard]] bool can_watch(const storage::Path& folder) const;
   [[nodiscard]] std::size_t watches_for_each_folder() const;

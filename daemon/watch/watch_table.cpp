@@ -44,6 +44,12 @@ void WatchTable::add_on(const storage::Path& folder, storage::BranchId branch) {
   start_jobs(queue);
 }
 
+void WatchTable::mark_if(std::uint32_t round, const std::function<bool(const storage::Path&)>& is_chosen) {
+  for (auto& [folder, watch] : watches_) {
+    if (watch.branch == no_branch && is_chosen(folder)) watch.round = round;
+  }
+}
+
 void WatchTable::remove_if(const storage::Path& top, const std::function<bool(const Watch&)>& unwanted) {
   for (auto at = watches_.lower_bound(top); at != watches_.end() && at->first.text().starts_with(top.text());) {
     at = at->second.branch == no_branch && top.contains(at->first) && unwanted(at->second) ? erase(at) : std::next(at);

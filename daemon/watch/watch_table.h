@@ -63,6 +63,8 @@ class WatchTable {
   /// Branches get no watch while the table has this many.
   void limit_branches(std::size_t watches) { branch_limit_ = watches; }
 
+  /// Sets the `round` of the folders that `is_chosen` picks.
+  void mark_if(std::uint32_t round, const std::function<bool(const storage::Path&)>& is_chosen);
   /// Of `top` and the folders below it, stops watching those whose own watch `unwanted` picks.
   void remove_if(const storage::Path& top, const std::function<bool(const Watch&)>& unwanted);
   /// Stops watching `top` and the folders below it on one branch.

@@ -2,8 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <array>
 #include <utility>
 
+#include "base/escape.h"
 #include "daemon/watch/changes.h"
 #include "daemon/watch/coverage.h"
 #include "readahead/naming/file_names.h"
@@ -129,6 +131,9 @@ class Watcher::Events {
   }
 
   void changed(const Change& change) {
+    constexpr std::array names{"created", "arrived", "renamed", "deleted", "carried"};
+    spdlog::debug("{}: {}{}{}", names[static_cast<std::size_t>(change.kind)], printable(change.from.text()),
+                  change.from.is_top() ? "" : " to ", printable(change.path.text()));
     if (change.kind == Change::Kind::renamed) engine_.changed(change.from);
     engine_.changed(change.path);
   }

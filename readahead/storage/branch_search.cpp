@@ -78,9 +78,19 @@ BranchSearch::Found BranchSearch::run(std::vector<Mount> mounts) {
   if (point_.mount.type == "fuse.shfs") take_unraid_disks();
   if (point_.mount.is_union() && !were_named && (branches_.empty() || !names_left().empty())) search_other_disks();
 
-  const auto place_of = [this](const Branch& branch) { return std::ranges::find(names_, branch.name); };
-  std::ranges::stable_sort(branches_, {}, place_of);
+  // Into the union's order, ahead of those whose names are not known.
+  auto next = branches_.begin();
+  for (const std::string& name : names_) {
+    const auto named = std::ranges::find(next, branches_.end(), name, &Branch::name);
+    if (named != branches_.end()) std::rotate(next++, named, named + 1);
+  }
   return {branches_, names_left()};
+}
+
+std::vector<std::string> BranchSearch::Found::folders() const {
+  std::vector<std::string> all(branches.size());
+  std::ranges::transform(branches, all.begin(), &Branch::folder);
+  return all;
 }
 
 void BranchSearch::forget_failures() {
@@ -187,7 +197,7 @@ void BranchSearch::take(const std::string& folder, const std::string& top, std::
     return own && other && own->identity == other->identity && holder_of(top).is_local();
   };
   if (std::ranges::any_of(branches_, is_taken)) return;
-  const auto id = static_cast<BranchId>(std::hash<std::string>{}(top) % INT32_MAX + 1);
+  const auto id = static_cast<BranchId>(hash_of(top) % INT32_MAX + 1);
   branches_.push_back({id, std::move(name), folder, top});
 }
 

@@ -27,6 +27,7 @@ class BranchSearch {
     std::vector<Branch> branches;           ///< Without their `mounts`.
     std::vector<std::string> out_of_reach;  ///< The union's names for others.
 
+    [[nodiscard]] std::vector<std::string> folders() const;
     bool operator==(const Found&) const = default;
   };
 

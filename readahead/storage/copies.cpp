@@ -1,15 +1,16 @@
 #include "readahead/storage/copies.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "readahead/storage/lookup.h"
 #include "readahead/storage/mergerfs.h"
-#include "readahead/storage/system_file.h"
 
 namespace pagewarm::storage {
 namespace {
@@ -20,13 +21,42 @@ std::optional<Copy> copy_from(const Branch& branch, Lookup lookup) {
   return Copy{&branch, std::move(lookup.pin), attributes_of(status)};
 }
 
+/// What the union shows of a file. It may answer from a cache, and a file that is being written never stands still.
+class Shown {
+ public:
+  Shown(const Descriptor& in_union, const Attributes& attributes)
+      : in_union_(in_union), first_(attributes), last_(attributes) {}
+
+  /// Asks the union itself, after the copies have been looked at.
+  void refresh() {
+    struct statx ignored{};
+    statx(in_union_.get(), "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &ignored);
+    if (struct stat status{}; fstat(in_union_.get(), &status) == 0) last_ = attributes_of(status);
+  }
+
+  [[nodiscard]] bool matches(const Copy& copy) const {
+    const Attributes& own = copy.attributes;
+    const bool is_between = first_.modified_ns <= own.modified_ns && own.modified_ns <= last_.modified_ns &&
+                            first_.size <= own.size && own.size <= last_.size;
+    return is_between || own.has_content_of(last_);
+  }
+  [[nodiscard]] const Attributes& attributes() const { return last_; }
+
+ private:
+  const Descriptor& in_union_;
+  const Attributes first_;
+  Attributes last_;
+};
+
 // The union has just looked the file up, so the kernel nearly always remembers it. Other disks are asked only if not,
 // and then only as far as the union would go.
-std::vector<Copy> find_copies(const MountPoint& point, const std::string& location, const Attributes& shown,
-                              BranchId just_used) {
+std::vector<Copy> find_copies(const MountPoint& point, const std::string& location, Shown& shown, BranchId just_used) {
   std::vector<Copy> copies;
   const auto has_match = [&] {
-    return std::ranges::any_of(copies, [&](const Copy& copy) { return copy.attributes.has_content_of(shown); });
+    if (copies.empty()) return false;
+    if (std::ranges::any_of(copies, std::bind_front(&Shown::matches, &shown))) return true;
+    shown.refresh();
+    return std::ranges::any_of(copies, std::bind_front(&Shown::matches, &shown));
   };
   std::vector<const Branch*> unknown;
   for (const Branch& branch : point.branches) {
@@ -34,12 +64,11 @@ std::vector<Copy> find_copies(const MountPoint& point, const std::string& locati
     if (!lookup.is_known) unknown.push_back(&branch);
     if (auto copy = copy_from(branch, std::move(lookup))) copies.push_back(std::move(*copy));
   }
-  for (const Branch* branch : unknown) {
-    if (has_match()) break;
-    if (auto copy = copy_from(*branch, look_up(point.on(*branch, location)))) copies.push_back(std::move(*copy));
+  for (auto next = unknown.begin(); !has_match(); ++next) {
+    // The union's file is out of reach, and any copies are hidden by it.
+    if (next == unknown.end()) return {};
+    if (auto copy = copy_from(**next, look_up(point.on(**next, location)))) copies.push_back(std::move(*copy));
   }
-  // Without a match the union's file is out of reach, and these are hidden by it.
-  if (!has_match()) return {};
   std::ranges::sort(copies, {}, &Copy::branch);
   return copies;
 }
@@ -47,16 +76,17 @@ std::vector<Copy> find_copies(const MountPoint& point, const std::string& locati
 }  // namespace
 
 // With `func.getattr=newest`, mergerfs shows the attributes of one copy and opens another.
-std::optional<Copy> choose_copy(const MountPoint& point, const std::string& location, const Attributes& shown,
+std::optional<Copy> choose_copy(const MountPoint& point, const Opened& in_union, const Attributes& attributes,
                                 BranchId just_used) {
-  std::vector<Copy> copies = find_copies(point, location, shown, just_used);
+  Shown shown(in_union.fd, attributes);
+  std::vector<Copy> copies = find_copies(point, in_union.location, shown, just_used);
   if (copies.empty()) return std::nullopt;
   if (copies.size() == 1) return std::move(copies.front());
 
-  const std::string name = point.mount.type == "fuse.mergerfs" ? mergerfs::branch_of(location) : "";
+  const std::string name = point.mount.type == "fuse.mergerfs" ? mergerfs::branch_of(in_union.location) : "";
   const auto named =
       std::ranges::find_if(copies, [&](auto& copy) { return !name.empty() && copy.branch->name == name; });
-  const Attributes expected = named != copies.end() ? named->attributes : shown;
+  const Attributes expected = named != copies.end() ? named->attributes : shown.attributes();
   const auto rank = [&](const Copy& copy) {
     const bool matches = copy.attributes.has_content_of(expected);
     // A backup reads hidden copies too, so a read counts only where the union can have led it.

@@ -35,7 +35,7 @@ class OwnCalls {
   };
 
   /// Whether such a call on `location` is under way, or ended at or after `since`. Calls are remembered for five
-  /// seconds.
+  /// seconds, or for one while there are thousands.
   [[nodiscard]] bool made(std::string_view location, Call call, TimePoint since) const;
 
  private:
@@ -50,7 +50,7 @@ class OwnCalls {
   void forget_old(TimePoint now);
 
   mutable std::mutex mutex_;
-  /// By a hash of the location, since a scan of a local disk lists every folder within the time that calls are
+  /// By a hash of the location, since a scan of a local disk lists most folders within the time that calls are
   /// remembered.
   std::unordered_map<std::uint64_t, std::array<Record, 2>> records_;
   TimePoint next_tidy_;

@@ -20,6 +20,13 @@ bool is_hidden(std::string_view name) {
   return std::ranges::any_of(clutter, [&](std::string_view known) { return equal_ignoring_case(name, known); });
 }
 
+// FNV-1a.
+std::uint64_t hash_of(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
+  return hash;
+}
+
 Result<Path> Path::parse(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) return fail(Fault::invalid, "a path cannot hold a NUL byte");
   std::string clean;

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,10 @@ inline constexpr std::size_t max_depth = 64;
 
 /// Dot files, `__MACOSX`, `@eaDir`, `#recycle` and the like: never listed, served or warmed.
 [[nodiscard]] bool is_hidden(std::string_view name);
+
+/// Wide enough to stand for a path in a table. `std::hash` has only 32 bits on small ARM machines, where two folders of
+/// a large library would share one.
+[[nodiscard]] std::uint64_t hash_of(std::string_view text);
 
 /// A path below the library's top, such as "Series/Chapter 1/2.jpg". It holds no empty, "..", or hidden name, so its
 /// text cannot lead out of the library. Names are bytes, not always UTF-8.

@@ -45,20 +45,20 @@ Sightings::Sighting Sightings::of(const Path& path) const {
 }
 
 Sightings::Sighting* Sightings::find(const Path& path) const {
-  const std::size_t key = std::hash<Path>{}(path);
+  const std::uint64_t key = hash_of(path.text());
   if (const auto found = recent_.find(key); found != recent_.end()) return &found->second;
   const auto old = older_.extract(key);
   return old ? &add(key, old.mapped()) : nullptr;
 }
 
-Sightings::Sighting& Sightings::add(std::size_t key, Sighting sighting) const {
+Sightings::Sighting& Sightings::add(std::uint64_t key, Sighting sighting) const {
   if (recent_.size() >= generation_size_) older_ = std::exchange(recent_, {});
   return recent_[key] = sighting;
 }
 
 Sightings::Sighting& Sightings::entry_for(const Path& path) {
   Sighting* known = find(path);
-  return known != nullptr ? *known : add(std::hash<Path>{}(path), {});
+  return known != nullptr ? *known : add(hash_of(path.text()), {});
 }
 
 Sightings::Sighting& Sightings::place(const Path& file, BranchId branch) {

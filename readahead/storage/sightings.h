@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -37,10 +38,10 @@ class Sightings {
 
  private:
   /// By a hash of the path.
-  using Generation = std::unordered_map<std::size_t, Sighting>;
+  using Generation = std::unordered_map<std::uint64_t, Sighting>;
 
   [[nodiscard]] Sighting* find(const Path& path) const;
-  Sighting& add(std::size_t key, Sighting sighting) const;
+  Sighting& add(std::uint64_t key, Sighting sighting) const;
   [[nodiscard]] Sighting& entry_for(const Path& path);
   Sighting& place(const Path& file, BranchId branch);
 

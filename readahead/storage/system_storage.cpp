@@ -90,7 +90,7 @@ Result<SystemStorage::Located> SystemStorage::locate(const Path& path) {
   if (point == nullptr || !point->mount.is_fuse()) return located;
   const Sightings::Sighting last = sightings_.of(path);
   const BranchId just_used = last.used && Clock::now() - *last.used < read_is_recent ? last.branch : no_branch;
-  if (std::optional<Copy> copy = choose_copy(*point, located.pin.location, located.attributes, just_used)) {
+  if (std::optional<Copy> copy = choose_copy(*point, located.pin, located.attributes, just_used)) {
     return Located{{std::move(copy->pin), std::move(located.pin.location)}, copy->attributes, copy->branch->id};
   }
   if (point->was_searched && options_.branch_missing && (point->mount.is_union() || !point->branches.empty())) {

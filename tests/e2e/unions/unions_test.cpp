@@ -1,5 +1,6 @@
 #include <sys/xattr.h>
 
+#include "base/text.h"
 #include "tests/e2e/watch/neighbour.h"
 #include "tests/support/mergerfs.h"
 
@@ -91,6 +92,30 @@ TEST_F(Union, ServingIsNotTakenForANeighbourAndFollowsAMover) {
 
   carry(disk(1) / "media/A/1/003.jpg", disk(3) / "media/A/1/003.jpg");
   EXPECT_EQ(daemon.get("/files/A/1/003.jpg").body, page);
+}
+
+TEST_F(Union, EachChangeIsToldOnceAndAMoverIsNoArrivalOrDeletion) {
+  write_file(disk(1) / "media/A/3.cbz", "three");
+  write_file(disk(1) / "media/A/4.part", "four");
+  const Mounted joined = join();
+  const Daemon daemon({.library = library, .flags = {"--verbose"}});
+  carry(disk(1) / "media/A/3.cbz", disk(2) / "media/A/3.cbz");
+  rename(library / "A/4.part", library / "A/4.cbz");
+  rename(library / "A/4.cbz", library / "A/04.cbz");
+  remove(library / "A/3.cbz");
+  rename(library / "A", library / "B");
+  create_directory(library / "Last");
+  ASSERT_TRUE(daemon.logs("created: Last"));
+
+  std::vector<std::string> changes;
+  const std::string log = daemon.log();
+  for (const std::string_view line : split(log, '\n')) {
+    if (const auto at = line.find("debug: "); at != line.npos && !line.substr(at + 7).starts_with("read-ahead"))
+      changes.emplace_back(line.substr(at + 7));
+  }
+  EXPECT_THAT(changes,
+              ElementsAre("carried: A/3.cbz", "carried: A/3.cbz", "arrived: A/4.cbz", "renamed: A/4.cbz to A/04.cbz",
+                          "deleted: A/3.cbz", "renamed: A to B", "created: Last"));
 }
 
 TEST_F(Union, ABranchThatGainsTheLibraryIsWatchedAndLosesItsWatchesWithIt) {

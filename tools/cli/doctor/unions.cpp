@@ -65,8 +65,7 @@ std::optional<storage::Path> find_stray(storage::SystemStorage& storage) {
 
 Finding reach_finding(storage::SystemStorage& storage, const storage::MountPoint& point,
                       const storage::BranchSearch::Found& found, const DaemonsBranches& daemons) {
-  std::vector<std::string> folders;
-  for (const storage::Branch& branch : found.branches) folders.push_back(branch.folder);
+  const std::vector<std::string> folders = found.folders();
   const std::string fix = way_to_reach(point.mount, found.out_of_reach);
   if (folders.empty()) {
     return {Level::problem, "union",

@@ -48,6 +48,7 @@ class Unions : public testing::Test {
     found = BranchSearch(point, named).run(table);
     storage->set_branches(point, found.branches);
     std::vector<std::string> tops;
+    tops.reserve(found.branches.size());
     for (const Branch& branch : found.branches) tops.push_back(fs::relative(branch.top, scratch.path()));
     return tops;
   }
@@ -85,6 +86,23 @@ TEST_F(Unions, ACarriedFileIsOpenedOnItsNewBranchWhileTheOldIsStillOpen) {
   support::carry(disk(1) / "media/Show/1.mkv", disk(3) / "media/Show/1.mkv");
   EXPECT_EQ(opened("Show/1.mkv"), "mnt/disk3/media/Show/1.mkv");
   EXPECT_EQ(storage->mount_of(path_of("Show/1.mkv"))->point, disk(3));
+}
+
+TEST_F(Unions, AFileThatHasGrownIsOnItsBranchThoughTheUnionRemembersItsOldSize) {
+  join("cache.attr=600,cache.entry=600");
+  search(pool / "media");
+  ASSERT_EQ(file_size(pool / "media/Show/1.mkv"), 3);
+  write_file(disk(1) / "media/Show/1.mkv", "one, and more");
+  EXPECT_EQ(opened("Show/1.mkv"), "mnt/disk1/media/Show/1.mkv");
+}
+
+TEST_F(Unions, ACopyThatIsHiddenByOneOutOfReachIsNotOpened) {
+  write_file(disk(2) / "media/Show/1.mkv", "another");
+  join();
+  search(pool / "media");
+  storage->set_branches(*storage->mount_point_of({}), {found.branches[1]});
+  EXPECT_EQ(opened("Show/1.mkv"), "pool/media/Show/1.mkv");
+  EXPECT_EQ(storage->mount_of(path_of("Show/1.mkv"))->point, pool);
 }
 
 TEST_F(Unions, OfTwoCopiesTheOneThatAReaderGetsIsOpened) {
