@@ -23,8 +23,12 @@ set(folders
     readahead/naming
     readahead/storage
     readahead/formats
+    readahead/rehearse
     readahead/library
-    readahead/plan
+    readahead/schedule
+    readahead/follow
+    readahead/deck
+    readahead/engine
     daemon/api
     daemon/loop
     daemon/web

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "base/text.h"
+
 namespace pagewarm {
 
 std::string human_duration(Duration duration) {
@@ -13,6 +15,24 @@ std::string human_duration(Duration duration) {
   if (seconds < 3600) return fmt::format("{} min {} s", seconds / 60, seconds % 60);
   if (seconds < 86400) return fmt::format("{} h {} min", seconds / 3600, seconds / 60 % 60);
   return fmt::format("{} d {} h", seconds / 86400, seconds / 3600 % 24);
+}
+
+std::string clock_time(double seconds) {
+  const auto whole = static_cast<std::int64_t>(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::optional<double> parse_clock_time(std::string_view text) {
+  const std::vector<std::string_view> parts = split(trimmed(text), ':');
+  double seconds = 0;
+  for (const std::string_view& part : parts) {
+    const double number = parse_number<double>(part).value_or(-1);
+    const bool is_sound = number >= 0 && number < (&part == parts.data() ? 1e7 : 60);
+    if (!is_sound || parts.size() > 3 || (&part != &parts.back() && number != std::floor(number))) return std::nullopt;
+    seconds = seconds * 60 + number;
+  }
+  return seconds;
 }
 
 std::string count_text(std::uint64_t count) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,11 @@ namespace pagewarm {
 
 /// "0.4 s", "12 s", "3 min 20 s", "2 h 5 min", "3 d 4 h".
 [[nodiscard]] std::string human_duration(Duration duration);
+
+/// A time in a film or recording: "1:02:03", "4:05".
+[[nodiscard]] std::string clock_time(double seconds);
+/// That, or a number of seconds. The last part may have a fraction.
+[[nodiscard]] std::optional<double> parse_clock_time(std::string_view text);
 
 /// "12,345".
 [[nodiscard]] std::string count_text(std::uint64_t count);

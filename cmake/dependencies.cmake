@@ -14,3 +14,6 @@ find_path(TL_EXPECTED_INCLUDE_DIR tl/expected.hpp REQUIRED)
 foreach(name libarchive libcrypt libcurl libsodium libsystemd libutf8proc libuv mount sqlite3)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
+
+# Without it there is no pagewarm-rehearse, and video and audio are read ahead but not held.
+pkg_check_modules(libavformat IMPORTED_TARGET libavformat libavcodec libavutil)

@@ -12,7 +12,9 @@
 #include "base/version.h"
 #include "daemon/http/address.h"
 #include "daemon/serve/app_routes.h"
+#include "daemon/serve/deck_routes.h"
 #include "daemon/serve/library_routes.h"
+#include "daemon/server_places.h"
 #include "readahead/storage/memory_room.h"
 
 namespace pagewarm::daemon {
@@ -25,7 +27,7 @@ warm::Warmer::Options warmer_options(const Settings& settings) {
   return {
       .on = settings.read_ahead,
       .budget_bytes = settings.ahead_mb ? std::optional(*settings.ahead_mb << 20) : std::nullopt,
-      .deck_bytes = settings.deck_mb << 20,
+      .deck_bytes = settings.deck_mb ? std::optional(*settings.deck_mb << 20) : std::nullopt,
       .fixed_limit = settings.ahead_parallel,
       .bytes_per_second = settings.ahead_mb_per_s ? std::optional(*settings.ahead_mb_per_s * (1 << 20)) : std::nullopt};
 }
@@ -116,8 +118,11 @@ Daemon::Daemon(const Settings& settings)
                 .path_rules = settings.path_rules,
                 .wake_disks = settings.wake_disks,
                 .is_index_ready = [this] { return scanner_.ready(); }},
-               {.titles = [](std::string_view /*kind*/, const std::vector<servers::Title>& /*titles*/) {},
-                .wake_disks = [] {}}),
+               {.titles =
+                    [this](std::string_view kind, const std::vector<servers::Title>& titles) {
+                      warmer_.engine().deck.places.list(kind, places_of(kind, titles));
+                    },
+                .wake_disks = [this] { warmer_.wake_disks(); }}),
       progress_(router_, data_, storage_, library_, pools_, warmer_,
                 {settings.library, from_seconds(settings.storage_timeout)}),
       services_{pools_, storage_, library_, scanner_, warmer_, progress_, from_seconds(settings.storage_timeout)},
@@ -125,19 +130,24 @@ Daemon::Daemon(const Settings& settings)
       systemd_(loop_, [this] { return status(); }),
       terminate_(loop_, SIGTERM, [this] { begin_stopping(); }),
       interrupt_(loop_, SIGINT, [this] { begin_stopping(); }) {
-  scanner_.after_each_scan(
-      [this](const storage::Path& folder, bool changed) { warmer_.engine().deck().folder_was_read(folder, changed); });
-  scanner_.after_each_scan([this](const storage::Path& /*folder*/, bool changed) {
-    if (changed) servers_.index_changed();
+  scanner_.after_each_scan([this](const storage::Path& folder, bool changed) {
+    if (!changed) return;
+    warmer_.engine().deck.changed(folder, true);
+    servers_.index_changed();
+  });
+  warmer_.engine().deck.places.remove([&](const engine::Entry& entry) {
+    const auto is_its = [&](const api::ServerStatus& server) { return server.kind == entry.place.source; };
+    return entry.place.is_a_servers() && std::ranges::none_of(servers_.status(), is_its);
   });
   serve::add_app_routes(router_);
   serve::add_library_routes(router_, services_);
+  serve::add_deck_routes(router_, services_);
 }
 
 Result<> Daemon::listen(data::Lock data_lock) {
   const auto set_users = [this](const api::Users& users) {
     progress_.set_users(users);
-    warmer_.set_users(users);
+    warmer_.store().set_users(users);
     monitor_.set_users(users);
   };
   auto authenticator =
@@ -225,7 +235,7 @@ void Daemon::close_elsewhere(const storage::Mount& mount, Descriptor file) {
 }
 
 void Daemon::mounts_changed(const std::vector<storage::MountChange>& changes) {
-  warmer_.engine().mounts_changed();
+  warmer_.mounts_changed();
   for (const storage::MountChange& change : changes) {
     scanner_.mount_changed(change);
     watcher_.mount_changed(change);

@@ -15,7 +15,7 @@
 #include "daemon/api/data_folder.h"
 #include "daemon/http/address.h"
 #include "readahead/formats/archive.h"
-#include "readahead/plan/read_slots.h"
+#include "readahead/schedule/read_slots.h"
 
 namespace pagewarm::daemon {
 namespace {
@@ -156,10 +156,10 @@ void declare(Table& table, Settings& s) {
   table.add("--ahead-mb", "N", "READ_AHEAD_MB", "Most to keep warmed and unread (from free memory)",
             number_into(s.ahead_mb, one, million));
   table.add("--ahead-parallel", "N", "READ_AHEAD_PARALLEL", "A fixed number of reads at once (adaptive)",
-            number_into(s.ahead_parallel, one, std::uint64_t{plan::ReadSlots::max_in_flight}));
+            number_into(s.ahead_parallel, one, std::uint64_t{engine::ReadSlots::max_in_flight}));
   table.add("--ahead-mb-per-s", "N", "READ_AHEAD_MB_PER_S", "Most to read ahead each second (no limit)",
             number_into(s.ahead_mb_per_s, 0.01, double{million}));
-  table.add("--deck-mb", "N", "DECK_MB", "Most to hold for readers who have stopped; 0 is off (256)",
+  table.add("--deck-mb", "N", "DECK_MB", "Most to hold for what will be started next; 0 is off (from the memory)",
             number_into(s.deck_mb, std::uint64_t{0}, million));
   table.add_switch("--watch,!--no-watch", "WATCH", "Follow other programs' reads (on)", s.watch);
   table.add("--storage-timeout", "N", "STORAGE_TIMEOUT", "Seconds until a request gets 504 (60)",

@@ -25,7 +25,7 @@ struct Settings {
   bool read_ahead = true;
   std::optional<std::uint64_t> ahead_mb, ahead_parallel;
   std::optional<double> ahead_mb_per_s;
-  std::uint64_t deck_mb = 256;
+  std::optional<std::uint64_t> deck_mb;
   bool watch = true;
   bool follow_symlinks = false;
   std::vector<std::string> union_branches;

@@ -17,7 +17,7 @@ endif()
 
 # A driver only starts the programs or measures them, so it gains nothing from a sanitizer of its own. e2e/doctor is
 # not one: it also calls the doctor's checks directly.
-set(driver_folders "^(e2e/.*|race.*|soak.*|support/faults.*|trace/benchmark)$")
+set(driver_folders "^(e2e/.*|month.*|race.*|soak.*|support/faults.*|trace/benchmark)$")
 add_custom_target(drivers)
 
 # Every folder below that has a CMakeLists.txt is one test program.

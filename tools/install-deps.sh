@@ -28,12 +28,12 @@ programs=(
   libcurl4-openssl-dev:curl/curl.h libexpected-dev:tl/expected.hpp libfmt-dev:fmt/core.h libsimdjson-dev:simdjson.h
   libsodium-dev:sodium.h libspdlog-dev:spdlog/spdlog.h libsqlite3-dev:sqlite3.h libsystemd-dev:systemd/sd-daemon.h
   libutf8proc-dev:utf8proc.h libuv1-dev:uv.h nlohmann-json3-dev:nlohmann/json.hpp systemtap-sdt-dev:sys/sdt.h
-  libmount-dev:libmount/libmount.h zlib1g-dev:zlib.h
+  libmount-dev:libmount/libmount.h zlib1g-dev:zlib.h libavformat-dev:libavformat/avformat.h
 )
 test_build=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h librapidcheck-dev:rapidcheck.h
   libbenchmark-dev:benchmark/benchmark.h libfuse3-dev:fuse3/fuse.h fuse3:fusermount3 mergerfs:mergerfs mold:mold
-  libssl-dev:openssl/ssl.h
+  libssl-dev:openssl/ssl.h ffmpeg:ffmpeg
 )
 node=(nodejs:node npm:npm)
 tests=("${test_build[@]}" "${node[@]}" chromium:chromium prometheus:promtool)
@@ -46,7 +46,7 @@ lint=(
   clang-tidy-19:clang-tidy-19 libclang-19-dev:/usr/lib/llvm-19/include/clang-tidy
   llvm-19-dev:/usr/lib/llvm-19/include/llvm/ADT
 )
-race=("${test_build[@]}" nginx-light:nginx wrk:wrk ffmpeg:ffmpeg)
+race=("${test_build[@]}" nginx-light:nginx wrk:wrk)
 package=(dpkg-dev:dpkg-shlibdeps file:file systemd:systemd-analyze)
 deploy=(
   podman:podman runc:runc catatonit:catatonit iptables:iptables iproute2:ip slirp4netns:slirp4netns curl:curl jq:jq

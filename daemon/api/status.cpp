@@ -40,6 +40,11 @@ void fields(ReadAheadStatus& status, auto field) {
   field("unreadBytes", status.unread_bytes);
   field("heldFiles", status.held_files);
   field("deckBudgetBytes", status.deck_budget_bytes);
+  field("deckHeldBytes", status.deck_held_bytes);
+  field("deckWantedBytes", status.deck_wanted_bytes);
+  field("deckLeftOut", status.deck_left_out);
+  field("descriptorLimit", status.descriptor_limit);
+  field("deckProblem", status.deck_problem);
 }
 
 void fields(RootStatus& status, auto field) {
@@ -63,6 +68,7 @@ void fields(MountStatus& status, auto field) {
   field("helps", status.helps);
   field("advice", status.advice);
   field("seesCache", status.sees_cache);
+  field("holds", status.holds);
 }
 
 void fields(WatchStatus& status, auto field) {
@@ -92,6 +98,11 @@ void fields(PlaceStatus& place, auto field) {
   field("chapter", place.chapter);
   field("page", place.page);
   field("percent", place.percent);
+  field("seconds", place.seconds);
+  field("exact", place.exact);
+  field("source", place.source);
+  field("reason", place.reason);
+  field("viewer", place.viewer);
   field("bytes", place.bytes);
   field("held", place.held);
   field("idleS", place.idle_s);
@@ -107,31 +118,9 @@ void fields(Totals& totals, auto field) {
   field("wastedBytes", totals.wasted_bytes);
   field("savedMs", totals.saved_ms);
   field("wakeUpsHidden", totals.wake_ups_hidden);
-}
-
-void fields(SavedState::Place& place, auto field) {
-  field("chapter", place.chapter);
-  field("location", place.location);
-  field("client", place.client);
-  field("user", place.user);
-  field("page", place.page);
-  field("paceMs", place.pace_ms);
-  field("swallowsAhead", place.swallows_ahead);
-  field("added", place.added);
-  field("readAt", place.read_at);
-  field("userRemoved", place.user_removed);
-}
-
-void fields(SavedState::Mount& mount, auto field) {
-  field("point", mount.point);
-  field("wakeMs", mount.wake_ms);
-}
-
-void fields(SavedState& state, auto field) {
-  field("format", state.format);
-  field("totals", state.totals);
-  field("places", state.places);
-  field("mounts", state.mounts);
+  field("wakeUpsCaused", totals.wake_ups_caused);
+  field("starts", totals.starts);
+  field("startsWaited", totals.starts_waited);
 }
 
 void fields(Status& status, auto field) {
@@ -150,6 +139,7 @@ void fields(Status& status, auto field) {
   field("watch", status.watch);
   field("servers", status.servers);
   field("deck", status.deck);
+  field("leftOut", status.left_out);
   field("totals", status.totals);
   field("hiddenReaders", status.hidden_readers);
   field("hiddenPlaces", status.hidden_places);
@@ -167,6 +157,7 @@ Status as_seen_by(Status status, std::string_view user, bool is_first_user) {
   const auto is_hidden = [&](const auto& each) { return !may_see(user, is_first_user, each.user); };
   status.hidden_readers = std::erase_if(status.readers, is_hidden);
   status.hidden_places = std::erase_if(status.deck, is_hidden);
+  std::erase_if(status.left_out, is_hidden);
   if (status.watch.last_seen && !may_see(user, is_first_user, "")) status.watch.last_seen = "(not shown)";
   for (ServerStatus& server : status.servers) {
     if (!may_see(user, is_first_user, "")) server.unmapped_example.reset();
@@ -177,15 +168,12 @@ Status as_seen_by(Status status, std::string_view user, bool is_first_user) {
 std::string to_json(const Status& status) { return json_of(status); }
 
 std::string deck_to_json(const Status& status) {
-  return fmt::format(R"({{"deck":{},"budgetBytes":{}}})", json_of(status.deck), status.read_ahead.deck_budget_bytes);
+  const ReadAheadStatus& ahead = status.read_ahead;
+  return fmt::format(R"({{"deck":{},"leftOut":{},"heldBytes":{},"wantedBytes":{},"budgetBytes":{}}})",
+                     json_of(status.deck), json_of(status.left_out), ahead.deck_held_bytes, ahead.deck_wanted_bytes,
+                     ahead.deck_budget_bytes);
 }
 
 Result<Status> parse_status(std::string_view json) { return parse_as<Status>(json, "pagewarmd's status"); }
-
-std::string to_json(const SavedState& state) { return json_of(state); }
-
-Result<SavedState> parse_saved_state(std::string_view json) {
-  return parse_as<SavedState>(json, "the deck and the totals");
-}
 
 }  // namespace pagewarm::api

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -36,7 +37,12 @@ struct PlaceStatus {
   std::string series, chapter;
   std::uint64_t page = 0;
   std::optional<std::uint64_t> percent;
-  std::uint64_t bytes = 0, held = 0;  ///< What coming back takes, and how much of that is in memory.
+  std::optional<double> seconds;      ///< Of video and audio.
+  bool exact = true;                  ///< False where the position is an estimate.
+  std::string source;                 ///< "read", "added", "arrived" or a server's kind.
+  std::string reason;                 ///< "resume", "next" or "new".
+  std::optional<std::string> viewer;  ///< The user whose place it is, where that is known.
+  std::uint64_t bytes = 0, held = 0;  ///< What starting there takes, and how much of that is in memory.
   double idle_s = 0;
   bool added = false;                  ///< By hand.
   std::optional<std::string> problem;  ///< Why not all is held.
@@ -49,7 +55,8 @@ struct Totals {
   std::int64_t since = 0;  ///< Milliseconds since the epoch.
   std::uint64_t hits = 0, misses = 0, warmed_bytes = 0, wasted_bytes = 0;
   double saved_ms = 0;
-  std::uint64_t wake_ups_hidden = 0;
+  std::uint64_t wake_ups_hidden = 0, wake_ups_caused = 0;
+  std::uint64_t starts = 0, starts_waited = 0;  ///< Sittings that began on sleeping disks.
 };
 
 struct ReadAheadStatus {
@@ -61,7 +68,17 @@ struct ReadAheadStatus {
   std::uint64_t budget_bytes = 0, unread_bytes = 0;
   std::uint64_t held_files = 0;
   std::uint64_t deck_budget_bytes = 0;
+  /// What is held, and what it would take to hold every place that is worth it. Bytes that places share count once.
+  std::uint64_t deck_held_bytes = 0, deck_wanted_bytes = 0;
+  std::uint64_t deck_left_out = 0;  ///< Places for which there is no room.
+  std::uint64_t descriptor_limit = 0;
+  std::optional<std::string> deck_problem;  ///< Why the deck cannot be saved.
 };
+
+/// The deck's share of a limit on descriptors: clients come before any cache. A place takes two or three.
+[[nodiscard]] constexpr std::size_t deck_descriptors(std::size_t limit) {
+  return std::min<std::size_t>(limit / 4, 1536);
+}
 
 struct RootStatus {
   std::string folder;
@@ -80,6 +97,7 @@ struct MountStatus {
   std::optional<std::string> advice;
   /// Whether the kernel tells the daemon what is cached. Nothing until another program has read a one-file chapter.
   std::optional<bool> sees_cache;
+  std::optional<bool> holds;  ///< Whether a held page outlived its eviction. Nothing until one has been held there.
 };
 
 struct WatchStatus {
@@ -119,6 +137,7 @@ struct Status {
   WatchStatus watch;
   std::vector<ServerStatus> servers;
   std::vector<PlaceStatus> deck;
+  std::vector<PlaceStatus> left_out;  ///< The likeliest few of the places for which there is no room.
   Totals totals;
   std::uint64_t hidden_readers = 0, hidden_places = 0;  ///< Other users', left out of `readers` and `deck`.
 };
@@ -131,37 +150,9 @@ struct Status {
 [[nodiscard]] Status as_seen_by(Status status, std::string_view user, bool is_first_user);
 
 [[nodiscard]] std::string to_json(const Status& status);
-/// `{deck, budgetBytes}`.
+/// `{deck, leftOut, heldBytes, wantedBytes, budgetBytes}`.
 [[nodiscard]] std::string deck_to_json(const Status& status);
 /// Fields that the text lacks keep their defaults, so that a command can talk to an older daemon.
 Result<Status> parse_status(std::string_view json);
-
-/// What read-ahead keeps in DATA across a restart.
-struct SavedState {
-  static constexpr int current_format = 1;
-
-  struct Place {
-    std::string chapter, location, client;  ///< Percent-encoded.
-    std::string user;
-    std::uint64_t page = 0;
-    double pace_ms = 1000;
-    std::optional<std::uint64_t> swallows_ahead;
-    bool added = false;
-    std::int64_t read_at = 0;
-    std::string user_removed;  ///< When an earlier user of that name last was, as the users file has it.
-  };
-  struct Mount {
-    std::string point;
-    double wake_ms = 0;
-  };
-
-  int format = current_format;
-  Totals totals;
-  std::vector<Place> places;
-  std::vector<Mount> mounts;
-};
-
-[[nodiscard]] std::string to_json(const SavedState& state);
-Result<SavedState> parse_saved_state(std::string_view json);
 
 }  // namespace pagewarm::api

@@ -85,15 +85,17 @@ void expose_read_ahead(Exposition& out, const api::Status& status) {
   out.gauge("pagewarm_queue_depth", ahead.queue, "Pages waiting to be warmed.");
   out.gauge("pagewarm_reads_in_flight", ahead.in_flight, "Pages being warmed.");
   out.gauge("pagewarm_read_width", ahead.width, "How many may be warmed at once.");
-  std::uint64_t deck_bytes = 0, held_bytes = 0;
-  for (const api::PlaceStatus& place : status.deck) deck_bytes += place.bytes, held_bytes += place.held;
   out.gauge("pagewarm_deck_places", status.deck.size(), "Places on deck.");
-  out.gauge("pagewarm_deck_bytes", deck_bytes, "Bytes that coming back to them takes.");
-  out.gauge("pagewarm_deck_held_bytes", held_bytes, "Of those, bytes held in memory.");
-  out.counter("pagewarm_saved_seconds_total", status.totals.saved_ms / 1000,
-              "An estimate of the waiting spared, across restarts.");
+  out.gauge("pagewarm_deck_left_out", status.read_ahead.deck_left_out, "Places for which there is no room.");
+  out.gauge("pagewarm_deck_bytes", status.read_ahead.deck_wanted_bytes, "Bytes that holding them all takes.");
+  out.gauge("pagewarm_deck_held_bytes", status.read_ahead.deck_held_bytes, "Of those, bytes held in memory.");
+  out.counter("pagewarm_starts_total", status.totals.starts, "Sittings begun on sleeping disks, across restarts.");
+  out.counter("pagewarm_starts_waited_total", status.totals.starts_waited, "Of those, the ones that waited.");
   out.counter("pagewarm_wake_ups_hidden_total", status.totals.wake_ups_hidden,
-              "Spin-ups that nobody waited for, across restarts.");
+              "Of those, the ones that ran from the deck while the disks woke.");
+  out.counter("pagewarm_saved_seconds_total", status.totals.saved_ms / 1000, "The time that those wake-ups took.");
+  out.counter("pagewarm_wake_ups_caused_total", status.totals.wake_ups_caused,
+              "Wake-ups that no reader had asked for yet, across restarts.");
   out.gauge(
       "pagewarm_mounts_not_helped",
       std::ranges::count_if(status.storage, [](const api::MountStatus& mount) { return mount.advice.has_value(); }),

@@ -194,6 +194,11 @@ void Progress::put_page(const http::ExchangePtr& exchange, const storage::Path& 
   };
   // It is saved even if the client has gone by then: a closing tab sends its last page and does not wait.
   auto save = [this, exchange](Chosen chosen) {
+    // Its requests show only what it has preloaded.
+    const std::optional<engine::Client> client = warm::client_of(exchange->request());
+    const engine::ChapterPtr open = warmer_.engine().chapters.find(chosen.saved.chapter);
+    if (client && open && warmer_.engine().streams.find(*client, *open) != nullptr)
+      mover_of (*client)(page_path(chosen.saved).value_or(open->path));
     auto write = [user = exchange->request().user, chosen = std::move(chosen)](Store& store) {
       return store.save(user, chosen.saved, chosen.series);
     };
@@ -241,7 +246,7 @@ void Progress::keep_existing(const std::vector<Saved>& pages, std::function<void
   }
 }
 
-void Progress::start_reading(const plan::Client& client, const storage::Path& path) {
+void Progress::start_reading(const engine::Client& client, const storage::Path& path) {
   const MoveReader move_to = mover_of(client);
   if (naming::is_page_name(path.name())) return move_to(path);
 
@@ -263,8 +268,8 @@ void Progress::resume(const MoveReader& move_to, const Saved& saved) {
   std::ignore = pools_.at(saved.chapter, loop::Lane::foreground).run(std::move(look_up), std::move(correct));
 }
 
-Progress::MoveReader Progress::mover_of(const plan::Client& client) {
-  return [this, client](const storage::Path& place) { warmer_.engine().announce(client, place); };
+Progress::MoveReader Progress::mover_of(const engine::Client& client) {
+  return [this, client](const storage::Path& place) { warmer_.engine().accesses.announce(client, place); };
 }
 
 }  // namespace pagewarm::progress

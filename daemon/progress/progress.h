@@ -32,7 +32,7 @@ class Progress {
 
   /// Starts read-ahead for `client` at a page or chapter: in a chapter, at its user's saved page if there is one. It
   /// starts soon even if the database hangs.
-  void start_reading(const plan::Client& client, const storage::Path& path);
+  void start_reading(const engine::Client& client, const storage::Path& path);
 
  private:
   using MoveReader = std::function<void(const storage::Path&)>;
@@ -42,7 +42,7 @@ class Progress {
   void list_pages(const http::ExchangePtr& exchange, const storage::Path& folder);
 
   void check_store();
-  [[nodiscard]] MoveReader mover_of(const plan::Client& client);
+  [[nodiscard]] MoveReader mover_of(const engine::Client& client);
   /// Moves a reader to a saved page at once, and again if that turns out to have another name now.
   void resume(const MoveReader& move_to, const Saved& saved);
   /// Calls `then` with those of `pages` whose chapters are not known to have gone.

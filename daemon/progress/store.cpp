@@ -9,8 +9,8 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "daemon/data/schema.h"
 #include "daemon/progress/accounts.h"
-#include "daemon/progress/schema.h"
 #include "trace/measure.h"
 
 namespace pagewarm::progress {
@@ -162,7 +162,7 @@ Result<> Store::prepare() {
     const trace::Scope measured{trace::Category::database, "open"};
     std::error_code opening_says_why;
     std::filesystem::create_directories(std::filesystem::path(file_).parent_path(), opening_says_why);
-    Result<data::Database> opened = open_checked(file_);
+    Result<data::Database> opened = data::open_checked(file_);
     if (!opened) return fail(opened.error());
     database_ = std::move(*opened);
     adopted_users_.reset();

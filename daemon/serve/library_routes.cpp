@@ -115,61 +115,19 @@ void announce(Services& services, http::Exchange& exchange) {
   if (!position) return exchange.reply_error(position.error());
   Result<storage::Path> path = path_in(*position);
   if (!path) return exchange.reply_error(path.error());
-  if (std::optional<plan::Client> client = warm::client_of(request)) {
+  if (std::optional<engine::Client> client = warm::client_of(request)) {
     if (position->reader) client->key = request.user + "\n\n\n" + position->reader->substr(0, 256);
     services.progress.start_reading(*client, *path);
   }
   exchange.reply_json("{}", 202);
 }
 
-std::function<bool(const plan::Place&)> is_visible_to(const http::Request& request) {
-  return [&request](const plan::Place& place) {
-    return api::may_see(request.user, request.is_first_user, place.client.user);
-  };
-}
-
-void add_to_deck(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
-  const auto add = [&services, exchange, path](Result<library::Start> start) {
-    if (!start) return services.refuse(*exchange, path, start.error());
-    plan::Deck& deck = services.warmer.engine().deck();
-    // For a series that is being read, that is where its reader stopped.
-    if (!start->chapter->path.contains(start->path) && deck.pin(start->path, is_visible_to(exchange->request())))
-      return exchange->reply({204});
-    plan::SavedPlace place{.chapter = start->chapter->path, .page = start->page, .is_pinned = true};
-    place.client.user = exchange->request().user;
-    if (deck.add(place)) return exchange->reply({204});
-    exchange->reply_error(409, services.warmer.engine().scheduler().limits.has_deck
-                                   ? "the deck has no room for another place: remove one first"
-                                   : "the deck is off: start pagewarmd with read-ahead on, and without --deck-mb 0");
-  };
-  services.run(exchange, path, [&library = services.library, path] { return library.start_of(path); }, add);
-}
-
-void remove_from_deck(Services& services, const http::ExchangePtr& exchange, const storage::Path& path) {
-  plan::Deck& deck = services.warmer.engine().deck();
-  if (deck.remove(plan::likely_chapter(path), is_visible_to(exchange->request())) > 0) return exchange->reply({204});
-  exchange->reply_error(404, fmt::format("nothing of {} is on deck", path.is_top() ? "the library" : path.text()));
-}
-
-/// A handler for a route whose rest is a path in the library.
-template <class Send>
-http::Handler with_path(Services& services, Send send) {
-  return [&services, send](const http::ExchangePtr& exchange) {
-    const http::Request& request = exchange->request();
-    Result<storage::Path> path = storage::Path::parse(std::string_view(request.path).substr(request.route.size()));
-    if (!path) return exchange->reply_error(path.error());
-    send(services, exchange, std::move(*path));
-  };
-}
-
 }  // namespace
 
 void add_library_routes(http::Router& router, Services& services) {
-  router.add_prefix("GET", std::string(files_route), with_path(services, send_file));
-  router.add_prefix("GET", std::string(list_route), with_path(services, send_listing));
-  router.add("GET", "/api/list", with_path(services, send_listing));
-  router.add_prefix("PUT", "/api/deck/", with_path(services, add_to_deck));
-  router.add_prefix("DELETE", "/api/deck/", with_path(services, remove_from_deck));
+  router.add_prefix("GET", std::string(files_route), services.with_path(send_file));
+  router.add_prefix("GET", std::string(list_route), services.with_path(send_listing));
+  router.add("GET", "/api/list", services.with_path(send_listing));
   router.add("POST", "/api/ahead", [&services](const http::ExchangePtr& each) { announce(services, *each); });
 }
 

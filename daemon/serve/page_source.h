@@ -9,7 +9,7 @@
 #include "daemon/http/conditional.h"
 #include "daemon/http/exchange.h"
 #include "readahead/library/library.h"
-#include "readahead/plan/mount.h"
+#include "readahead/schedule/disk.h"
 
 namespace pagewarm::serve {
 
@@ -55,7 +55,7 @@ class PageSource {
   [[nodiscard]] bool has_more() const { return remaining_.length > 0; }
   /// Where the latest chunk was in the file or page, and how reading it went.
   [[nodiscard]] storage::Extent last_extent() const { return last_extent_; }
-  [[nodiscard]] const plan::Timing& last_timing() const { return last_timing_; }
+  [[nodiscard]] const engine::Timing& last_timing() const { return last_timing_; }
 
   /// Copies out the phases that have ended. This alone is safe while a worker is in a call.
   void report(http::Phases& phases) const;
@@ -87,7 +87,7 @@ class PageSource {
   storage::Extent remaining_;  ///< Of the file, or of the unpacked page.
   std::uint32_t crc_ = 0;      ///< Of the page, up to `remaining_`.
   storage::Extent last_extent_;
-  plan::Timing last_timing_;
+  engine::Timing last_timing_;
 
   /// Zero until known.
   std::atomic<Duration> stat_{}, open_{}, first_{}, read_end_{}, disk_{};

@@ -41,6 +41,17 @@ struct Services {
         .run(std::move(work), std::move(finish), {.limit = timeout, .missed = std::move(missed), .cancels = true});
   }
 
+  /// A handler for a route whose rest is a path in the library.
+  template <class Send>
+  http::Handler with_path(Send send) {
+    return [this, send](const http::ExchangePtr& exchange) {
+      const http::Request& request = exchange->request();
+      Result<storage::Path> path = storage::Path::parse(std::string_view(request.path).substr(request.route.size()));
+      if (!path) return exchange->reply_error(path.error());
+      send(*this, exchange, std::move(*path));
+    };
+  }
+
   void succeeded(const storage::Path& path) {
     outages.worked(path);
     scanner.in_use(path);

@@ -11,7 +11,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
  public:
   Transfer(Services& services, http::ExchangePtr exchange, storage::Path path)
       : services_(services),
-        engine_(services.warmer.engine()),
+        accesses_(services.warmer.engine().accesses),
         exchange_(std::move(exchange)),
         source_(services.library, services.buffers, exchange_->request(), std::move(path)) {}
 
@@ -23,7 +23,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
     http::Phases& phases = exchange_->phases();
     phases.access = Clock::now() - exchange_->request().arrived;
     if (exchange_->request().method == "GET") {
-      demand_ = engine_.begin_request(path, warm::client_of(exchange_->request()));
+      demand_ = accesses_.begin_request(path, warm::client_of(exchange_->request()));
       phases.storage_idle = (*demand_)->idle;
     }
     exchange_->on_gone([weak = weak_from_this()] {
@@ -43,7 +43,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
   }
 
   void send(Result<http::Chunk> chunk) {
-    if (chunk && demand_) engine_.request_got(*demand_, source_.last_extent(), source_.last_timing());
+    if (chunk && demand_) accesses_.request_got(*demand_, source_.last_extent(), source_.last_timing());
     if (!chunk || !source_.has_more()) wind_up();
     if (!chunk) return services_.refuse(*exchange_, source_.path(), chunk.error());
     if (!std::exchange(has_begun_, true) && !begin()) return;
@@ -69,7 +69,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 
   void taken() {
     if (!source_.has_more()) return exchange_->finish();
-    if (demand_) engine_.request_waits(*demand_);
+    if (demand_) accesses_.request_waits(*demand_);
     ask([asked = Clock::now()](PageSource& source) { return source.next(asked); });
   }
 
@@ -85,14 +85,14 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
   }
 
   void end_demand() {
-    if (demand_) engine_.end_request(*std::exchange(demand_, std::nullopt));
+    if (demand_) accesses_.end_request(*std::exchange(demand_, std::nullopt));
   }
 
   Services& services_;
-  plan::Engine& engine_;
+  engine::Accesses& accesses_;
   const http::ExchangePtr exchange_;
   PageSource source_;
-  std::optional<plan::Engine::RequestId> demand_;
+  std::optional<engine::Accesses::RequestId> demand_;
   ReadQueue::Ticket ticket_;
   bool has_begun_ = false;
 };
@@ -100,7 +100,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 }  // namespace
 
 ReadQueue::Ticket ReadQueue::join(const storage::Path& page) {
-  const storage::Path chapter = plan::likely_chapter(page);
+  const storage::Path chapter = engine::likely_chapter(page);
   if (chapter == page || !naming::is_archive_name(chapter.name())) return {};
   std::erase_if(last_in_line_, [](const auto& each) { return each.second.wait_for(0s) == std::future_status::ready; });
   Ticket ticket;

@@ -1,1 +1,1 @@
-pagewarm_library(warm api data http library loop plan trace spdlog::spdlog)
+pagewarm_library(warm api data engine http library loop trace spdlog::spdlog)

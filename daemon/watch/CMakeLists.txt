@@ -1,1 +1,1 @@
-pagewarm_library(watch api library loop plan scan storage trace warm)
+pagewarm_library(watch api library loop engine scan storage trace warm)

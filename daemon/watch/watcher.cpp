@@ -76,7 +76,7 @@ class Watcher::Events {
     if (branch == storage::no_branch && !event.is_folder && is_told_by_a_branch(event, path, now)) return;
     if (event.kind == Kind::appeared || event.kind == Kind::written) arrived(event, path, branch, now);
     if (event.kind == Kind::vanished) departed(event, path, branch, now);
-    if (event.kind == Kind::closed || event.kind == Kind::written) engine_.closed(path);
+    if (event.kind == Kind::closed || event.kind == Kind::written) engine_.accesses.closed(path);
     if (event.kind == Kind::opened || event.kind == Kind::read) used(event, path, branch, now);
   }
 
@@ -96,9 +96,9 @@ class Watcher::Events {
     // No branch has seen this open, so the file is not where it was.
     if (branch == storage::no_branch && event.kind == Kind::opened) storage_.sightings().forget(path);
     scanner_.in_use(path);
-    if (event.kind == Kind::opened) return engine_.opened(path);
-    if (!event.is_folder) return engine_.was_read(path);
-    if (!engine_.listed(path)) coverage_.want(path);
+    if (event.kind == Kind::opened) return engine_.accesses.opened(path);
+    if (!event.is_folder) return engine_.accesses.was_read(path);
+    if (!engine_.accesses.listed(path)) coverage_.want(path);
   }
 
   void arrived(const Event& event, const storage::Path& path, storage::BranchId branch, TimePoint now) {
@@ -134,8 +134,10 @@ class Watcher::Events {
     constexpr std::array names{"created", "arrived", "renamed", "deleted", "carried"};
     spdlog::debug("{}: {}{}{}", names[static_cast<std::size_t>(change.kind)], printable(change.from.text()),
                   change.from.is_top() ? "" : " to ", printable(change.path.text()));
-    if (change.kind == Change::Kind::renamed) engine_.changed(change.from);
-    engine_.changed(change.path);
+    if (change.kind == Change::Kind::renamed) return engine_.renamed(change.from, change.path);
+    const bool is_new =
+        change.kind == Change::Kind::arrived || (change.kind == Change::Kind::created && !change.is_folder);
+    is_new ? engine_.arrived(change.path) : engine_.changed(change.path);
   }
 
   void overflowed() {
@@ -152,7 +154,7 @@ class Watcher::Events {
   storage::SystemStorage& storage_;
   scan::Scanner& scanner_;
   Coverage coverage_;
-  plan::Engine& engine_;
+  engine::Engine& engine_;
   Changes changes_;
   loop::Poll poll_;
   loop::Timer rest_;

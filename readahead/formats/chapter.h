@@ -31,8 +31,8 @@ struct Chapter {
   Kind kind = Kind::folder;
   storage::Attributes attributes;  ///< Of the folder or file, when the pages were listed.
   std::vector<Page> pages;
-  /// What a program reads to open it: an archive's signature and directory, a document's two ends, a film's head,
-  /// index and subtitles.
+  /// What a program reads to open it: an archive's signature and directory, a document's two ends, the start of
+  /// each of a film's subtitles and sound tracks. A film's own opening takes a rehearsal to find.
   std::vector<Range> opening;
 };
 

@@ -66,10 +66,10 @@ Result<formats::Content> ChapterFiles::extract(const Item& item, storage::File& 
 
 Result<std::shared_ptr<const formats::Chapter>> ChapterFiles::sliced_at(const storage::Path& path,
                                                                         const storage::Attributes& attributes,
-                                                                        const std::vector<std::string>& subtitles) {
-  const auto load = [&](const auto& /*outdated*/) { return load_sliced(path, attributes, subtitles); };
+                                                                        const std::vector<std::string>& companions) {
+  const auto load = [&](const auto& /*outdated*/) { return load_sliced(path, attributes, companions); };
   auto sliced = sliced_.get(path, attributes, load);
-  if (sliced && (*sliced)->subtitles != subtitles) {
+  if (sliced && (*sliced)->companions != companions) {
     sliced_.forget(path);
     sliced = sliced_.get(path, attributes, load);
   }
@@ -97,29 +97,22 @@ PathCache<formats::Archive>::Loaded ChapterFiles::load_archive(const storage::Pa
 
 PathCache<ChapterFiles::Sliced>::Loaded ChapterFiles::load_sliced(const storage::Path& path,
                                                                   const storage::Attributes& attributes,
-                                                                  const std::vector<std::string>& subtitles) {
-  // Subtitles that are pictures take tens of megabytes, and are read along with the film.
-  constexpr std::uint64_t max_subtitle_bytes = 1 << 20;
-  const trace::Scope measured{trace::Category::archive, "directory"};
+                                                                  const std::vector<std::string>& companions) {
   const naming::Medium medium = naming::medium_of(path.name());
-  Result<std::shared_ptr<storage::File>> file = nullptr;
-  const auto opening = formats::opening_of(medium, attributes.size, [&](storage::Extent extent) -> Result<std::string> {
-    if (!*file) file = storage_.open(path);
-    return file ? formats::read_extent(**file, extent) : fail(file.error());
-  });
-  if (!opening) return {fail(opening.error())};
-
   formats::Chapter chapter{path, series_of(storage_, path), formats::Chapter::Kind::sliced, attributes,
                            formats::slices_of(medium, attributes.size)};
-  for (const storage::Extent& extent : *opening) chapter.opening.push_back({path, extent});
-  for (const std::string& name : subtitles) {
+  if (medium == naming::Medium::print) {
+    for (const storage::Extent& extent : formats::document_opening(attributes.size))
+      chapter.opening.push_back({path, extent});
+  }
+  for (const std::string& name : companions) {
     const storage::Path beside = path.parent().child(name);
     const std::uint64_t size = storage_.stat(beside).value_or(storage::Attributes{}).size;
-    if (size > 0) chapter.opening.push_back({beside, {0, std::min(size, max_subtitle_bytes)}});
+    if (size > 0) chapter.opening.push_back({beside, {0, std::min(size, formats::companion_head_bytes)}});
   }
   const std::size_t bytes = chapter.pages.size() * sizeof(formats::Page) +
                             chapter.opening.size() * (sizeof(formats::Range) + path.text().size());
-  return {std::make_shared<const Sliced>(Sliced{std::move(chapter), subtitles}), file_lifetime, bytes};
+  return {std::make_shared<const Sliced>(Sliced{std::move(chapter), companions}), file_lifetime, bytes};
 }
 
 }  // namespace pagewarm::library

@@ -28,10 +28,10 @@ class ChapterFiles {
   Result<Item> find(const storage::Path& path, const storage::Path& archive, const storage::Attributes& attributes);
   static Result<formats::Content> extract(const Item& item, storage::File& file);
 
-  /// As `archive_at`, while the names of its `subtitles` stay the same too.
+  /// As `archive_at`, while the names of its `companions` stay the same too.
   Result<std::shared_ptr<const formats::Chapter>> sliced_at(const storage::Path& path,
                                                             const storage::Attributes& attributes,
-                                                            const std::vector<std::string>& subtitles);
+                                                            const std::vector<std::string>& companions);
 
   void forget(const storage::Path& path) { archives_.forget(path); }
   void release_unused(Duration idle) { reader_.release_unused(idle); }
@@ -39,12 +39,12 @@ class ChapterFiles {
  private:
   struct Sliced {
     formats::Chapter chapter;
-    std::vector<std::string> subtitles;
+    std::vector<std::string> companions;
   };
 
   PathCache<formats::Archive>::Loaded load_archive(const storage::Path& path, storage::File& file);
   PathCache<Sliced>::Loaded load_sliced(const storage::Path& path, const storage::Attributes& attributes,
-                                        const std::vector<std::string>& subtitles);
+                                        const std::vector<std::string>& companions);
 
   storage::Storage& storage_;
   const Library::Options options_;

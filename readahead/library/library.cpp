@@ -317,6 +317,11 @@ Result<Start> Library::start_of(const Path& name) {
   return start;
 }
 
+std::optional<Heir> Library::heir_of(const Path& missing, std::uint64_t size) {
+  return library::heir_of(parts_->storage, parts_->folders, missing, size,
+                          [this](const Path& file) { return parts_->has_content(file, false); });
+}
+
 Result<Sample> Library::sample(std::uint64_t seed, const std::function<bool(const Path& chapter)>& allowed) {
   constexpr int max_tries = 16;
   std::mt19937_64 random(seed);

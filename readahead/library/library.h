@@ -11,6 +11,7 @@
 #include "base/time.h"
 #include "readahead/formats/archive.h"
 #include "readahead/formats/chapter.h"
+#include "readahead/library/heir.h"
 #include "readahead/naming/file_names.h"
 #include "readahead/storage/storage.h"
 
@@ -108,6 +109,9 @@ class Library {
   /// The page or chapter that `name` is, or else the first real chapter below it. A name that is no path is looked for
   /// among what scans have found; if it fits several things it is `invalid`, and the message lists them.
   Result<Start> start_of(const storage::Path& name);
+
+  /// See heir.h.
+  [[nodiscard]] std::optional<Heir> heir_of(const storage::Path& missing, std::uint64_t size);
 
   /// A random page of an indexed chapter that `allowed` accepts; `missing` if a few tries find none. It reads no file,
   /// since that would wake the disk before the probe does: of a one-file chapter it picks a run the size of a page.

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "base/descriptor.h"
+#include "base/helper_process.h"
 #include "base/time.h"
 #include "readahead/storage/storage.h"
 
@@ -44,17 +42,22 @@ struct CacheReport {
   std::vector<Sentinel> sentinels;  ///< Empty if the file cannot be mapped.
 };
 
+/// Unix sockets that nobody reads, with a reference to one byte of each held memory page in their queues. The kernel
+/// cannot drop those pages from its cache while this lives, and no file stays open for it.
+struct HeldPages {
+  std::vector<Descriptor> sockets;  ///< Each takes about 30 MB under the usual `wmem_max`.
+  Descriptor sender;                ///< The other end of the last. Closing it lets nothing go.
+};
+
 /// Sees which parts of a file other programs read, and keeps parts in memory, with no privilege and no inotify event.
 ///
 /// Both need the file mapped, and on NFS and SMB `mmap` can hang with the whole address space locked. So they are done
-/// in a child process, which is started on demand and killed if it does not answer. Calls block; one thread at a time.
+/// in a child process, which is started on demand and killed if it does not answer. Any thread; calls block.
 class CacheHelper {
  public:
   /// `program` must call `run_if_asked` first thing.
   explicit CacheHelper(Storage& storage, std::string program = "/proc/self/exe")
       : storage_(storage), program_(std::move(program)) {}
-  CacheHelper(const CacheHelper&) = delete;
-  ~CacheHelper() { stop(); }
 
   /// Does not return if this process is the child.
   static void run_if_asked(std::span<char* const> arguments);
@@ -62,9 +65,8 @@ class CacheHelper {
   /// A mapping keeps its file open, until a call that does not name it.
   Result<std::vector<CacheReport>> inspect(const std::vector<CacheWatch>& watches);
 
-  /// The kernel cannot drop the extents from the page cache while the result stays open. That is a socket that nobody
-  /// reads, with a reference to one byte of each memory page in its queue. It does not keep the file open.
-  Result<Descriptor> hold(const File& file, std::span<const Extent> extents);
+  /// Adds the extent, which should be cached, to `held`.
+  Result<> hold(const File& file, Extent extent, HeldPages& held);
   /// False where a seccomp filter refuses `vmsplice`. Holding then raises IN_ACCESS.
   [[nodiscard]] static bool holds_quietly();
 
@@ -76,16 +78,16 @@ class CacheHelper {
 
   Result<> start();
   Result<Words> call(const Words& request, std::span<const int> descriptors = {});
-  void kill_child();
 
   Storage& storage_;
   const std::string program_;
-  Descriptor socket_;
-  std::set<std::uint64_t> mapped_;
-  TimePoint next_start_;
 
-  std::mutex mutex_;
-  pid_t child_ = 0;  ///< Until it has been reaped.
+  std::mutex calling_;
+  std::map<std::uint64_t, std::shared_ptr<File>> mapped_;
+  std::optional<TimePoint> failed_;
+
+  std::mutex replacing_;  ///< Guards the next two against `stop`.
+  std::unique_ptr<HelperProcess> child_;
   bool is_stopped_ = false;
 };
 

@@ -3,26 +3,21 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/uio.h>
 
 #include <array>
-#include <cinttypes>
-#include <cstdio>
-#include <cstring>
 #include <fstream>
 #include <map>
 #include <thread>
 
+#include "base/helper_process.h"
 #include "readahead/storage/cache_helper.h"
-#include "readahead/storage/residency.h"
+#include "readahead/storage/mapping.h"
 
 namespace pagewarm::storage::helper {
 namespace {
 
 using Words = std::vector<std::uint64_t>;
-
-constexpr std::size_t max_descriptors = 2;
 
 /// How the kernel sees a mapping.
 struct Usage {
@@ -128,26 +123,30 @@ class WatchedFile {
   std::vector<bool> is_armed_;
 };
 
-/// Returns an errno.
-int hold_extent(int fd, Extent extent, int socket) {
-  constexpr std::size_t pages_at_a_time = 16;  // What any pipe has room for.
-  const bool is_quiet = CacheHelper::holds_quietly();
-  const Mapping mapping(fd, extent);
-  if (!mapping) return errno;
-  const Pipe pipe;
+/// Puts one byte of each memory page into the socket, by reference. The errno is EAGAIN once the socket is full.
+Words hold_extent(int fd, Extent extent, int socket) {
   const auto unit = static_cast<std::uint64_t>(getpagesize());
-  for (std::uint64_t at = extent.offset / unit * unit; at < extent.end();) {
-    ssize_t pages = 0;
-    for (; pages < ssize_t{pages_at_a_time} && at < extent.end(); ++pages, at += unit) {
-      const iovec byte{mapping.page_at(at), 1};
-      auto offset = static_cast<loff_t>(at);
-      const ssize_t moved = is_quiet ? vmsplice(pipe.in.get(), &byte, 1, SPLICE_F_NONBLOCK)
-                                     : splice(fd, &offset, pipe.in.get(), nullptr, 1, SPLICE_F_NONBLOCK);
-      if (moved != 1) return moved < 0 ? errno : EIO;
+  std::uint64_t at = extent.offset / unit * unit;
+  const auto stopped_by = [&](int error) { return Words{static_cast<std::uint64_t>(error), at}; };
+  const Mapping mapping(fd, extent);
+  if (!mapping) return stopped_by(errno);
+  const Pipe pipe;
+  while (at < extent.end()) {
+    std::array<iovec, 16> bytes;  // What any pipe has room for.
+    std::size_t count = 0;
+    for (; count < bytes.size() && at + count * unit < extent.end(); ++count) {
+      bytes[count] = {mapping.page_at(at + count * unit), 1};
     }
-    if (splice(pipe.out.get(), nullptr, socket, nullptr, pages, SPLICE_F_NONBLOCK) != pages) return ENOBUFS;
+    auto offset = static_cast<loff_t>(at);
+    const ssize_t lent = CacheHelper::holds_quietly()
+                             ? vmsplice(pipe.in.get(), bytes.data(), count, SPLICE_F_NONBLOCK)
+                             : splice(fd, &offset, pipe.in.get(), nullptr, 1, SPLICE_F_NONBLOCK);
+    if (lent <= 0) return stopped_by(lent < 0 ? errno : EIO);
+    const ssize_t queued = splice(pipe.out.get(), nullptr, socket, nullptr, lent, SPLICE_F_NONBLOCK);
+    if (queued != lent) return stopped_by(queued < 0 ? errno : EAGAIN);
+    at += lent * unit;
   }
-  return 0;
+  return stopped_by(0);
 }
 
 Words inspect_all(std::map<std::uint64_t, WatchedFile>& files, std::span<const std::uint64_t> request) {
@@ -169,49 +168,7 @@ Words inspect_all(std::map<std::uint64_t, WatchedFile>& files, std::span<const s
   return reply;
 }
 
-bool transfer_all(auto call, int socket, auto* bytes, std::size_t size) {
-  for (ssize_t count = 0; size > 0; bytes += count, size -= count) {
-    do count = call(socket, bytes, size, MSG_NOSIGNAL);
-    while (count < 0 && errno == EINTR);
-    if (count <= 0) return false;
-  }
-  return true;
-}
-
 }  // namespace
-
-// The count goes first, and carries the descriptors.
-bool send_message(int socket, std::span<const std::uint64_t> words, std::span<const int> descriptors) {
-  std::uint64_t count = words.size();
-  iovec first{&count, sizeof count};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(max_descriptors * sizeof(int))> control{};
-  msghdr header{.msg_iov = &first, .msg_iovlen = 1};
-  if (!descriptors.empty()) {
-    header.msg_control = control.data();
-    header.msg_controllen = CMSG_SPACE(descriptors.size_bytes());
-    *CMSG_FIRSTHDR(&header) = {CMSG_LEN(descriptors.size_bytes()), SOL_SOCKET, SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(CMSG_FIRSTHDR(&header)), descriptors.data(), descriptors.size_bytes());
-  }
-  return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) == sizeof count &&
-         transfer_all(send, socket, reinterpret_cast<const char*>(words.data()), words.size_bytes());
-}
-
-std::optional<Message> receive_message(int socket) {
-  std::uint64_t count = 0;
-  iovec first{&count, sizeof count};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(max_descriptors * sizeof(int))> control{};
-  msghdr header{.msg_iov = &first, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-  if (TEMP_FAILURE_RETRY(recvmsg(socket, &header, MSG_CMSG_CLOEXEC)) != sizeof count) return std::nullopt;
-  Message message{Words(count)};
-  if (const cmsghdr* rights = CMSG_FIRSTHDR(&header)) {
-    std::vector<int> descriptors((rights->cmsg_len - CMSG_LEN(0)) / sizeof(int));
-    std::memcpy(descriptors.data(), CMSG_DATA(rights), descriptors.size() * sizeof(int));
-    for (const int fd : descriptors) message.descriptors.emplace_back(fd);
-  }
-  if (!transfer_all(recv, socket, reinterpret_cast<char*>(message.words.data()), count * sizeof count))
-    return std::nullopt;
-  return message;
-}
 
 void serve(int socket) {
   // The daemon may be killed while this thread hangs in the storage.
@@ -225,17 +182,14 @@ void serve(int socket) {
   while (std::optional<Message> request = receive_message(socket)) {
     const std::span<const std::uint64_t> words = std::span(request->words).subspan(1);
     std::vector<Descriptor>& given = request->descriptors;
-    given.resize(max_descriptors);
+    given.resize(2);
     Words reply;
     if (request->words[0] == map) {
       files.try_emplace(words[0], given[0].get(), words[1], words.subspan(2));
     } else if (request->words[0] == inspect) {
       reply = inspect_all(files, words);
     } else {
-      reply = {0};
-      for (std::size_t at = 0; at < words.size() && reply[0] == 0; at += 2) {
-        reply[0] = hold_extent(given[0].get(), {words[at], words[at + 1]}, given[1].get());
-      }
+      reply = hold_extent(given[0].get(), {words[0], words[1]}, given[1].get());
     }
     given.clear();
     if (!send_message(socket, reply)) break;

@@ -1,11 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "base/descriptor.h"
 
 // The child's side of `CacheHelper`, and what the two say to each other.
 namespace pagewarm::storage::helper {
@@ -16,18 +11,9 @@ enum Operation : std::uint64_t {
   inspect,  ///< For each file: its key, whether to find what is cached, a count, and that many `2 * sentinel +
             ///< believed`. For each, the reply has whether it knows what is cached, a count, and that many sets of
             ///< `Flag`.
-  hold,     ///< With a file and a socket: offsets and lengths. The reply is an errno.
+  hold,     ///< With a file and a socket: an offset and a length. The reply is an errno, and the offset that it got to.
 };
 enum Flag : std::uint64_t { resident = 1, was_mapped = 2, referenced = 4, mapped = 8 };
-
-struct Message {
-  std::vector<std::uint64_t> words;
-  std::vector<Descriptor> descriptors;
-};
-
-[[nodiscard]] bool send_message(int socket, std::span<const std::uint64_t> words,
-                                std::span<const int> descriptors = {});
-[[nodiscard]] std::optional<Message> receive_message(int socket);
 
 /// Answers requests until the other end closes.
 [[noreturn]] void serve(int socket);

@@ -56,6 +56,7 @@ void read_cgroup(const std::filesystem::path& top, std::filesystem::path group, 
 MemoryRoom read_memory_room(const std::string& root) {
   constexpr std::uint64_t assumed_kb = 512 << 10;
   MemoryRoom room{.available_bytes = number_in(root + "/proc/meminfo", "MemAvailable:").value_or(assumed_kb) << 10};
+  room.total_bytes = number_in(root + "/proc/meminfo", "MemTotal:").value_or(assumed_kb) << 10;
   room.available_bytes += reclaimable_from_zfs(root + "/proc/spl/kstat/zfs/arcstats");
   std::ifstream groups(root + "/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
@@ -74,9 +75,15 @@ std::uint64_t warming_budget(const MemoryRoom& room, std::optional<std::uint64_t
   return std::min(budget, (*room.limit_bytes - std::min(*room.limit_bytes, room.anonymous_bytes)) / 3);
 }
 
-std::uint64_t deck_budget(const MemoryRoom& room, std::uint64_t wanted) {
+std::uint64_t deck_budget(const MemoryRoom& room, std::optional<std::uint64_t> wanted) {
   const std::uint64_t limit = room.limit_bytes.value_or(UINT64_MAX);
-  return std::min({wanted, room.available_bytes / 4, (limit - std::min(limit, room.anonymous_bytes)) / 4});
+  const std::uint64_t usual =
+      std::min<std::uint64_t>(room.limit_bytes ? limit / 2 : room.total_bytes / 8, 2048ULL << 20);
+  // In steps, so that it does not change with each page that the daemon allocates.
+  constexpr std::uint64_t step = 4 << 20;
+  const std::uint64_t safe =
+      std::min(room.available_bytes / 2, (limit - std::min(limit, room.anonymous_bytes)) / 5 * 3);
+  return std::min(wanted.value_or(usual), safe / step * step);
 }
 
 }  // namespace pagewarm::storage

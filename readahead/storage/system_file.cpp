@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "readahead/storage/residency.h"
+#include "readahead/storage/mapping.h"
 
 namespace pagewarm::storage {
 namespace {
@@ -66,7 +66,16 @@ Result<> SystemFile::warm(Extent extent) {
 
 Residency SystemFile::residency(Extent extent) {
   extent = within_file(extent);
-  return extent.length == 0 ? Residency::warm : residency_of(fd_.get(), extent, *mount_);
+  if (extent.length == 0) return Residency::warm;
+  // ZFS caches outside the page cache, and an overlay's pages belong to the file in the layer below.
+  if (mount_->type == "zfs" || mount_->type == "overlay") return Residency::unknown;
+  constexpr long cachestat = 451;  // Linux 6.5, and newer than Debian 12's headers.
+  const std::uint64_t range[] = {extent.offset, extent.length};
+  struct {
+    std::uint64_t cached, dirty, writeback, evicted, recently_evicted;
+  } counts{};
+  if (syscall(cachestat, fd_.get(), range, &counts, 0) != 0) return Residency::unknown;
+  return counts.cached >= memory_pages_in(extent) ? Residency::warm : Residency::cold;
 }
 
 void SystemFile::evict(Extent extent) {

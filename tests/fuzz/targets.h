@@ -10,7 +10,6 @@
 namespace pagewarm::fuzz {
 
 bool archive(std::string_view bytes);
-bool container(std::string_view bytes);
 bool events(std::string_view body);
 bool names(std::string_view lines);
 bool page(std::string_view html);
@@ -26,7 +25,6 @@ struct Target {
 
 inline constexpr auto targets = std::to_array<Target>({
     {"archive", archive},
-    {"container", container},
     {"events", events},
     {"names", names},
     {"page", page},

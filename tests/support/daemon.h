@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "tests/support/http_client.h"
@@ -65,5 +66,8 @@ class Daemon {
   std::uint16_t port_ = 0;
   bool stopped_ = false;
 };
+
+/// As a person does between two pages. Requests with no pause between them are a preload or a copy.
+inline void look_at_the_page() { std::this_thread::sleep_for(60ms); }
 
 }  // namespace pagewarm::support

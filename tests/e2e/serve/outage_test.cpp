@@ -115,7 +115,10 @@ TEST_F(Outage, ReadAheadResumesAfterARemount) {
   EXPECT_EQ(daemon_->get("/files/A/1/002.jpg").status, 502);
   nas_->mount();
   nas_->forget_operations();
-  EXPECT_TRUE(eventually([&] { return serves("A/1/002.jpg") && serves("A/1/003.jpg") && nas_->fully_read("A/2"); }));
+  ASSERT_TRUE(eventually([&] { return serves("A/1/002.jpg"); }));
+  look_at_the_page();
+  EXPECT_TRUE(serves("A/1/003.jpg"));
+  EXPECT_TRUE(eventually([&] { return nas_->fully_read("A/2"); }));
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ TEST_F(ReadAhead, EachPageEarnsSixMoreOnIntoTheNextChapter) {
   start({.seek = 5ms}, {.series = 2, .chapters = 3, .pages = 8, .page_size = 300'000});
   daemon_->get("/files/A/1/001.jpg");
   ASSERT_TRUE(leads_by(6));
+  look_at_the_page();
   daemon_->get("/files/A/1/002.jpg");
   const Json batch = await_event(*daemon_, "ahead", {{"tag", "A/2"}});
   EXPECT_EQ(batch["files"], 6);

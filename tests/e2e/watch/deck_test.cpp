@@ -50,14 +50,17 @@ TEST_F(OnDeck, APlaceIsHeldAndOutlastsAKillAndAReboot) {
   ASSERT_TRUE(holds("A/1.cbz", 14));
   EXPECT_TRUE(eventually([&] { return !daemon_->trace_lines("deck").empty(); }));
   EXPECT_THAT(daemon_->get("/metrics").body, HasSubstr("\npagewarm_deck_places 1\n"));
-  ASSERT_TRUE(eventually([&] { return read_file(data_ / "deck.json").find("\"page\":13") != std::string::npos; }));
   const api::Totals totals = status_of(*daemon_).totals;
+  // It returns once all that has changed is saved.
+  ASSERT_EQ(daemon_->command({"deck", "add", "B"}).status, 0);
 
   daemon_->stop(SIGKILL);
   nas_->unmount();
   daemon_.emplace(DaemonOptions{.library = nas_->path(), .data = data_.path()});
-  EXPECT_TRUE(eventually(
-      [&] { return status_of(*daemon_).deck.at(0).problem.value_or("").find("not mounted") != std::string::npos; }));
+  EXPECT_TRUE(eventually([&] {
+    const std::vector<api::PlaceStatus> deck = status_of(*daemon_).deck;
+    return deck.size() == 2 && deck[1].problem.value_or("").find("mounted") != std::string::npos;
+  }));
   nas_->mount();
   ASSERT_TRUE(holds("A/1.cbz", 14));
   EXPECT_TRUE(survives_eviction("A/1.cbz", 15));
@@ -91,7 +94,7 @@ TEST_F(OnDeck, ADamagedFileIsSetAsideAndStopsNothing) {
   ASSERT_EQ(daemon_->stop(), 0);
   write_file(data_ / "deck.json", "{\"places\": [");
   start();
-  EXPECT_TRUE(daemon_->logs("start afresh"));
+  EXPECT_TRUE(daemon_->logs("It is kept as"));
   EXPECT_EQ(read_file(data_ / "deck.json.unreadable"), "{\"places\": [");
   EXPECT_EQ(daemon_->command({"deck", "add", "B"}).status, 0);
 }
@@ -103,8 +106,8 @@ TEST(OnDeckOfALocalDisk, FollowsFilesThatAreReplacedDeletedOrAdded) {
   const Daemon daemon({.library = library.path()});
   const auto comes_to_hold = [&](std::uint64_t pages) {
     return eventually([&] {
-      const std::vector<api::PlaceStatus> deck = status_of(daemon).deck;
-      return deck.size() == 1 && !deck[0].problem && deck[0].held / archived_page_bytes == pages;
+      const api::PlaceStatus added = status_of(daemon).deck.at(0);
+      return added.added && added.problem.has_value() == (pages == 0) && added.held / archived_page_bytes == pages;
     });
   };
   daemon.command({"deck", "add", "A"});
@@ -114,7 +117,9 @@ TEST(OnDeckOfALocalDisk, FollowsFilesThatAreReplacedDeletedOrAdded) {
   std::filesystem::copy(library / "A/1.cbz", library / "A/2.cbz");
   EXPECT_TRUE(comes_to_hold(4));
   std::filesystem::remove_all(library / "A");
-  EXPECT_TRUE(eventually([&] { return status_of(daemon).deck.empty(); }));
+  EXPECT_TRUE(comes_to_hold(0));
+  make_archives(library / "A", 1, 3);
+  EXPECT_TRUE(comes_to_hold(3));
 }
 
 }  // namespace

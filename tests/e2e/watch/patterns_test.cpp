@@ -170,6 +170,7 @@ TEST_F(Beside, TheDaemonsOwnReadsAreNoNeighbours) {
   for (int page = 1; page <= 5; ++page) {
     ASSERT_EQ(daemon.get(fmt::format("/files/A/1/00{}.jpg", page)).status, 200);
     ASSERT_EQ(daemon.get(fmt::format("/files/B/1.cbz/00{}.jpg", page), {{"User-Agent", "another"}}).status, 200);
+    look_at_the_page();
   }
   ASSERT_TRUE(warms("A/2") && warms_archive("B/2.cbz") && comes_to_rest(daemon));
 

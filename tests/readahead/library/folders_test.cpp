@@ -93,7 +93,7 @@ TEST_F(FolderChapters, AVideosSeparateSoundOpensWithItAndIsNoChapter) {
   const auto chapter = library.chapter_at(path_of("A/E1.mkv")).value();
   std::set<std::string> files;
   for (const Range& range : chapter->opening) files.emplace(range.file.name());
-  EXPECT_THAT(files, ElementsAre("E1.ac3", "E1.de.aac", "E1.en.mka", "E1.mks", "E1.mkv", "e1.MKA"));
+  EXPECT_THAT(files, ElementsAre("E1.ac3", "E1.de.aac", "E1.en.mka", "E1.mks", "e1.MKA"));
   EXPECT_THAT(chapter_of("A/E1.en.mka"), StartsWith("missing"));
   EXPECT_EQ(next_of("A/E1.mkv"), "A/E2.mkv");
   EXPECT_EQ(next_of("A/E2.mkv"), "none");
@@ -120,12 +120,12 @@ TEST_F(FolderChapters, AFilmOpensWithItsSubtitlesAndIsReadOnce) {
     for (const Range& range : chapter->opening) files.push_back(range.file.text());
     return files;
   };
-  EXPECT_THAT(files_to_open(), ElementsAre("A/E1.mkv", "A/E1.en.srt"));
+  EXPECT_THAT(files_to_open(), ElementsAre("A/E1.en.srt"));
   nas.forget_calls();
-  EXPECT_THAT(files_to_open(), SizeIs(2));
+  EXPECT_THAT(files_to_open(), SizeIs(1));
   EXPECT_THAT(nas.calls(), testing::Each(testing::Field(&FakeStorage::Call::name, "stat")));
   nas.put("A/E1.de.ass");
-  EXPECT_THAT(files_to_open(), ElementsAre("A/E1.mkv", "A/E1.de.ass", "A/E1.en.srt"));
+  EXPECT_THAT(files_to_open(), ElementsAre("A/E1.de.ass", "A/E1.en.srt"));
   EXPECT_THAT(names("A/E1.mkv"), IsEmpty());
 }
 

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
-#include "readahead/storage/residency.h"
+#include "readahead/storage/mapping.h"
 #include "readahead/storage/system_storage.h"
 
 namespace pagewarm::cli::doctor {

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -77,27 +78,59 @@ Lines reader_lines(const api::Status& status, const Style& style) {
 }
 
 Lines total_lines(const api::Totals& totals) {
-  if (totals.hits + totals.misses == 0) return {"no page has needed warming yet"};
-  const std::time_t since = totals.since / 1000;
-  Lines lines{fmt::format("{} of {} ready in time since {:%Y-%m-%d}, which spared about {} of waiting", totals.hits,
-                          counted(totals.hits + totals.misses, "page"), fmt::localtime(since),
-                          span_of(totals.saved_ms / 1000))};
-  if (totals.wake_ups_hidden > 0)
-    lines.push_back("the disks woke " + counted(totals.wake_ups_hidden, "time") + " without anyone waiting for them");
+  Lines lines;
+  if (totals.starts > 0) {
+    lines.push_back(fmt::format("{} on sleeping disks, of which {} waited for them", counted(totals.starts, "start"),
+                                count_text(totals.starts_waited)));
+  }
+  if (totals.hits + totals.misses > 0) {
+    lines.push_back(
+        fmt::format("{} of {} ready in time", count_text(totals.hits), counted(totals.hits + totals.misses, "page")));
+  }
+  if (totals.wake_ups_caused > 0)
+    lines.push_back("pagewarm itself woke the disks " + counted(totals.wake_ups_caused, "time"));
+  if (lines.empty()) return {"no page has needed warming yet"};
+  lines.front() += fmt::format(", since {:%Y-%m-%d}", fmt::localtime(static_cast<std::time_t>(totals.since / 1000)));
   return lines;
 }
 
-Lines deck_lines(const api::Status& status, const Style& style) {
+/// "Show/S01E02.mkv: about 12:03"
+std::string spot_of(const api::PlaceStatus& place) {
+  const std::string spot = place.reason != "resume" && place.page == 1 && place.percent ? "the start"
+                           : place.seconds                             ? clock_time(*place.seconds)
+                           : place.percent                             ? fmt::format("{}% in", *place.percent)
+                                                                       : fmt::format("page {}", place.page);
+  return fmt::format("{}: {}{}", printable(place.chapter), place.exact || spot == "the start" ? "" : "about ", spot);
+}
+
+/// "(read 2 min ago)", "(jellyfin: next up for Sam)"
+std::string source_of(const api::PlaceStatus& place) {
+  const std::string whose = place.viewer ? " for " + printable(*place.viewer) : "";
+  if (place.source == "read" || place.source == "added" || place.source == "arrived" || place.source.empty()) {
+    const std::string verb =
+        place.source == "read" && place.reason == "next" ? "follows what was read" : place.source;
+    return fmt::format("({} {} ago{})", verb, span_of(place.idle_s),
+                       place.viewer ? " by " + printable(*place.viewer) : "");
+  }
+  const std::string_view list = place.reason == "resume" ? "to resume"
+                                : place.reason == "next" ? "next up"
+                                                         : "just added";
+  return fmt::format("({}: {}{})", printable(place.source), list, whose);
+}
+
+Lines deck_lines(const api::Status& status, const Style& style, std::size_t most) {
   Lines lines;
-  for (const api::PlaceStatus& place : status.deck) {
-    const std::string held = place.problem ? fmt::format("{} of {}", human_bytes(place.held), human_bytes(place.bytes))
-                                           : human_bytes(place.held);
-    const std::string spot = place.percent ? fmt::format("{}% in", *place.percent) : fmt::format("page {}", place.page);
-    lines.push_back(
-        fmt::format("{}: {}, {} in memory {}", printable(place.chapter), spot, held,
-                    style.dim(fmt::format("({} {} ago)", place.added ? "added" : "read", span_of(place.idle_s)))));
+  for (const api::PlaceStatus& place : std::span(status.deck).first(std::min(most, status.deck.size()))) {
+    const std::string held = place.held == 0 ? "not held"
+                             : place.held < place.bytes
+                                 ? fmt::format("{} of {} held", human_bytes(place.held), human_bytes(place.bytes))
+                                 : human_bytes(place.held) + " held";
+    lines.push_back(fmt::format("{}, {} {}", spot_of(place), held, style.dim(source_of(place))));
     if (place.problem) lines.push_back(style.warning("  " + printable(*place.problem)));
   }
+  if (status.deck.size() > most)
+    lines.push_back(fmt::format("and {} more: pagewarm deck lists them", status.deck.size() - most));
+  if (status.read_ahead.deck_problem) lines.push_back(style.bad(printable(*status.read_ahead.deck_problem)));
   return lines;
 }
 
@@ -154,21 +187,31 @@ std::string status_text(const api::Status& status, const Style& style) {
   add("Servers", server_lines(status, style));
   add("Read-ahead", read_ahead_lines(status.read_ahead, style));
   add("Readers", reader_lines(status, style));
-  add("On deck", deck_lines(status, style));
+  add("On deck", deck_lines(status, style, 8));
   add("Neighbours", neighbour_lines(status.watch, style));
   add("Trace", trace_lines(status.trace, style));
   return table.text();
 }
 
 std::string deck_text(const api::Status& status, const Style& style) {
-  const std::uint64_t budget = status.read_ahead.deck_budget_bytes;
-  if (budget == 0 && status.deck.empty()) return "The deck is off.\n";
-  if (status.deck.empty()) return "Nothing is on deck. A place is kept once someone has turned eight pages.\n";
+  const api::ReadAheadStatus& ahead = status.read_ahead;
+  if (ahead.deck_budget_bytes == 0 && status.deck.empty()) return "The deck is off.\n";
   std::string text;
-  std::uint64_t held = 0;
-  for (const std::string& line : deck_lines(status, style)) text += line + '\n';
-  for (const api::PlaceStatus& place : status.deck) held += place.held;
-  return text + fmt::format("{} held, of {} at most.\n", human_bytes(held), human_bytes(budget));
+  for (const std::string& line : deck_lines(status, style, SIZE_MAX)) text += line + '\n';
+  if (status.deck.empty() && ahead.deck_left_out == 0)
+    return "Nothing is on deck. A place is kept wherever someone stops.\n" + text;
+  text += fmt::format("{} held, of {} at most.\n", human_bytes(ahead.deck_held_bytes),
+                      human_bytes(ahead.deck_budget_bytes));
+  if (ahead.deck_left_out == 0) return text;
+
+  text += fmt::format("\n{} did not fit:\n", counted(ahead.deck_left_out, "place"));
+  for (const api::PlaceStatus& place : status.left_out)
+    text += fmt::format("{} {}\n", spot_of(place), style.dim(source_of(place)));
+  if (ahead.deck_left_out > status.left_out.size())
+    text += fmt::format("and {} more\n", ahead.deck_left_out - status.left_out.size());
+  if (ahead.deck_wanted_bytes <= ahead.deck_budget_bytes)
+    return text + "The daemon needs more descriptors: raise its limit (ulimit -n).\n";
+  return text + fmt::format("About {} would hold them all: see --deck-mb.\n", human_bytes(ahead.deck_wanted_bytes));
 }
 
 }  // namespace pagewarm::cli

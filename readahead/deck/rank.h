@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "readahead/deck/entry.h"
+
+// One number decides what is held: the chance that a place is started soon, for each byte that it takes.
+//
+//   chance = odds / (1 + depth / 3)²
+//
+// The odds come from who named the place or, for one that was read, from the attention that it has had. The depth is
+// the number of newer places in its class: those of the same source, reason, person, medium and order of attention. So
+// a backup pushes down only other files that were read in passing, shuffled music only other songs, and one person's
+// long list nobody else's. Nothing here asks whether a person did the reading.
+namespace pagewarm::engine {
+
+/// Sets each entry's chance, and puts the newest first.
+void set_chances(std::vector<EntryPtr>& entries, const Policy& policy);
+
+/// Counts the memory and descriptors that some tiers take. Bytes that several have in common count once.
+class Footprint {
+ public:
+  /// Unless that would take it past the limits.
+  bool add(const Entry& entry, std::size_t tier, const Limits& limits);
+
+  std::uint64_t bytes = 0;
+  std::size_t descriptors = 0;
+
+ private:
+  [[nodiscard]] std::uint64_t new_bytes(const Start& start, std::size_t tier) const;
+
+  std::unordered_multimap<std::string_view, std::pair<const Start*, std::size_t>>
+      tiers_;  ///< By each of their chapters.
+};
+
+struct Candidate {
+  EntryPtr entry;
+  std::size_t tier = 0;
+  double chance_per_mb = 0;
+};
+
+/// The tiers that are worth their bytes, the best first.
+[[nodiscard]] std::vector<Candidate> rank(std::span<const EntryPtr> entries, const Policy& policy);
+/// What its tier takes: before it is planned, a guess.
+[[nodiscard]] std::uint64_t bytes_of(const Entry& entry, std::size_t tier);
+
+}  // namespace pagewarm::engine

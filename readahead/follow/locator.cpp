@@ -1,0 +1,406 @@
+#include "readahead/follow/locator.h"
+
+#include <algorithm>
+
+namespace pagewarm::engine {
+namespace {
+
+using storage::CacheReport;
+
+const Client neighbour;
+
+/// Reading a sentinel's flag costs the kernel about 20 µs.
+constexpr std::size_t max_armed = 1024, max_armed_in_a_chapter = 112;
+/// How far past a cold read the kernel's own read-ahead may have got.
+constexpr std::uint64_t spill_bytes = 4 << 20;
+
+/// 1/2, 1/4, 3/4, 1/8 and so on of `count`: each halves the largest gap that is left.
+std::size_t nth_probe(std::size_t n, std::size_t count) {
+  double fraction = 0;
+  for (double weight = 0.5; n > 0; n /= 2, weight /= 2) fraction += weight * static_cast<double>(n % 2);
+  return static_cast<std::size_t>(fraction * static_cast<double>(count));
+}
+
+}  // namespace
+
+Locator::WatchPtr Locator::watch_of(const ChapterPtr& chapter) {
+  WatchPtr& watch = watches_[chapter.get()];
+  if (!watch) watch = std::make_shared<Watch>(Watch{.chapter = chapter});
+  return watch;
+}
+
+const Stream* Locator::stream_in(const Chapter& chapter) const {
+  const Stream* stream = streams_.find(neighbour, chapter);
+  return stream != nullptr && stream->window.chapter.get() == &chapter ? stream : nullptr;
+}
+
+void Locator::opened(const ChapterPtr& chapter) {
+  if (!chapter->is_media()) return;
+  Watch& watch = *watch_of(chapter);
+  ++watch.opens;
+  watch.opened = watch.polled = env_.now();
+}
+
+void Locator::closed(const ChapterPtr& chapter) {
+  const auto found = watches_.find(chapter.get());
+  if (found != watches_.end() && found->second->opens > 0) --found->second->opens;
+}
+
+void Locator::was_read(const ChapterPtr& chapter, bool follows_a_pause, bool may_look_up) {
+  const WatchPtr watch = watch_of(chapter);
+  Burst& burst = watch->burst;
+  if (follows_a_pause || watch->active == TimePoint{})
+    burst = {.is_explained = false, .follows_a_pause = follows_a_pause};
+  burst.follows_an_open |= watch->opened >= watch->active || env_.now() - watch->opened < 1s;
+  burst.is_over = burst.is_silent = false;
+  ++burst.reads;
+  if (chapter->is_media()) watch->opens = std::max<std::size_t>(watch->opens, 1);
+  watch->active = watch->polled = env_.now();
+  const bool is_due = std::exchange(burst.has_news, true) && watch->mapped_on;
+  if (!is_due && may_look_up) locate(watch, 100ms);
+}
+
+void Locator::burst_ended(const ChapterPtr& chapter, std::optional<Duration> wait) {
+  Watch& watch = *watch_of(chapter);
+  watch.burst.is_over = watch.burst.has_news = true;
+  watch.burst.wait = std::max(watch.burst.wait, wait);
+  if (watch.mapped_on) inspect_within(watch.mapped_on, 5ms);
+}
+
+void Locator::touched(const Chapter& chapter) {
+  const auto found = watches_.find(&chapter);
+  if (found != watches_.end() && found->second->mapped_on) inspect_within(found->second->mapped_on, 40ms);
+}
+
+void Locator::locate(const WatchPtr& watch, Duration delay) {
+  if (!watch->chapter->awaiting_shape.empty()) return;
+  chapters_.with_shape(watch->chapter, [this, watch, delay] {
+    const Chapter& chapter = *watch->chapter;
+    // Someone who is back is most likely where they stopped, and the disk has to be woken before that is certain.
+    const Stream* stream = stream_in(chapter);
+    const std::optional<Resume> place = streams_.find(neighbour, chapter) == nullptr
+                                            ? streams_.places.find(neighbour, chapter, std::nullopt)
+                                            : std::nullopt;
+    if (place || (stream != nullptr && env_.now() - stream->window.moved >= env_.policy.linger)) {
+      const std::size_t page = place ? place->page : stream->window.page;
+      const std::size_t last = place && place->is_read_whole ? chapter.pages() - 1 : page;
+      streams_.access({neighbour, watch->chapter, page, last, true, Position::Certainty::guessed});
+    }
+    inspect_within(chapter.disk, std::exchange(watch->mapped_on, chapter.disk) ? delay : 0s);
+  });
+}
+
+void Locator::inspect_within(const DiskPtr& disk, Duration delay) {
+  Rounds& rounds = rounds_[disk];
+  rounds.due = std::min(rounds.due, env_.now() + delay);
+  env_.run_by(std::max(rounds.due, rounds.not_before));
+}
+
+void Locator::run() {
+  for (auto& [disk, rounds] : rounds_) {
+    if (rounds.is_inspecting || rounds.due == TimePoint::max()) continue;
+    const TimePoint when = std::max(rounds.due, rounds.not_before);
+    when <= env_.now() ? inspect(disk) : env_.run_by(when);
+  }
+}
+
+bool Locator::tick() {
+  const TimePoint now = env_.now();
+  bool has_more = false;
+  std::erase_if(watches_, [&](const auto& each) {
+    Watch& watch = *each.second;
+    const Chapter& chapter = *watch.chapter;
+    const Stream* stream = stream_in(chapter);
+    if (stream != nullptr) watch.active = std::max(watch.active, stream->stepped);
+    const Duration silence = now - std::max(watch.active, watch.opened);
+    // A scan leaves many files behind it. A player that still has one open may be silent for minutes.
+    const bool is_wanted = stream != nullptr && (stream->used > 0 || watches_.size() <= 16);
+    const bool is_left = silence >= (!is_wanted ? Duration(5s) : watch.opens > 0 ? 10min : env_.policy.linger);
+    if (is_left && watch.mapped_on) {
+      for (Sentinel& sentinel : watch.sentinels) sentinel.is_armed = false;
+      inspect_within(std::exchange(watch.mapped_on, nullptr), 0s);
+    }
+    // A film that is sent with one call raises no event until the end.
+    const bool may_look_up = now >= chapter.disk->sweep_ends || now - watch.opened >= 3s;
+    if (!is_left && watch.opens > 0 && may_look_up && now - watch.polled >= std::max<Duration>(1s, silence / 8)) {
+      watch.polled = now;
+      watch.burst = {.has_news = true,
+                     .is_over = false,
+                     .follows_a_pause = true,
+                     .follows_an_open = now - watch.opened < 5s,
+                     .is_silent = true};
+      watch.mapped_on ? inspect_within(watch.mapped_on, 0s) : locate(each.second, 0s);
+    }
+    has_more = has_more || !is_left;
+    return is_left && stream == nullptr;
+  });
+  std::erase_if(rounds_,
+                [](const auto& each) { return !each.second.is_inspecting && each.second.due == TimePoint::max(); });
+  return has_more;
+}
+
+// Flags can only be cleared all together, so every inspection covers every file of its disk.
+void Locator::inspect(const DiskPtr& disk) {
+  std::vector<WatchPtr> asked;
+  for (const auto& [chapter, watch] : watches_) {
+    if (watch->mapped_on == disk && chapter->shape) asked.push_back(watch);
+  }
+  const std::size_t arms = std::clamp<std::size_t>(max_armed / (asked.size() + 1), 6, max_armed_in_a_chapter);
+  std::vector<storage::CacheWatch> questions;
+  std::vector<std::pair<bool, bool>> had_news_and_is_first;
+  for (const WatchPtr& watch : asked) {
+    had_news_and_is_first.emplace_back(watch->burst.has_news, watch->version != watch->chapter->version);
+    questions.push_back(prepare(*watch, arms));
+  }
+
+  rounds_[disk] = {.is_inspecting = true};
+  env_.inspect(disk->mount, std::move(questions),
+               [=, this, began = env_.now()](Result<std::vector<CacheReport>> reports) {
+                 rounds_[disk].is_inspecting = false;
+                 rounds_[disk].not_before =
+                     env_.now() + std::clamp<Duration>(3 * (env_.now() - began), 10ms, 20ms * asked.size() + 10ms);
+                 for (std::size_t at = 0; at < asked.size(); ++at) {
+                   const auto [had_news, is_first] = had_news_and_is_first[at];
+                   if (asked[at]->version != asked[at]->chapter->version) continue;
+                   if (reports && had_news) disk->shows_residency = (*reports)[at].knows_residency;
+                   interpret(asked[at], reports ? (*reports)[at] : CacheReport{}, had_news, is_first);
+                 }
+                 env_.run_by(env_.now());
+               });
+}
+
+void Locator::place_sentinels(Watch& watch) const {
+  // Some services read the start of every entry each time that they open an archive.
+  constexpr std::uint64_t header_bytes = 12 << 10;
+  const Chapter& chapter = *watch.chapter;
+  const std::uint64_t memory_page = env_.limits.memory_page_bytes;
+  std::vector<std::uint64_t> offsets;
+  watch.sentinels.clear();
+  for (const formats::Page& page : chapter.shape->pages) {
+    // Its memory page must not reach the next entry's header.
+    const std::uint64_t length = page.stored.length;
+    const std::uint64_t offset = page.stored.offset + std::min(length / 4 * 3, length - std::min(length, memory_page));
+    const std::uint64_t start = offset / memory_page * memory_page;
+    const auto holds_it = [&](const formats::Range& range) {
+      return range.file == chapter.path && start < range.extent.end() && range.extent.offset < start + memory_page;
+    };
+    const bool is_in_header = !chapter.is_sliced() && length < header_bytes + std::max(header_bytes, 2 * memory_page);
+    const Part& part = chapter.parts[offsets.size()];
+    watch.sentinels.push_back({.is_resident = part.was_cached,
+                               .is_in_opening = is_in_header || std::ranges::any_of(chapter.shape->opening, holds_it)});
+    offsets.push_back(offset);
+  }
+  watch.offsets = std::make_shared<const std::vector<std::uint64_t>>(std::move(offsets));
+  watch.version = chapter.version;
+  watch.probes = 0;
+}
+
+storage::CacheWatch Locator::prepare(Watch& watch, std::size_t arms) {
+  Chapter& chapter = *watch.chapter;
+  if (watch.version != chapter.version) place_sentinels(watch);
+  bool is_opening_masked = false, is_all_masked = true;
+  for (std::size_t index = chapter.parts.size(); index-- > 0;) {
+    Part& part = chapter.parts[index];
+    const bool is_masked = std::exchange(part.is_touched, part.reads > 0) || part.reads > 0;
+    is_all_masked = is_all_masked && is_masked;
+    if (index >= chapter.pages()) is_opening_masked |= is_masked && !chapter.has_own_file(index);
+    if (index < chapter.pages())
+      watch.sentinels[index].is_masked = is_masked || (is_opening_masked && watch.sentinels[index].is_in_opening);
+  }
+  storage::CacheWatch question{chapter.version, chapter.path, chapter.file, watch.offsets,
+                               std::exchange(watch.burst.has_news, false) || is_all_masked};
+
+  // All around the reader, and the rest evenly, to see where a jump lands.
+  const Stream* stream = stream_in(chapter);
+  const std::size_t at = stream != nullptr ? stream->window.page : 0,
+                    held = stream != nullptr ? stream->window.held : 0;
+  const std::size_t first = at - std::min(at, arms / 14), end = at + arms / 3 + 3;
+  const std::size_t stride = chapter.pages() / (arms / 2 + 1) + 1;
+  for (std::size_t page = 0; page < chapter.pages(); ++page) {
+    if ((page < first || page >= end) && page % stride != 0) continue;
+    const Part& part = chapter.parts[page];
+    const bool is_warm = (part.was_cached || watch.sentinels[page].is_resident) && part.reads == 0 &&
+                         env_.now() - part.checked < env_.policy.linger;
+    question.arms.push_back({static_cast<std::uint32_t>(page), is_warm || page - at < held});
+  }
+  return question;
+}
+
+void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool had_news, bool is_first) {
+  Burst& burst = watch->burst;
+  const Stream* stream = stream_in(*watch->chapter);
+  const std::vector<Sign> signs = signs_in(*watch, report, stream != nullptr ? stream->window.page + 1 : 0);
+  if (!had_news && !burst.has_news) return;  // Another daemon's warming raises no event.
+
+  // What was cached before anyone looked says nothing if it is a held place, or the whole file and was not just read.
+  constexpr std::size_t more_reads_than_a_page = 16;
+  const auto cached = static_cast<std::size_t>(std::ranges::count(signs, Sign::read_cold));
+  const bool is_all_cached = 10 * cached >= 9 * signs.size() && burst.reads < more_reads_than_a_page;
+  if (is_first && (is_all_cached || (stream != nullptr && stream->is_resumed))) {
+    // A sitting begins with the last one's page.
+    burst.could_be_missed = stream == nullptr || !stream->is_resumed;
+    burst.is_spent = !burst.could_be_missed;
+  } else {
+    follow(*watch, signs, is_first);
+  }
+  if (burst.is_over && !burst.has_news) guess(watch, report.knows_residency);
+}
+
+std::vector<Locator::Sign> Locator::signs_in(Watch& watch, const CacheReport& report, std::size_t next) {
+  const Chapter& chapter = *watch.chapter;
+  const bool is_opening_touched =
+      std::ranges::any_of(std::span(chapter.parts).subspan(chapter.pages()),
+                          [](const Part& part) { return part.is_touched || part.reads > 0; });
+  std::vector<Sign> signs;
+  for (Sentinel& sentinel : watch.sentinels) {
+    const std::size_t page = signs.size();
+    const Part& part = chapter.parts[page];
+    const CacheReport::Sentinel now = page < report.sentinels.size() ? report.sentinels[page] : CacheReport::Sentinel{};
+    const bool is_touched = part.is_touched || chapter.deck_jobs > 0 || (is_opening_touched && sentinel.is_in_opening);
+    sentinel.may_be_ours |= sentinel.is_masked;
+    const bool shows_use = sentinel.is_armed && now.was_mapped;
+    const bool shows_arrival = report.knows_residency && !sentinel.is_resident && !sentinel.may_be_ours;
+    // Dropped from the cache and back again, as after an open on many FUSE mounts.
+    const bool shows_return =
+        report.knows_residency && sentinel.is_armed && !now.was_mapped && page - next < chapter.pages_near();
+
+    Sign sign = shows_use || shows_arrival ? Sign::unread : Sign::hidden;
+    if (shows_use && now.is_referenced) sign = Sign::read_warm;
+    if ((shows_arrival || shows_return) && now.is_resident) sign = Sign::read_cold;
+    signs.push_back(sentinel.is_masked || is_touched || part.reads > 0 ? Sign::hidden : sign);
+    if (page == next && signs.back() == Sign::hidden) watch.burst.could_be_missed = true;
+
+    if (report.knows_residency && !is_touched)
+      std::tie(sentinel.is_resident, sentinel.may_be_ours) = std::pair(now.is_resident, false);
+    sentinel.is_armed = now.is_mapped && !is_touched;
+  }
+  return signs;
+}
+
+void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first) {
+  Chapter& chapter = *watch.chapter;
+  Burst& burst = watch.burst;
+  struct Run {
+    std::size_t first = 0, last = 0;
+    std::size_t after = 0;  ///< The first page after the last that is known not to have been read.
+  };
+  std::vector<Run> runs;
+  for (std::size_t page = 0, after = 0; page < signs.size(); ++page) {
+    if (signs[page] == Sign::unread) after = page + 1;
+    if (signs[page] < Sign::read_warm) continue;
+    if (runs.empty() || runs.back().after != after) runs.push_back({page, page, after});
+    runs.back().last = page;
+  }
+
+  const Stream* stream = stream_in(chapter);
+  const std::size_t at = stream != nullptr ? stream->window.page : 0, near = chapter.pages_near();
+  const auto spill =
+      static_cast<std::size_t>(spill_bytes * signs.size() / std::max<std::uint64_t>(chapter.shape->attributes.size, 1));
+  const auto is_sequential = [&](const Run& run) {
+    const std::size_t reach = at + stream->window.held + near + (signs[run.first] == Sign::read_cold ? spill : 0);
+    return run.last > at && run.first + near + spill >= at &&
+           (run.first <= reach || (chapter.is_media() && run.after <= at + 1));
+  };
+  // A player first reads the start of its file, and the index, which may be at the end.
+  const auto is_in_tail = [&](const Run& run) { return run.first + signs.size() / 32 + 2 >= signs.size(); };
+  const auto is_in_opening = [&](const Run& run) {
+    if (!chapter.is_media()) return watch.sentinels[run.last].is_in_opening;
+    return burst.follows_an_open && (run.first == 0 || is_in_tail(run));
+  };
+  const auto likelihood = [&](const Run& run) {
+    const bool goes_on = stream != nullptr && is_sequential(run);
+    return std::tuple(!is_in_opening(run), goes_on, !is_in_tail(run), goes_on ? 0 : run.last - run.first);
+  };
+  const auto likeliest = std::ranges::max_element(runs, {}, likelihood);
+  if (likeliest == runs.end()) return;
+
+  Run run = *likeliest;
+  const bool is_jump = stream == nullptr || !is_sequential(run);
+  if (is_jump && chapter.is_media() && is_in_opening(run) && run.first > 0 && stream == nullptr) return;
+  // A burst in an archive is for one page. A player may be behind what the kernel has read for it, and only a new open
+  // is a seek where no event comes.
+  const bool stays = chapter.is_media() ? is_in_opening(run) || at - run.last <= near + spill ||
+                                              (burst.is_silent && !burst.follows_an_open)
+                                        : burst.is_explained || (is_in_opening(run) && run.first > at);
+  if (is_jump && stream != nullptr && stays) {
+    if (!burst.is_silent) access(watch, at, at, true);
+    return;
+  }
+  if (!chapter.is_media() && signs[run.last] == Sign::read_cold && run.last + 1 < signs.size()) {
+    std::size_t sure = run.last;  // The rest may be the kernel reading on.
+    while (sure > run.first && run.last - sure < spill && signs[sure - 1] == Sign::read_cold) --sure;
+    if (sure > run.first && signs[sure - 1] == Sign::read_warm) --sure;
+    run.last = is_jump ? sure : std::max(sure, at + 1);
+  }
+  const bool counts = streams_.counts(neighbour, chapter, run.last - run.first + 1);
+  for (std::size_t page = run.first; page <= run.last; ++page) {
+    const auto residency = signs[page] == Sign::read_warm   ? storage::Residency::warm
+                           : signs[page] == Sign::read_cold ? storage::Residency::cold
+                                                            : storage::Residency::unknown;
+    fetcher_.use(chapter, page, Audience::neighbours, {residency, burst.is_over ? burst.wait : std::nullopt}, counts);
+  }
+  burst.is_explained = true;
+  if (burst.is_silent && run.last - run.first > near / 4) burst.follows_a_pause = false;
+  access(watch, is_jump ? run.first : at + 1, run.last,
+         !is_first || (runs.size() == 1 && !is_in_opening(run)) || chapter.is_media());
+}
+
+/// The burst is over. If no sentinel has explained it, that is a page, or else only a look at the directory.
+void Locator::guess(const WatchPtr& watch, bool knows_residency) {
+  Chapter& chapter = *watch->chapter;
+  Burst& burst = watch->burst;
+  if (std::exchange(burst.is_explained, true) || burst.is_spent) return;
+  const Stream* stream = stream_in(chapter);
+  const Timing timing{.wait = burst.wait};
+  const bool is_slow = chapter.disk->is_slow(timing), counts = streams_.counts(neighbour, chapter);
+  const std::size_t next = stream != nullptr ? std::min(stream->window.page + 1, chapter.pages() - 1) : 0;
+  const bool is_lost = stream != nullptr && (!burst.could_be_missed || (is_slow && chapter.parts[next].was_cached));
+  // A player reads several times for each slice.
+  const bool is_too_soon = chapter.is_sliced() && stream != nullptr && env_.now() - stream->stepped < 1s;
+
+  if (burst.could_be_missed && !is_lost && !is_too_soon) {
+    if (burst.wait) fetcher_.use(chapter, next, Audience::neighbours, timing, counts);
+    access(*watch, next, next, false);
+  } else if (stream != nullptr) {
+    if (is_slow && counts) account_.count(chapter, next, false);
+    const bool is_seen = stream->position.certainty == Position::Certainty::seen;
+    access(*watch, stream->window.page, stream->window.page,
+           is_seen && !is_slow && (knows_residency || chapter.is_sliced()));
+  }
+  // A slow reader in what we take for a warm part is either somewhere else, or on a mount where warming does not help.
+  if (is_lost && !knows_residency && !watch->is_probing && (is_slow || !chapter.is_sliced()))
+    probe(watch, is_slow && burst.could_be_missed ? std::optional(next) : std::nullopt, 6);
+}
+
+/// Times the read of one sentinel after another: first that of `warmed_page`, and then others until one is cached.
+void Locator::probe(const WatchPtr& watch, std::optional<std::size_t> warmed_page, std::size_t left) {
+  constexpr std::size_t max_probes = 128;
+  const ChapterPtr chapter = watch->chapter;
+  std::size_t page = warmed_page.value_or(0);
+  for (bool is_known = !warmed_page; is_known;) {
+    if (left == 0 || watch->probes >= std::min(max_probes, 2 * chapter->pages()) || chapter->demands > 0) return;
+    page = nth_probe(++watch->probes, chapter->pages());
+    is_known =
+        watch->sentinels[page].is_resident || watch->sentinels[page].is_in_opening || chapter->parts[page].was_cached;
+  }
+  const Extent sentinel{(*watch->offsets)[page], 1};
+  watch->is_probing = true;
+  env_.read({.path = chapter->path, .file = chapter->file, .extents = {sentinel}, .rest = sentinel},
+            [=, this, version = chapter->version](const Result<ReadResult>& result) {
+              watch->is_probing = false;
+              if (chapter->version != version || !result) return;
+              watch->sentinels[page].is_resident = true;
+              chapter->parts[page].checked = env_.now();
+              chapters_.touch(*chapter, page);
+              const bool is_cached = result->found != ReadResult::Found::fetched;
+              if (warmed_page && !is_cached) return account_.judge(*chapter, page, Audience::neighbours, true);
+              is_cached && !warmed_page ? access(*watch, page, page, false) : probe(watch, std::nullopt, left - 1);
+            });
+}
+
+void Locator::access(Watch& watch, std::size_t first, std::size_t last, bool is_seen) {
+  streams_.access({neighbour, watch.chapter, first, last, std::exchange(watch.burst.follows_a_pause, false),
+                   is_seen ? Position::Certainty::seen : Position::Certainty::guessed});
+}
+
+}  // namespace pagewarm::engine

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "readahead/follow/streams.h"
+
+namespace pagewarm::engine {
+
+/// Finds which pages of a one-file chapter other programs have read. inotify names only the file, so each page has a
+/// sentinel: one memory page three quarters of the way in, clear of headers and of most of the kernel's read-ahead.
+/// A cold sentinel that has become cached was read, and so was a cached one whose referenced flag is set again.
+///
+/// Where the kernel shows neither, a burst of reads counts as a page and the position is a guess. If the reader is slow
+/// all the same, a few sentinels are read and timed, to find the part of the file that they have been in.
+class Locator {
+ public:
+  Locator(Env& env, Chapters& chapters, Streams& streams, Fetcher& fetcher, Account& account)
+      : env_(env), chapters_(chapters), streams_(streams), fetcher_(fetcher), account_(account) {}
+
+  /// What other programs do to it. A burst is their reads since a pause; `wait` is the longest in it, if that is known.
+  void opened(const ChapterPtr& chapter);
+  void was_read(const ChapterPtr& chapter, bool follows_a_pause, bool may_look_up);
+  void burst_ended(const ChapterPtr& chapter, std::optional<Duration> wait);
+  void closed(const ChapterPtr& chapter);
+  /// We have read from it, so its sentinels need arming again.
+  void touched(const Chapter& chapter);
+
+  /// Starts the inspections that are due.
+  void run();
+  /// Looks at the films that are open and silent, and lets go of the files that nobody is reading. False once it has
+  /// none.
+  bool tick();
+
+ private:
+  struct Sentinel {
+    bool is_resident = false, is_armed = false;
+    bool is_masked = false;    ///< We read it before the inspection that is under way.
+    bool may_be_ours = false;  ///< We have read it since an inspection last asked what is resident.
+    bool is_in_opening = false;
+  };
+  struct Burst {
+    bool has_news = false;  ///< Since the last inspection began.
+    bool is_over = true, is_explained = true;
+    bool follows_a_pause = false;  ///< And has not yet counted as a step.
+    bool follows_an_open = false;
+    bool could_be_missed = false;
+    bool is_spent = false;   ///< On the page of a place, unless a sentinel shows otherwise.
+    bool is_silent = false;  ///< No event has said that anything was read.
+    std::size_t reads = 0;
+    std::optional<Duration> wait;
+  };
+  struct Watch {
+    ChapterPtr chapter;
+    std::uint64_t version = 0;  ///< Of the chapter, when the sentinels were placed.
+    std::shared_ptr<const std::vector<std::uint64_t>> offsets;
+    std::vector<Sentinel> sentinels;
+    Burst burst;
+    std::size_t opens = 0, probes = 0;
+    DiskPtr mapped_on;  ///< Null while it is not mapped.
+    bool is_probing = false;
+    TimePoint opened, active, polled;
+  };
+  using WatchPtr = std::shared_ptr<Watch>;
+  struct Rounds {
+    TimePoint due = TimePoint::max(), not_before;
+    bool is_inspecting = false;
+  };
+  /// What an inspection shows of a page.
+  enum class Sign : std::uint8_t { unread, hidden, read_warm, read_cold };
+
+  [[nodiscard]] WatchPtr watch_of(const ChapterPtr& chapter);
+  void locate(const WatchPtr& watch, Duration delay);
+  void inspect_within(const DiskPtr& disk, Duration delay);
+  void inspect(const DiskPtr& disk);
+  void place_sentinels(Watch& watch) const;
+  [[nodiscard]] storage::CacheWatch prepare(Watch& watch, std::size_t arms);
+  [[nodiscard]] static std::vector<Sign> signs_in(Watch& watch, const storage::CacheReport& report, std::size_t next);
+  void interpret(const WatchPtr& watch, const storage::CacheReport& report, bool had_news, bool is_first);
+  void follow(Watch& watch, const std::vector<Sign>& signs, bool is_first);
+  void guess(const WatchPtr& watch, bool knows_residency);
+  void probe(const WatchPtr& watch, std::optional<std::size_t> warmed_page, std::size_t left);
+  [[nodiscard]] const Stream* stream_in(const Chapter& chapter) const;
+  void access(Watch& watch, std::size_t first, std::size_t last, bool is_seen);
+
+  Env& env_;
+  Chapters& chapters_;
+  Streams& streams_;
+  Fetcher& fetcher_;
+  Account& account_;
+  std::unordered_map<const Chapter*, WatchPtr> watches_;
+  std::map<DiskPtr, Rounds> rounds_;
+};
+
+}  // namespace pagewarm::engine

@@ -1,1 +1,0 @@
-pagewarm_library(plan formats naming storage trace)

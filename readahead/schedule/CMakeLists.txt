@@ -1,0 +1,1 @@
+pagewarm_library(schedule formats naming storage trace)

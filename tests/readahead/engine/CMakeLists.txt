@@ -1,0 +1,1 @@
+pagewarm_test(engine_test simulation)

@@ -1,1 +1,0 @@
-pagewarm_test(plan_test plan)

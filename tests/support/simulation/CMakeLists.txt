@@ -1,0 +1,1 @@
+pagewarm_library(simulation engine)
