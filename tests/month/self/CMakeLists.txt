@@ -1,0 +1,1 @@
+pagewarm_test(month_test month)
