@@ -28,7 +28,7 @@ std::optional<double> parse_clock_time(std::string_view text) {
   double seconds = 0;
   for (const std::string_view& part : parts) {
     const double number = parse_number<double>(part).value_or(-1);
-    const bool is_sound = number >= 0 && number < (&part == parts.data() ? 1e7 : 60);
+    const bool is_sound = !std::signbit(number) && number < (&part == parts.data() ? 1e7 : 60);
     if (!is_sound || parts.size() > 3 || (&part != &parts.back() && number != std::floor(number))) return std::nullopt;
     seconds = seconds * 60 + number;
   }

@@ -135,10 +135,7 @@ Daemon::Daemon(const Settings& settings)
     warmer_.engine().deck.changed(folder, true);
     servers_.index_changed();
   });
-  warmer_.engine().deck.places.remove([&](const engine::Entry& entry) {
-    const auto is_its = [&](const api::ServerStatus& server) { return server.kind == entry.place.source; };
-    return entry.place.is_a_servers() && std::ranges::none_of(servers_.status(), is_its);
-  });
+  for (const api::ServerStatus& server : servers_.status()) warmer_.store().keep_places_of(server.kind);
   serve::add_app_routes(router_);
   serve::add_library_routes(router_, services_);
   serve::add_deck_routes(router_, services_);
@@ -256,7 +253,8 @@ api::Status Daemon::status() {
                      .roots = located(scanner_.status(), storage_),
                      .storage = mount_statuses(storage_, pools_),
                      .watch = watcher_.status(),
-                     .servers = servers_.status()};
+                     .servers = servers_.status(),
+                     .wake_disks = settings_.wake_disks};
   warmer_.describe(status);
   return status;
 }

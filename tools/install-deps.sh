@@ -33,7 +33,7 @@ programs=(
 test_build=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h librapidcheck-dev:rapidcheck.h
   libbenchmark-dev:benchmark/benchmark.h libfuse3-dev:fuse3/fuse.h fuse3:fusermount3 mergerfs:mergerfs mold:mold
-  libssl-dev:openssl/ssl.h ffmpeg:ffmpeg
+  libssl-dev:openssl/ssl.h ffmpeg:ffmpeg bindfs:bindfs
 )
 node=(nodejs:node npm:npm)
 tests=("${test_build[@]}" "${node[@]}" chromium:chromium prometheus:promtool)

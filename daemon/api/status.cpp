@@ -44,6 +44,7 @@ void fields(ReadAheadStatus& status, auto field) {
   field("deckWantedBytes", status.deck_wanted_bytes);
   field("deckLeftOut", status.deck_left_out);
   field("descriptorLimit", status.descriptor_limit);
+  field("deckDescriptors", status.deck_descriptors);
   field("deckProblem", status.deck_problem);
 }
 
@@ -138,6 +139,7 @@ void fields(Status& status, auto field) {
   field("storage", status.storage);
   field("watch", status.watch);
   field("servers", status.servers);
+  field("wakeDisks", status.wake_disks);
   field("deck", status.deck);
   field("leftOut", status.left_out);
   field("totals", status.totals);

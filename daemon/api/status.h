@@ -70,14 +70,22 @@ struct ReadAheadStatus {
   std::uint64_t deck_budget_bytes = 0;
   /// What is held, and what it would take to hold every place that is worth it. Bytes that places share count once.
   std::uint64_t deck_held_bytes = 0, deck_wanted_bytes = 0;
-  std::uint64_t deck_left_out = 0;  ///< Places for which there is no room.
-  std::uint64_t descriptor_limit = 0;
-  std::optional<std::string> deck_problem;  ///< Why the deck cannot be saved.
+  std::uint64_t deck_left_out = 0;                           ///< Places for which there is no room.
+  std::uint64_t descriptor_limit = 0, deck_descriptors = 0;  ///< The daemon's, and how many the deck has open.
+  std::optional<std::string> deck_problem;                   ///< Why the deck cannot be saved.
 };
 
 /// The deck's share of a limit on descriptors: clients come before any cache. A place takes two or three.
 [[nodiscard]] constexpr std::size_t deck_descriptors(std::size_t limit) {
   return std::min<std::size_t>(limit / 4, 1536);
+}
+
+/// Whether the deck has used up its share, and a higher limit would give it more.
+[[nodiscard]] inline bool lacks_descriptors(const ReadAheadStatus& status) {
+  constexpr std::uint64_t for_a_place = 3;
+  const std::size_t share = deck_descriptors(status.descriptor_limit);
+  return status.deck_descriptors > 0 && status.deck_descriptors + for_a_place > share &&
+         share < deck_descriptors(SIZE_MAX);
 }
 
 struct RootStatus {
@@ -136,6 +144,7 @@ struct Status {
   std::vector<MountStatus> storage;
   WatchStatus watch;
   std::vector<ServerStatus> servers;
+  bool wake_disks = false;  ///< When someone opens a server's app.
   std::vector<PlaceStatus> deck;
   std::vector<PlaceStatus> left_out;  ///< The likeliest few of the places for which there is no room.
   Totals totals;

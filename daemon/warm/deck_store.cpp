@@ -17,37 +17,46 @@ DeckStore::DeckStore(loop::Loop& loop, data::Folder& data, const storage::System
       timer_(loop, [this] { saves_under_way_ > 0 ? timer_.after(1s) : save_now([] {}, [](const Error&) {}); }) {}
 
 void DeckStore::load(bool has_deck) {
+  has_deck_ = has_deck;
   // Above every id in the database, however long that takes to read.
   engine_.deck.places.last_id = static_cast<engine::PlaceId>(epoch_ms_now());
   loaded_["since"] = epoch_ms_now();
-  std::ignore = data_.worker.run([tables = tables_] { return tables->load(); },
-                                 [this, has_deck](Result<StoredDeck> stored) {
-                                   stored ? restore(std::move(*stored), has_deck) : note_outcome({}, fail(stored.error()));
-                                 });
+  read_tables();
 }
 
-void DeckStore::restore(StoredDeck deck, bool has_deck) {
+void DeckStore::read_tables() {
+  const auto done = [this](Result<StoredDeck> stored) {
+    is_unread_ = !stored;
+    stored ? restore(std::move(*stored)) : note_outcome({}, fail(stored.error()));
+  };
+  is_unread_ = !data_.worker.run([tables = tables_] { return tables->load(); }, done);
+}
+
+void DeckStore::restore(StoredDeck deck) {
   for (const auto& [name, value] : deck.totals) written_[name] += loaded_[name] = value;
   for (const auto& [point, ms] : deck.wake_ms) {
-    engine_.chapters.disks.set_wake_time(point, std::clamp<Duration>(1ms * std::min<std::int64_t>(ms, 1 << 30), 1s, 2min));
+    engine_.chapters.disks.set_wake_time(point, 1ms * std::clamp<std::int64_t>(ms, 1000, 120'000));
   }
 
   api::Users stored_users = users_;
   for (auto& [place, location, chapter, at_ms, user_removal] : deck.places) {
     std::optional<storage::Path> path = storage_.path_given_as(location);
     if (const Result<storage::Path> parsed = storage::Path::parse(chapter); parsed && !path) path = *parsed;
-    if (!has_deck || !path) continue;
+    if (!has_deck_ || !path || path->is_top()) continue;
+    if (place.is_a_servers() && !servers_.contains(place.source)) {
+      place_changed(place.id);
+      continue;
+    }
     // A clock that is wrong at the start must not make every place too old.
     const std::int64_t oldest_ms = place.is_inferred() ? (engine::Policy{}.forget_after - 1h) / 1ms : 3650 * 24h / 1ms;
     place.when =
         Clock::now() - 1ms * std::clamp<std::int64_t>(epoch_ms_now() - std::max<std::int64_t>(at_ms, 0), 0, oldest_ms);
     place.chapter = *path;
-        stored_users.removals[place.user] = user_removal;
+    stored_users.removals[place.user] = user_removal;
     engine_.deck.places.restore(std::move(place));
   }
   const api::Users users = std::exchange(users_, stored_users);
   if (knows_users_) set_users(users);
-
 }
 
 void DeckStore::set_users(const api::Users& users) {
@@ -116,7 +125,8 @@ StoredDeck DeckStore::take_change() {
   return change;
 }
 
-void DeckStore::save_now(std::function<void()> saved, std::function<void(const Error&)> failed) {
+void DeckStore::save_now(const std::function<void()>& saved, const std::function<void(const Error&)>& failed) {
+  if (is_unread_) read_tables();
   const auto change = std::make_shared<const StoredDeck>(take_change());
   const auto done = [=, this](const Result<bool>& outcome) {
     --saves_under_way_;

@@ -23,11 +23,13 @@ class DeckStore {
 
   /// With the deck off, its places stay in the database until it is on again.
   void load(bool has_deck);
+  /// Names a kind of server that is still asked, before the loop runs. The stored places of any other are dropped.
+  void keep_places_of(const std::string& server) { servers_.insert(server); }
 
   void place_changed(engine::PlaceId id);
   void save_soon();
   /// Calls one or the other, or both if the disk is slow.
-  void save_now(std::function<void()> saved, std::function<void(const Error&)> failed);
+  void save_now(const std::function<void()>& saved, const std::function<void(const Error&)>& failed);
   /// Blocks until the last changes are saved, or until `deadline`.
   void flush(TimePoint deadline);
 
@@ -41,7 +43,8 @@ class DeckStore {
  private:
   using Counts = std::map<std::string, std::int64_t>;
 
-  void restore(StoredDeck deck, bool has_deck);
+  void read_tables();
+  void restore(StoredDeck deck);
   [[nodiscard]] Counts counts() const;
   [[nodiscard]] StoredDeck take_change();
   void note_outcome(const StoredDeck& change, const Result<bool>& outcome);
@@ -52,7 +55,9 @@ class DeckStore {
   const std::shared_ptr<DeckTables> tables_;  ///< Used on DATA's worker.
   loop::Timer timer_;
   api::Users users_;
-  bool knows_users_ = false;
+  bool knows_users_ = false, has_deck_ = false;
+  bool is_unread_ = false;  ///< Reading the tables has failed, and is tried again before each save.
+  std::set<std::string> servers_;
   Counts loaded_, written_;  ///< The totals of earlier runs, and all that the database has or is about to.
   std::set<engine::PlaceId> unsaved_;
   std::optional<TimePoint> unsaved_since_;

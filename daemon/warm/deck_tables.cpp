@@ -57,8 +57,10 @@ StoredDeck::Row read_row(const Database::Row& row) {
   const auto time = [&](int column) {
     return Duration(1ms * std::clamp<std::int64_t>(row.integer(column), 0, longest_ms));
   };
-  const engine::Position position{count(4), count(5),    std::min(count(6), count(4)),        time(7),
-                                  time(8),  row.real(9), static_cast<Certainty>(count(10, 2))};
+  std::optional<double> seconds = row.real(9);
+  if (seconds) seconds = std::clamp(*seconds, 0.0, 1e9);
+  const engine::Position position{count(4), count(5), std::min(count(6), count(4)),        time(7),
+                                  time(8),  seconds,  static_cast<Certainty>(count(10, 2))};
   return {{.id = static_cast<engine::PlaceId>(row.integer(0)),
            .size = static_cast<std::uint64_t>(row.integer(3)),
            .position = position,
@@ -114,8 +116,10 @@ StoredDeck converted(const api::DeckFile& file) {
                                            .pace = 1ms * ms(old.pace_ms),
                                            .certainty = old.added ? Certainty::told : Certainty::seen},
                               .source = std::string(old.added ? engine::source_added : engine::source_read),
+                              .reason = old.added && page == 0 ? engine::Reason::next : engine::Reason::resume,
                               .user = old.user,
-                              .is_neighbours = old.client.empty(),
+                              .is_neighbours = old.added || old.client.empty(),
+                              .is_outrun = old.swallows_ahead.has_value(),
                               .attention = 5min};
     deck.places.push_back({place, url_decoded(old.location).value_or(""), url_decoded(old.chapter).value_or("/.."),
                            old.read_at, old.user_removed});
@@ -135,7 +139,8 @@ Result<> DeckTables::attempt(const std::function<Result<>(Database&)>& action) {
   if (done) done = action(*database_);
   if (done) return done;
   database_.reset();
-  return fail(Fault::system, fmt::format("cannot keep the deck in {}: {}", file, done.error().message));
+  const char* way_out = done.error().fault == Fault::broken ? "; restore it from a backup, or move it away" : "";
+  return fail(Fault::system, fmt::format("cannot keep the deck in {}: {}{}", file, done.error().message, way_out));
 }
 
 Result<> DeckTables::import_deck_file() {
@@ -161,21 +166,22 @@ Result<> DeckTables::import_deck_file() {
 }
 
 Result<StoredDeck> DeckTables::load() {
-  if (const Result<> imported = import_deck_file(); !imported) return fail(imported.error());
+  if (loaded_ = import_deck_file(); !loaded_) return fail(loaded_.error());
   StoredDeck deck;
-  const Result<> loaded = attempt([&](Database& database) {
+  loaded_ = attempt([&](Database& database) {
     const auto into = [](auto& map) {
       return [&map](const Database::Row& row) { map[row.bytes(0)] = row.integer(1); };
     };
-    Result<> ran =
-        database.run("SELECT * FROM place", {}, [&](const auto& row) { deck.places.push_back(read_row(row)); });
+    Result<> ran = database.run("SELECT * FROM place WHERE id BETWEEN 1 AND 1 << 62", {},
+                                [&](const auto& row) { deck.places.push_back(read_row(row)); });
     if (ran) ran = database.run("SELECT * FROM total", {}, into(deck.totals));
     return ran ? database.run("SELECT * FROM wake_time", {}, into(deck.wake_ms)) : ran;
   });
-  return loaded ? Result<StoredDeck>(std::move(deck)) : fail(loaded.error());
+  return loaded_ ? Result<StoredDeck>(std::move(deck)) : fail(loaded_.error());
 }
 
 Result<bool> DeckTables::apply(const StoredDeck& change) {
+  if (!loaded_) return fail(loaded_.error());
   if (database_ && database_->has_moved()) database_.reset();
   bool is_new = false;
   const Result<> written = attempt([&](Database& database) {

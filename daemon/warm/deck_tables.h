@@ -34,7 +34,8 @@ class DeckTables {
 
   /// First moves in what deck.json has, if that is there.
   Result<StoredDeck> load();
-  /// On disk when it returns. Gives whether the tables were empty, as after the file was deleted.
+  /// On disk when it returns. Gives whether the tables were empty, as after the file was deleted. After a
+  /// failed `load` it fails too, so that a later one gives only what earlier runs left.
   Result<bool> apply(const StoredDeck& change);
 
  private:
@@ -43,6 +44,7 @@ class DeckTables {
 
   const std::string data_;
   std::optional<data::Database> database_;
+  Result<> loaded_;
 };
 
 }  // namespace pagewarm::warm

@@ -34,7 +34,9 @@ api::PlaceStatus status_of(const engine::Entry& entry, const engine::Deck& deck)
       .user = place.user,
       .series = (start != nullptr ? start->series : place.chapter.parent()).text(),
       .chapter = entry.chapter().text(),
-      .page = 1 + (start != nullptr ? start->here.page : place.position.page),
+      .page = 1 + (start != nullptr  ? start->here.page
+                   : place.is_outrun ? place.position.began
+                                     : place.position.page),
       .seconds = start != nullptr && !entry.is_playing ? start->seconds : place.position.seconds,
       .source = place.source,
       .reason = reasons[static_cast<std::size_t>(has_moved_on ? engine::Reason::next : place.reason)],
@@ -45,7 +47,7 @@ api::PlaceStatus status_of(const engine::Entry& entry, const engine::Deck& deck)
   // Reads show where a player's buffer is, and not what it is playing.
   status.exact = has_moved_on || place.position.certainty == Certainty::told ||
                  (place.position.certainty == Certainty::seen && !status.seconds && !place.is_outrun);
-  if (start != nullptr && start->is_sliced) status.percent = 100 * status.page / start->here.pages;
+  if (start != nullptr && start->is_sliced) status.percent = 100 * start->here.page / start->here.pages;
   for (std::size_t tier = 0; tier < engine::tier_count && start != nullptr; ++tier) {
     if (entry.holds[tier]) status.held += start->bytes[tier];
     if (entry.holds[tier] || entry.wanted[tier] || tier == engine::core_tier) status.bytes += start->bytes[tier];
@@ -59,6 +61,7 @@ void describe_deck(const engine::Deck& deck, api::Status& status) {
   std::ranges::sort(entries, std::greater(),
                     [](const engine::EntryPtr& each) { return std::pair(each->chance, each->place.when); });
   for (const engine::EntryPtr& entry : entries) {
+    for (const auto& hold : entry->holds) status.read_ahead.deck_descriptors += hold ? hold->descriptors : 0;
     const bool is_added = entry->place.source == engine::source_added;
     const bool has_nothing_to_hold = entry->start && entry->start->bytes[engine::core_tier] == 0;
     // What is still being read is among the readers, and what was only glanced at is worth no word.

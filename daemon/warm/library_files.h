@@ -19,7 +19,7 @@ class LibraryFiles final : public engine::Files {
   Result<Found> find(const storage::Path& path, std::uint64_t size) override;
   Result<engine::ShapePtr> chapter_after(const formats::Chapter& chapter) override;
   Result<std::uint64_t> size_of(const storage::Path& page) override;
-  Result<std::unique_ptr<formats::Player>> play(const storage::Path& file) override;
+  Result<std::unique_ptr<formats::Player>> play(const storage::Path& path) override;
 
  private:
   Result<> check_awake(const storage::Path& path);

@@ -18,19 +18,27 @@ namespace {
 
 using storage::Extent;
 
+/// The helper gets no environment, since that may hold secrets.
+Result<> start(HelperProcess& helper, const RehearsalOptions& options) {
+  std::array<char*, 1> no_environment{};
+  Result<> started = helper.start(options.program, rehearsal::program_name, no_environment.data(), options.patience);
+  const auto unusable = [&](std::string_view why) {
+    return fail(Fault::broken, fmt::format("video and audio are not held, because {} {}", options.program, why));
+  };
+  if (!started && started.error().code == ENOENT) return unusable("is missing");
+  if (!started && started.error().code != EACCES && started.error().code != ENOEXEC) return started;
+  const std::optional<Message> greeting = started ? receive_message(helper.socket()) : std::nullopt;
+  if (greeting && greeting->words == std::vector<std::uint64_t>{rehearsal::ready}) return {};
+  return unusable("does not start: run it to see why");
+}
+
 class Rehearsal final : public Player {
  public:
   Rehearsal(std::string_view name, std::shared_ptr<storage::File> file, RehearsalOptions options)
       : name_(name), file_(std::move(file)), size_(file_->attributes().size), options_(std::move(options)) {}
 
   Result<> open() {
-    std::array<char*, 1> no_environment{};
-    Result<> started =
-        helper_.start(options_.program, rehearsal::program_name, no_environment.data(), options_.patience);
-    if (!started && started.error().code == ENOENT) {
-      return fail(Fault::broken, fmt::format("video and audio are not held, because {} is missing", options_.program));
-    }
-    if (!started) return started;
+    if (Result<> started = start(helper_, options_); !started) return started;
     std::vector<std::uint64_t> command{rehearsal::open, size_, options_.max_probe_bytes};
     for (const unsigned char byte : naming::extension_of(name_)) command.push_back(byte);
     const Result<std::uint64_t> duration_ms = ask(command);
@@ -74,8 +82,8 @@ class Rehearsal final : public Player {
       const std::vector<std::uint64_t> reply = receive_message(helper_.socket()).value_or(Message{}).words;
       if (reply.size() == 2 && reply[0] == rehearsal::done) return reply[1];
       if (!reply.empty() && reply[0] == rehearsal::failed) return refuse(std::string(reply.begin() + 1, reply.end()));
-      if (reply.size() != 3 || reply[2] > rehearsal::max_read_bytes || reply[1] > size_ - std::min(size_, reply[2]))
-        break;
+      const bool is_read = reply.size() == 3 && reply[0] == rehearsal::read;
+      if (!is_read || reply[2] > std::min(size_, rehearsal::max_read_bytes) || reply[1] > size_ - reply[2]) break;
       const Result<std::string> bytes = read({reply[1], reply[2]});
       if (!bytes) return fail(bytes.error());
       is_sent = send_bytes(helper_.socket(), *bytes);
@@ -122,6 +130,11 @@ class Rehearsal final : public Player {
 std::string rehearsal_program() {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(rehearsal::program_name);
+}
+
+Result<> check_rehearsal(const RehearsalOptions& options) {
+  HelperProcess helper;
+  return start(helper, options);
 }
 
 Result<std::unique_ptr<Player>> rehearse(std::string_view name, std::shared_ptr<storage::File> file,

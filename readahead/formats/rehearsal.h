@@ -25,6 +25,9 @@ struct RehearsalOptions {
   std::function<Result<>(storage::Extent)> fetch;
 };
 
+/// Whether the helper starts. Blocks.
+Result<> check_rehearsal(const RehearsalOptions& options);
+
 /// A file that cannot be played, and a helper that hangs or dies on it, are `broken`. Blocks.
 Result<std::unique_ptr<Player>> rehearse(std::string_view name, std::shared_ptr<storage::File> file,
                                          RehearsalOptions options);

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-// What the daemon and pagewarm-rehearse say to each other, as `Message`s. The helper is given no file: while it works
-// on a command it asks for the bytes that it needs. Times are in milliseconds.
+// What the daemon and pagewarm-rehearse say to each other, as `Message`s. The helper begins with `ready`. It is
+// given no file: while it works on a command it asks for the bytes that it needs. Times are in milliseconds.
 namespace pagewarm::formats::rehearsal {
 
 inline constexpr const char* program_name = "pagewarm-rehearse";
@@ -16,6 +16,7 @@ enum Command : std::uint64_t {
 };
 
 enum Reply : std::uint64_t {
+  ready,
   read,    ///< An offset and a length within the file, to be answered with just those bytes.
   done,    ///< What the command gives.
   failed,  ///< The bytes of the reason.

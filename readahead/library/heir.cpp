@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/text.h"
+#include "readahead/naming/layout.h"
+
 namespace pagewarm::library {
 namespace {
 
@@ -14,16 +17,22 @@ std::vector<std::string_view> names_like(const Folder& folder, std::string_view 
     return other.find(name) != std::string_view::npos ? std::ssize(name) : front;
   };
   std::vector<std::string_view> names;
+  names.reserve(folder.parts.size());
   for (const storage::Entry& part : folder.parts) names.emplace_back(part.name);
   std::ranges::sort(names, std::greater(), [&](std::string_view each) { return std::pair(likeness(each), each); });
   names.resize(std::min(names.size(), max_names));
   return names;
 }
 
-/// Such names are two chapters of a series, even if their files have one size.
-bool differ_only_in_digits(std::string_view one, std::string_view other) {
-  const auto letters = std::views::filter([](char each) { return each < '0' || each > '9'; });
-  return std::ranges::equal(one | letters, other | letters);
+/// Names that agree up to a number, and differ in that, are two chapters of a series even if their files have one size.
+bool part_at_a_number(std::string_view one, std::string_view other) {
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t common = std::ranges::mismatch(one, other).in1 - one.begin();
+  const std::size_t start = one.substr(0, common).find_last_not_of(digits) + 1;
+  const auto number_in = [&](std::string_view name) {
+    return parse_number<std::uint64_t>(name.substr(start, name.find_first_not_of(digits, start) - start));
+  };
+  return number_in(one) && number_in(other) && number_in(one) != number_in(other);
 }
 
 std::uint64_t size_at(storage::Storage& storage, Folders& folders, const storage::Path& path) {
@@ -33,8 +42,8 @@ std::uint64_t size_at(storage::Storage& storage, Folders& folders, const storage
   return folder && (*folder)->chapter ? identifying_size(storage, *(*folder)->chapter) : 0;
 }
 
-/// By where its name would stand among the folder's.
-std::optional<Heir> heir_by_name(const Folder& folder, const storage::Path& missing) {
+/// By where its name would stand among the folder's. `parent` is the folder's name, unless it is a root.
+std::optional<Heir> heir_by_name(const Folder& folder, std::string_view parent, const storage::Path& missing) {
   const naming::Medium medium = naming::medium_of(missing.name());
   std::vector<std::string_view> names{missing.name()};
   for (const storage::Entry& part : folder.parts) {
@@ -48,14 +57,22 @@ std::optional<Heir> heir_by_name(const Folder& folder, const storage::Path& miss
   if (const auto earlier = std::ranges::find(links, own, &naming::Link::copy); earlier != links.end())
     return heir_at(earlier - links.begin(), true);
   if (links[own].copy != naming::Link::none) return heir_at(links[own].copy, true);
-  return links[own].next != naming::Link::none ? std::optional(heir_at(links[own].next, false)) : std::nullopt;
+  for (std::uint32_t next = links[own].next; next != naming::Link::none; next = links[next].next) {
+    const naming::Succession succession = naming::succession(parent, missing.name(), names[positions[next]]);
+    if (succession == naming::Succession::follows) return heir_at(next, false);
+    if (succession == naming::Succession::ends) break;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::uint64_t identifying_size(storage::Storage& storage, const formats::Chapter& chapter) {
   if (chapter.kind != formats::Chapter::Kind::folder) return chapter.attributes.size;
-  return storage.stat(chapter.path.child(chapter.pages.front().name)).value_or(storage::Attributes{}).size;
+  // Many chapters begin or end with the same page of credits.
+  return storage.stat(chapter.path.child(chapter.pages[chapter.pages.size() / 2].name))
+      .value_or(storage::Attributes{})
+      .size;
 }
 
 std::optional<Heir> heir_of(storage::Storage& storage, Folders& folders, const storage::Path& missing,
@@ -70,14 +87,14 @@ std::optional<Heir> heir_of(storage::Storage& storage, Folders& folders, const s
   for (const std::string_view name : size > 0 ? names_like(**above, gone.name()) : std::vector<std::string_view>()) {
     const storage::Path renamed = gone.parent().child(name);
     const storage::Path candidate = gone == missing ? renamed : renamed.child(gone.rest_of(missing));
-    if ((gone != missing || !differ_only_in_digits(name, gone.name())) && size_at(storage, folders, candidate) == size)
+    if ((gone != missing || !part_at_a_number(name, gone.name())) && size_at(storage, folders, candidate) == size)
       return Heir{candidate};
   }
-  if (gone != missing || (*above)->parts.empty()) return std::nullopt;
-  if (std::optional<Heir> heir = heir_by_name(**above, missing)) return heir;
+  if (gone != missing) return std::nullopt;
+  const storage::Path parent = missing.parent();
+  if (auto heir = heir_by_name(**above, root_of(storage, parent) == parent ? "" : parent.name(), missing)) return heir;
   // It was the last in its folder, and the series may go on in the next.
-  const storage::Path last = missing.parent().child((*above)->parts.back().name);
-  const std::optional<storage::Path> next = next_chapter(storage, folders, last, has_content).value_or(std::nullopt);
+  const std::optional<storage::Path> next = next_chapter(storage, folders, missing, has_content).value_or(std::nullopt);
   return next ? std::optional(Heir{*next, false}) : std::nullopt;
 }
 

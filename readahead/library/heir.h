@@ -14,7 +14,7 @@ struct Heir {
   bool is_the_same = true;  ///< It is that chapter, and not the one that followed it.
 };
 
-/// The size of the chapter's file, or of a folder's first page. Zero if that cannot be had. Blocks.
+/// The size of the chapter's file, or of a folder's middle page. Zero if that cannot be had. Blocks.
 [[nodiscard]] std::uint64_t identifying_size(storage::Storage& storage, const formats::Chapter& chapter);
 
 /// The same chapter under a new name or in a renamed folder, going by its `identifying_size`; another copy of it; or

@@ -224,7 +224,7 @@ Result<Path> Library::Parts::resolve(const Path& name) {
   constexpr std::size_t max_listed = 10;
   const auto located = locate(storage, name);
   if (located) return name;
-  if (located.error().fault != Fault::missing) return fail(located.error());
+  if (located.error().fault != Fault::missing || naming::is_page_name(name.name())) return fail(located.error());
   const std::vector<Path> paths = paths_matching(storage, index, name);
   if (paths.empty()) return fail(located.error());
   if (paths.size() == 1) return paths.front();

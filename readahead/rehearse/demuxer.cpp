@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <tuple>
 
 extern "C" {
 #include <libavformat/avformat.h>
@@ -13,12 +14,15 @@ namespace {
 
 /// None of these opens another file, as a playlist's demuxer would.
 constexpr const char* demuxers =
-    "aac,ac3,aiff,ape,asf,avi,dsf,dts,eac3,flac,flv,matroska,mov,mp3,mpc,mpc8,mpeg,mpegts,ogg,sup,truehd,w64,wav,wv";
+    "aac,ac3,aiff,ape,asf,avi,dsf,dts,dtshd,eac3,flac,flv,matroska,mlp,mov,mp3,mpc,mpc8,mpeg,mpegts,ogg,sup,truehd,"
+    "w64,wav,wv";
 
 tl::unexpected<Error> failure(int code) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
   av_strerror(code, text.data(), text.size());
-  return fail(Fault::broken, code == AVERROR_INVALIDDATA ? "it is damaged, or no video or audio" : text.data());
+  // A demuxer that is not among those gives EINVAL, and one that finds nothing that it knows gives any of these.
+  const bool is_unplayable = code == AVERROR_INVALIDDATA || code == AVERROR_EOF || code == AVERROR(EINVAL);
+  return fail(Fault::broken, is_unplayable ? "it is damaged, or no video or audio" : text.data());
 }
 
 std::uint64_t scaled(std::uint64_t value, std::uint64_t times, std::uint64_t over) {
@@ -56,7 +60,7 @@ std::int64_t Demuxer::seek_bytes(void* self, std::int64_t offset, int whence) {
 
 Result<std::uint64_t> Demuxer::open(const std::string& extension, std::uint64_t size, std::uint64_t max_probe_bytes) {
   constexpr int buffer_bytes = 32 << 10;  // As the ffmpeg program has.
-  size_ = size;
+  std::tie(extension_, size_) = std::tie(extension, size);
   io_ = avio_alloc_context(static_cast<unsigned char*>(av_malloc(buffer_bytes)), buffer_bytes, 0, this, read_bytes,
                            nullptr, seek_bytes);
   format_ = avformat_alloc_context();
@@ -67,7 +71,10 @@ Result<std::uint64_t> Demuxer::open(const std::string& extension, std::uint64_t 
   format_->probesize = static_cast<std::int64_t>(max_probe_bytes);
   format_->max_analyze_duration = 200'000'000;
 
-  int code = avformat_open_input(&format_, ("file." + extension).c_str(), nullptr, nullptr);
+  AVDictionary* options = nullptr;
+  av_dict_set(&options, "scan_all_pmts", "1", 0);  // As the ffmpeg program does, which then probes TS to the limit.
+  int code = avformat_open_input(&format_, ("file." + extension).c_str(), nullptr, &options);
+  av_dict_free(&options);
   if (code >= 0) code = avformat_find_stream_info(format_, nullptr);
   if (code >= 0 && format_->nb_streams == 0) code = AVERROR_INVALIDDATA;
   if (code < 0) return failure(code);
@@ -88,6 +95,24 @@ int Demuxer::seek(std::uint64_t ms) {
   if (scaled(ms, size_, duration_ms_) > max_walked_bytes) format_->flags |= AVFMT_FLAG_FAST_SEEK;
   const std::int64_t target = av_sat_add64(start_us_, static_cast<std::int64_t>(ms) * 1000);
   return avformat_seek_file(format_, -1, INT64_MIN, target, target, 0);
+}
+
+// Where such a search looks depends on the exact time, and on what has been read before. So each is made afresh, for
+// times close enough together that the margins around their reads cover those in between.
+void Demuxer::search_around(std::uint64_t ms) const {
+  constexpr std::uint64_t reach_ms = 2000, step_ms = 500, short_probe_bytes = 256 << 10;
+  const auto has_delay = [](const AVStream* stream) { return stream->codecpar->video_delay > 0; };
+  // The ffmpeg program aims this much earlier where frames are reordered.
+  const std::uint64_t lead_ms =
+      std::ranges::any_of(std::span(format_->streams, format_->nb_streams), has_delay) ? 130 : 0;
+  const auto search = [&](std::uint64_t target_ms) {
+    Demuxer fresh(read_);
+    if (fresh.open(extension_, size_, short_probe_bytes))
+      std::ignore = fresh.seek(target_ms - std::min(target_ms, lead_ms));
+  };
+  if (ms % step_ms != 0) search(ms);
+  for (std::uint64_t near = (ms - std::min(ms, reach_ms)) / step_ms * step_ms; near <= ms + reach_ms; near += step_ms)
+    search(near);
 }
 
 std::optional<std::uint64_t> Demuxer::next_packet() {
@@ -121,7 +146,10 @@ std::uint64_t Demuxer::time_at(std::uint64_t offset) {
 
 // Players seek even to start at 0:00. Where they cannot, they read on from the start, which the opening covers.
 Result<std::uint64_t> Demuxer::play(std::uint64_t from_ms, std::uint64_t to_ms) {
-  if (const int code = seek(from_ms); code < 0 && from_ms > 0) return failure(code);
+  const AVInputFormat& kind = *format_->iformat;
+  const bool has_no_index = (kind.flags & AVFMT_TS_DISCONT) != 0 || kind.name == std::string_view("flac");
+  if (has_no_index && from_ms > 0) search_around(from_ms);
+  if (seek(from_ms) < 0 && from_ms > 0) return fail(Fault::broken, "no time in it can be sought");
   std::optional<std::uint64_t> offset;
   for (std::optional<std::uint64_t> ms; (ms = next_packet());) {
     if (!offset && *ms >= from_ms && packet_->pos >= 0) offset = packet_->pos;

@@ -36,11 +36,14 @@ class Demuxer {
   static std::int64_t seek_bytes(void* self, std::int64_t offset, int whence);
 
   [[nodiscard]] int seek(std::uint64_t ms);
+  /// Reads what players would to find about that time, in a file that has no index.
+  void search_around(std::uint64_t ms) const;
   /// Reads the main stream's next packet that has a time, and gives that. Nothing at the end.
   [[nodiscard]] std::optional<std::uint64_t> next_packet();
   [[nodiscard]] std::uint64_t ms_of(std::int64_t timestamp) const;
 
   const Read read_;
+  std::string extension_;
   std::uint64_t size_ = 0, position_ = 0, duration_ms_ = 0;
   std::int64_t start_us_ = 0;
   int main_stream_ = 0;  ///< The picture, or else the sound.

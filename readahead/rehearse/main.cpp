@@ -1,8 +1,11 @@
 // pagewarm-rehearse: see readahead/formats/rehearsal.h.
 
+#include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
+#include <array>
 #include <cstdio>
 #include <fstream>
 
@@ -16,7 +19,7 @@ namespace {
 namespace protocol = formats::rehearsal;
 using Words = std::vector<std::uint64_t>;
 
-/// From here on it can open no file or socket, start no process, and take little memory and time.
+/// From here on it can open no file or socket, and take little memory and time. Unless root, it can start no process.
 void confine() {
   constexpr rlim_t max_more_memory = 512 << 20, max_cpu_seconds = 60;
   rlim_t mapped_pages = 0;
@@ -29,6 +32,10 @@ void confine() {
   limit(RLIMIT_CPU, max_cpu_seconds);
   for (const auto resource : {RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_CORE}) limit(resource, 0);
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  // With its capabilities, root could raise those limits again.
+  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
+  syscall(SYS_capset, &header, none.data());
 }
 
 void ask_for_bytes(std::uint64_t offset, std::span<char> buffer) {
@@ -50,6 +57,7 @@ Result<std::uint64_t> obey(Demuxer& demuxer, const Words& command) {
 [[noreturn]] void serve() {
   confine();
   Demuxer demuxer(ask_for_bytes);
+  if (!send_message(STDIN_FILENO, Words{protocol::ready})) _exit(0);
   while (const std::optional<Message> command = receive_message(STDIN_FILENO)) {
     const Result<std::uint64_t> answer = obey(demuxer, command->words);
     Words reply = answer ? Words{protocol::done, *answer} : Words{protocol::failed};

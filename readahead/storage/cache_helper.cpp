@@ -22,8 +22,7 @@ Result<> add_socket(HeldPages& held) {
     return fail_errno(errno, "make a socket");
   held.sockets.emplace_back(ends[0]);
   held.sender.reset(ends[1]);
-  const int room = 16 << 20;  // The kernel allows less, and each byte that it does holds 64 or more.
-  setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
+  setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &held.send_buffer_bytes, sizeof held.send_buffer_bytes);
   return {};
 }
 

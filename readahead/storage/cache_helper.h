@@ -45,8 +45,9 @@ struct CacheReport {
 /// Unix sockets that nobody reads, with a reference to one byte of each held memory page in their queues. The kernel
 /// cannot drop those pages from its cache while this lives, and no file stays open for it.
 struct HeldPages {
-  std::vector<Descriptor> sockets;  ///< Each takes about 30 MB under the usual `wmem_max`.
-  Descriptor sender;                ///< The other end of the last. Closing it lets nothing go.
+  std::vector<Descriptor> sockets;   ///< Each takes about 30 MB under the usual `wmem_max`.
+  Descriptor sender;                 ///< The other end of the last. Closing it lets nothing go.
+  int send_buffer_bytes = 16 << 20;  ///< What each asks for. The kernel gives no more than `wmem_max`.
 };
 
 /// Sees which parts of a file other programs read, and keeps parts in memory, with no privilege and no inotify event.

@@ -22,7 +22,7 @@ std::filesystem::path data_folder_for(const DaemonOptions& options, const Scratc
 }
 
 Arguments daemon_arguments(const DaemonOptions& options, const std::filesystem::path& data) {
-  Arguments arguments{program("pagewarmd"), "--data", data};
+  Arguments arguments{options.program, "--data", data};
   if (!options.library.empty()) arguments.insert(arguments.end(), {"--library", options.library});
   if (!options.variables.contains("LISTEN") && std::ranges::count(options.flags, "--listen") == 0) {
     arguments.insert(arguments.end(), {"--listen", "127.0.0.1:0"});

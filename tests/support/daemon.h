@@ -22,6 +22,7 @@ struct DaemonOptions {
   std::filesystem::path data;  ///< Empty: a scratch folder.
   std::optional<uid_t> user;
   bool wait_until_ready = true;  ///< False: only until it listens.
+  std::string program = support::program("pagewarmd");
 };
 
 /// This build's pagewarmd on a free loopback port: `Daemon daemon({.library = folder, .flags = {"--trace"}})`.

@@ -20,6 +20,10 @@ Mounted Mounted::bind(const std::filesystem::path& source, const std::filesystem
   return {{"mount", "--bind", "--make-private", source}, point};
 }
 
+Mounted Mounted::bindfs(const std::filesystem::path& source, const std::filesystem::path& point) {
+  return {{"bindfs", "-o", "kernel_cache", source}, point};
+}
+
 Mounted Mounted::mergerfs(const std::string& branches, const std::filesystem::path& point, const std::string& options) {
   const std::string always = "allow_other,cache.files=off,cache.attr=0,cache.entry=0,minfreespace=0";
   Mounted joined({"mergerfs", "-o", options.empty() ? always : always + "," + options, branches}, point);

@@ -19,6 +19,8 @@ class Mounted {
  public:
   /// `source` bound at `point`, which is made if need be.
   static Mounted bind(const std::filesystem::path& source, const std::filesystem::path& point);
+  /// The same through FUSE, which can be written to and keeps its cache. Needs bindfs.
+  static Mounted bindfs(const std::filesystem::path& source, const std::filesystem::path& point);
   /// Real mergerfs, with no page cache and no memory of names. Start the test with NEEDS_MERGERFS().
   static Mounted mergerfs(const std::string& branches, const std::filesystem::path& point,
                           const std::string& options = "");

@@ -95,6 +95,17 @@ std::string program(std::string_view name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "bin" / name;
 }
 
+std::vector<pid_t> children_of(pid_t parent) {
+  std::vector<pid_t> children;
+  std::error_code ignored;
+  for (const auto& process : std::filesystem::directory_iterator("/proc", ignored)) {
+    if (read_file(process.path() / "status").find(fmt::format("\nPPid:\t{}\n", parent)) != std::string::npos) {
+      children.push_back(std::stoi(process.path().filename()));
+    }
+  }
+  return children;
+}
+
 Process::Process(const Arguments& arguments, const Launch& launch) : out_(memory_file()), err_(memory_file()) {
   const Descriptor input = launch.terminal ? open_terminal(terminal_) : memory_file(launch.input);
   std::array streams{launch.input_descriptor >= 0 ? launch.input_descriptor : input.get(), out_.get(), err_.get()};

@@ -17,6 +17,8 @@ namespace pagewarm::support {
 /// A program of this build, such as "pagewarmd". The test's CMakeLists.txt has to depend on it.
 [[nodiscard]] std::string program(std::string_view name);
 
+[[nodiscard]] std::vector<pid_t> children_of(pid_t parent);
+
 using Arguments = std::vector<std::string>;
 using Variables = std::map<std::string, std::string>;
 

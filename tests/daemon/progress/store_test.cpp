@@ -151,6 +151,12 @@ TEST_F(SavedPages, Version2Opens) {
   EXPECT_TRUE(is_anas_after({"ana:$6$1"}));
 }
 
+TEST_F(SavedPages, Version3Opens) {
+  write_file(file, read_file(fs::path(FIXTURES) / "version-3.db"));
+  EXPECT_EQ(store.find("ana", at("A/1")).value().value().page, "003.jpg");
+  EXPECT_TRUE(save(store, "ana", page_in("A/2")));
+}
+
 TEST_F(SavedPages, AnOlderSaveThatComesLateChangesNothing) {
   ASSERT_TRUE(save(store, "ana", page_in("A/2", 20)));
   ASSERT_TRUE(save(store, "ana", page_in("A/2", 10)));

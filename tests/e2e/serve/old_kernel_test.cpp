@@ -1,33 +1,18 @@
 #include <gmock/gmock.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include <future>
 
 #include "tests/support/json.h"
+#include "tests/support/old_kernel.h"
 #include "tests/support/skip.h"
 #include "tests/support/slow_nas.h"
 
 namespace pagewarm::support {
 namespace {
 
-/// Makes these system calls fail in this thread, and in the programs that it starts.
-bool refuse_calls(std::initializer_list<std::uint32_t> calls, std::uint32_t code) {
-  std::vector<sock_filter> steps{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
-  for (const std::uint32_t call : calls) {
-    steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
-    steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | code));
-  }
-  steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
-  const sock_fprog filter{static_cast<unsigned short>(steps.size()), steps.data()};
-  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
-}
-
 void serves_and_warms_without_newer_calls(SlowNas& nas, std::uint32_t code) {
-  constexpr std::uint32_t cachestat = 451;
-  ASSERT_TRUE(refuse_calls({SYS_openat2, SYS_io_setup, SYS_statx, cachestat}, code));
+  ASSERT_TRUE(refuse_calls({SYS_openat2, SYS_io_setup, SYS_statx, cachestat_call}, code));
   const Daemon daemon({.library = nas.path(), .flags = {"--trace", "--probe-seconds", "0"}});
   EXPECT_EQ(daemon.get("/files/out.jpg").status, 404);
   EXPECT_EQ(daemon.get("/files/in.jpg").body, read_file(nas.source() / "A/1/001.jpg"));

@@ -8,17 +8,6 @@
 namespace pagewarm::support {
 namespace {
 
-std::vector<pid_t> children_of(pid_t parent) {
-  std::vector<pid_t> children;
-  std::error_code ignored;
-  for (const auto& process : std::filesystem::directory_iterator("/proc", ignored)) {
-    if (read_file(process.path() / "status").find(fmt::format("\nPPid:\t{}\n", parent)) != std::string::npos) {
-      children.push_back(std::stoi(process.path().filename()));
-    }
-  }
-  return children;
-}
-
 bool has_ended(pid_t process) {
   const std::string status = read_file(fmt::format("/proc/{}/status", process));
   return status.empty() || status.find("State:\tZ") != std::string::npos;

@@ -24,6 +24,11 @@ TEST_F(Starts, APageOrChapterIsItsOwnStart) {
   EXPECT_THAT(start_of("A/2.cbz/4.jpg"), StartsWith("missing"));
 }
 
+TEST_F(Starts, APagesNameIsNeverTakenForATitle) {
+  put_all({"A/Volume 5.pdf", "B/005/1.jpg"});
+  EXPECT_THAT(start_of("005.jpg"), StartsWith("missing"));
+}
+
 TEST_F(Starts, AShowStartsAtItsFirstEpisodeWhateverElseItHolds) {
   const std::string episode = "/Season 02/Wold S02E01.mkv";
   int shows = 0;

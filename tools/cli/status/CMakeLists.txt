@@ -1,1 +1,1 @@
-pagewarm_library(cli_status api terminal)
+pagewarm_library(cli_status api naming terminal)

@@ -10,6 +10,7 @@
 #include "base/escape.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "readahead/naming/file_names.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::cli {
@@ -19,6 +20,10 @@ using terminal::Style;
 using Lines = std::vector<std::string>;
 
 std::string span_of(double seconds) { return human_duration(from_seconds(seconds)); }
+
+std::string hidden_line(std::uint64_t count, std::string_view what) {
+  return counted(count, what) + " that only other users can see";
+}
 
 Lines library_lines(const api::Status& status, const Style& style) {
   Lines lines;
@@ -74,6 +79,7 @@ Lines reader_lines(const api::Status& status, const Style& style) {
                                 human_bytes(reader.lead_bytes),
                                 style.dim(fmt::format("({}{} ago)", who, span_of(reader.idle_s)))));
   }
+  if (status.hidden_readers > 0) lines.push_back(hidden_line(status.hidden_readers, "reader"));
   return lines.empty() ? Lines{"none"} : lines;
 }
 
@@ -96,19 +102,20 @@ Lines total_lines(const api::Totals& totals) {
 
 /// "Show/S01E02.mkv: about 12:03"
 std::string spot_of(const api::PlaceStatus& place) {
-  const std::string spot = place.reason != "resume" && place.page == 1 && place.percent ? "the start"
-                           : place.seconds                             ? clock_time(*place.seconds)
-                           : place.percent                             ? fmt::format("{}% in", *place.percent)
-                                                                       : fmt::format("page {}", place.page);
-  return fmt::format("{}: {}{}", printable(place.chapter), place.exact || spot == "the start" ? "" : "about ", spot);
+  const std::string chapter = printable(place.chapter), about = place.exact ? "" : "about ";
+  // The pages of a film or a PDF are only slices of its file.
+  const bool is_sliced = naming::is_chapter_file_name(place.chapter) && !naming::is_archive_name(place.chapter);
+  if (!is_sliced) return fmt::format("{}: {}page {}", chapter, about, place.page);
+  if (place.seconds.value_or(0) == 0 && place.page == 1) return chapter + ": the start";
+  if (place.seconds) return fmt::format("{}: {}{}", chapter, about, clock_time(*place.seconds));
+  return place.percent ? fmt::format("{}: {}{}% in", chapter, about, *place.percent) : chapter;
 }
 
 /// "(read 2 min ago)", "(jellyfin: next up for Sam)"
 std::string source_of(const api::PlaceStatus& place) {
   const std::string whose = place.viewer ? " for " + printable(*place.viewer) : "";
   if (place.source == "read" || place.source == "added" || place.source == "arrived" || place.source.empty()) {
-    const std::string verb =
-        place.source == "read" && place.reason == "next" ? "follows what was read" : place.source;
+    const std::string verb = place.source == "read" && place.reason == "next" ? "follows what was read" : place.source;
     return fmt::format("({} {} ago{})", verb, span_of(place.idle_s),
                        place.viewer ? " by " + printable(*place.viewer) : "");
   }
@@ -130,6 +137,7 @@ Lines deck_lines(const api::Status& status, const Style& style, std::size_t most
   }
   if (status.deck.size() > most)
     lines.push_back(fmt::format("and {} more: pagewarm deck lists them", status.deck.size() - most));
+  if (status.hidden_places > 0) lines.push_back(hidden_line(status.hidden_places, "place"));
   if (status.read_ahead.deck_problem) lines.push_back(style.bad(printable(*status.read_ahead.deck_problem)));
   return lines;
 }
@@ -195,11 +203,11 @@ std::string status_text(const api::Status& status, const Style& style) {
 
 std::string deck_text(const api::Status& status, const Style& style) {
   const api::ReadAheadStatus& ahead = status.read_ahead;
-  if (ahead.deck_budget_bytes == 0 && status.deck.empty()) return "The deck is off.\n";
+  const bool is_empty = status.deck.empty() && status.hidden_places + ahead.deck_left_out == 0;
+  if (is_empty && ahead.deck_budget_bytes == 0) return "The deck is off.\n";
   std::string text;
   for (const std::string& line : deck_lines(status, style, SIZE_MAX)) text += line + '\n';
-  if (status.deck.empty() && ahead.deck_left_out == 0)
-    return "Nothing is on deck. A place is kept wherever someone stops.\n" + text;
+  if (is_empty) return "Nothing is on deck. A place is kept wherever someone stops.\n" + text;
   text += fmt::format("{} held, of {} at most.\n", human_bytes(ahead.deck_held_bytes),
                       human_bytes(ahead.deck_budget_bytes));
   if (ahead.deck_left_out == 0) return text;
@@ -209,9 +217,13 @@ std::string deck_text(const api::Status& status, const Style& style) {
     text += fmt::format("{} {}\n", spot_of(place), style.dim(source_of(place)));
   if (ahead.deck_left_out > status.left_out.size())
     text += fmt::format("and {} more\n", ahead.deck_left_out - status.left_out.size());
-  if (ahead.deck_wanted_bytes <= ahead.deck_budget_bytes)
-    return text + "The daemon needs more descriptors: raise its limit (ulimit -n).\n";
-  return text + fmt::format("About {} would hold them all: see --deck-mb.\n", human_bytes(ahead.deck_wanted_bytes));
+  if (api::lacks_descriptors(ahead)) {
+    text += fmt::format("The daemon may open only {} descriptors: pagewarm doctor says how to raise that.\n",
+                        count_text(ahead.descriptor_limit));
+  }
+  if (ahead.deck_wanted_bytes > ahead.deck_budget_bytes)
+    text += fmt::format("About {} would hold them all: see --deck-mb.\n", human_bytes(ahead.deck_wanted_bytes));
+  return text;
 }
 
 }  // namespace pagewarm::cli
