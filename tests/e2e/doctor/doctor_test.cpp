@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <future>
+
 #include "tests/support/daemon.h"
 #include "tests/support/json.h"
+#include "tests/support/old_kernel.h"
 #include "tests/support/skip.h"
 #include "tests/support/slow_nas.h"
 #include "tools/cli/doctor/machine.h"
@@ -40,7 +43,7 @@ TEST_F(Doctor, MeasuresASlowShareWithoutADaemon) {
   const Json report = Json::parse(outcome.out);
   std::map<std::string, Json> findings;
   for (const Json& finding : report["findings"]) findings[finding["check"]] = finding;
-  for (const char* check : {"library", "speed", "cache", "events", "watches"}) {
+  for (const char* check : {"library", "speed", "cache", "hold", "events", "watches", "rehearse"}) {
     EXPECT_EQ(findings[check]["level"], "ok") << check << outcome.out;
   }
   EXPECT_GE(std::stod(findings["speed"]["message"].get<std::string>()), 50);
@@ -57,6 +60,16 @@ TEST_F(Doctor, FindsAMountBelowTheLibraryThatDropsItsCacheAtEveryOpen) {
   const Outcome outcome = run(call({library}));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, ContainsRegex("problem +cache +every open drops[^\n]*Fix: [^\n]*kernel_cache"));
+  EXPECT_THAT(outcome.out, ContainsRegex("warning +hold +[^\n]*More drops a page that is held"));
+}
+
+TEST_F(Doctor, SeesWhatIsCachedOnAKernelWithoutCachestat) {
+  NEEDS_FUSE();
+  const SlowNas nas;
+  make_library(nas.source(), {.page_size = 100 << 10});
+  const auto examine = [&] { return refuse_calls({cachestat_call}, ENOSYS) ? run(call({nas.path()})).out : ""; };
+  EXPECT_THAT(std::async(std::launch::async, examine).get(),
+              AllOf(ContainsRegex("ok +cache"), ContainsRegex("ok +hold")));
 }
 
 TEST_F(Doctor, GivesUpOnADeadMountAndGoesOn) {
@@ -109,6 +122,16 @@ TEST_F(Doctor, WaitNamesTheFileAndWhatWasWarmed) {
   EXPECT_THAT(doctor.out(), ContainsRegex("ok +warmed +[0-9] pages[^\n]*page 2 of A/1"));
 }
 
+TEST_F(Doctor, WaitFindsNoFaultWhereThereIsNothingToWarm) {
+  make_chapter(library / "One-shot", 1);
+  const Daemon daemon({.library = library, .data = scratch / "data"});
+  Process doctor(call({"--wait"}));
+  ASSERT_TRUE(asks_to_read(doctor));
+  std::ignore = read_file(library / "One-shot/001.jpg");
+  EXPECT_EQ(doctor.wait(), 0);
+  EXPECT_THAT(doctor.out(), ContainsRegex("note +warmed +there was nothing to warm"));
+}
+
 TEST_F(Doctor, WaitWatchesByItselfWithoutADaemon) {
   Process doctor(call({library, "--wait"}));
   ASSERT_TRUE(asks_to_read(doctor));
@@ -124,6 +147,27 @@ TEST(DoctorFindings, ASecondMountOfAShareIsATwinAndABindMountIsNot) {
   const storage::Mount twin{.device = "0:52", .point = "/manga", .type = "nfs", .source = "nas:/comics/manga"};
   EXPECT_FALSE(cli::doctor::twin_of(ours, {ours, bound, other}));
   EXPECT_THAT(cli::doctor::twin_of(ours, {ours, twin}).value().message, HasSubstr("again at /manga"));
+}
+
+TEST(DoctorFindings, AnOptionThatRcloneHasAlreadyIsNotAdvised) {
+  const Scratch scratch;
+  const storage::Mount mount{.point = scratch / "cloud", .type = "fuse.rclone"};
+  const api::Status status{.storage = {{.point = mount.point,
+                                        .type = mount.type,
+                                        .advice = "To change that, " + std::string(mount.way_to_keep_cache())}}};
+  const auto advises_it_beside = [&](const Arguments& arguments) {
+    Arguments stand_in{"sh", "-c", "echo up; kill -STOP $$; exit", "rclone", "mount", "remote:"};
+    stand_in.insert(stand_in.end(), arguments.begin(), arguments.end());
+    Process rclone(stand_in);
+    EXPECT_TRUE(eventually([&] { return !rclone.out().empty(); }));
+    std::string said;
+    cli::doctor::check_daemon(status, "", [&](const cli::doctor::Finding& finding) { said += finding.message; });
+    return said.find("--vfs-cache-mode") != std::string::npos;
+  };
+  EXPECT_TRUE(advises_it_beside({mount.point, "--vfs-cache-mode", "writes"}));
+  EXPECT_TRUE(advises_it_beside({mount.point + "2", "--vfs-cache-mode", "full"}));
+  EXPECT_FALSE(advises_it_beside({mount.point + "/", "--vfs-cache-mode", "full"}));
+  EXPECT_FALSE(advises_it_beside({mount.point, "-o", "ro,vfs_cache_mode=full"}));
 }
 
 TEST(DoctorFindings, ATightMemoryLimitNamesTheSettingToRaise) {

@@ -10,8 +10,11 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "readahead/storage/cache_helper.h"
+#include "readahead/storage/inotify.h"
 #include "readahead/storage/mapping.h"
 #include "readahead/storage/system_storage.h"
+#include "tools/cli/doctor/rclone.h"
 
 namespace pagewarm::cli::doctor {
 namespace {
@@ -41,14 +44,25 @@ Result<Timing> time_reading(storage::File& file) {
   return timing;
 }
 
+/// Before Linux 6.5 only a mapping tells. It can hang this process, which is why the checks have their own.
+storage::Residency residency_of(storage::File& file, const storage::Mount& mount) {
+  const storage::Residency residency = file.residency(trial_extent);
+  if (residency != storage::Residency::unknown || mount.type == "zfs") return residency;
+  const storage::Extent extent{0, std::min(file.attributes().size, trial_bytes)};
+  const storage::Mapping mapping(file.descriptor(), extent);
+  if (!mapping || !mapping.tells_residency()) return residency;
+  return mapping.is_cached(extent) ? storage::Residency::warm : storage::Residency::cold;
+}
+
 /// How long one file takes to read: for the first time, fetched again, and from memory.
 struct Baseline {
+  storage::Mount mount;
   Timing cold, refetched, warm;
   bool stayed_cached = false;  ///< The kernel would not drop it.
 
   /// Nothing where the kernel does not tell, and the times are too close to. It leaves the file read.
   [[nodiscard]] std::optional<bool> is_cached(storage::File& file) const {
-    const storage::Residency residency = file.residency(trial_extent);
+    const storage::Residency residency = residency_of(file, mount);
     const double ms = time_reading(file).value_or(refetched).quickest_ms;
     if (residency != storage::Residency::unknown) return residency == storage::Residency::warm;
     if (refetched.quickest_ms < 3 * warm.quickest_ms) return std::nullopt;
@@ -56,11 +70,11 @@ struct Baseline {
   }
 };
 
-Result<Baseline> take_baseline(storage::File& file) {
-  Baseline baseline;
+Result<Baseline> take_baseline(storage::File& file, const storage::Mount& mount) {
+  Baseline baseline{mount};
   for (Timing* timing : {&baseline.cold, &baseline.refetched, &baseline.warm}) {
     if (timing != &baseline.warm) file.evict(trial_extent);
-    if (timing == &baseline.cold) baseline.stayed_cached = file.residency(trial_extent) == storage::Residency::warm;
+    if (timing == &baseline.cold) baseline.stayed_cached = residency_of(file, mount) == storage::Residency::warm;
     const Result<Timing> taken = time_reading(file);
     if (!taken) return fail(taken.error());
     *timing = *taken;
@@ -71,7 +85,7 @@ Result<Baseline> take_baseline(storage::File& file) {
 bool is_smb(const storage::Mount& mount) { return mount.type == "cifs" || mount.type == "smb3"; }
 
 std::string fix_for(const storage::Mount& mount) {
-  return mount.retention() == storage::Retention::kept ? "" : std::string(mount.way_to_keep_cache());
+  return mount.retention() == storage::Retention::kept ? "" : way_to_keep_cache(mount);
 }
 
 /// SMB's client keeps a closed file open for a while, in case it is wanted again.
@@ -96,8 +110,9 @@ Finding speed_finding(const Baseline& baseline, const storage::Path& path, std::
                       quick ? ": this read was quick without read-ahead" : "")};
 }
 
-Finding dropped_finding(const Baseline& baseline, const storage::Mount& mount, std::string_view what) {
-  if (mount.is_fuse() && baseline.refetched.ms < std::max(5.0, baseline.cold.ms / 4)) {
+Finding dropped_finding(const Baseline& baseline, std::string_view what) {
+  const storage::Mount& mount = baseline.mount;
+  if (mount.is_fuse() && (baseline.refetched.ms < std::max(5.0, baseline.cold.ms / 4) || has_rclone_cache(mount))) {
     return {Level::note, "cache",
             fmt::format("{}, but the layer below answers again in {:.1f} ms, so warming may help. pagewarmd finds out "
                         "from your service's own reads",
@@ -119,7 +134,100 @@ Finding survival_finding(std::optional<bool> survives_close, const storage::Moun
           fix_for(mount)};
 }
 
+/// One file, as pagewarmd and as another program reach it. With one storage the two would share an open file.
+class Trial {
+ public:
+  Trial(const std::string& folder, storage::Path file)
+      : warmer_({.folders = {folder}}), neighbour_({.folders = {folder}}), file_(std::move(file)) {}
+
+  void run(const storage::Mount& mount, const Say& say) {
+    Result<FilePtr> opened = warmer_.open(file_);
+    const Result<Baseline> baseline = opened ? take_baseline(**opened, mount) : fail(opened.error());
+    if (!baseline) return say({Level::problem, "speed", baseline.error().message});
+    baseline_ = *baseline;
+    say(speed_finding(baseline_, file_, (*opened)->attributes().size));
+    if (mount.type == "zfs" || !storage::Mapping((*opened)->descriptor(), {0, 1}).tells_residency()) {
+      say(blind_finding(mount.point, mount.type, fmt::format("uid {}", geteuid())));
+    }
+    say(try_warming(std::move(*opened)));
+    say(try_holding());
+  }
+
+ private:
+  /// Some hosts reclaim idle pages at any moment, so a loss has to happen twice.
+  std::optional<bool> survives(const std::function<FilePtr()>& reach_file) const {
+    const auto once = [&] {
+      const FilePtr reached = reach_file();
+      return reached ? baseline_.is_cached(*reached) : std::nullopt;
+    };
+    const std::optional<bool> first = once();
+    return first == false ? once() : first;
+  }
+
+  FilePtr open_after_close() {
+    std::this_thread::sleep_for(time_to_close(baseline_.mount));
+    return neighbour_.open(file_).value_or(nullptr);
+  }
+
+  Finding try_warming(FilePtr warmed) {
+    if (baseline_.mount.retention() == storage::Retention::never || survives([&] { return warmed; }) == false)
+      return dropped_finding(baseline_, "this mount caches nothing");
+    if (survives([&] { return neighbour_.open(file_).value_or(nullptr); }) == false)
+      return dropped_finding(baseline_, "every open drops the file's cache");
+    warmed.reset();
+    return survival_finding(survives([&] { return open_after_close(); }), baseline_.mount);
+  }
+
+  /// Holds the file's start as the deck does, and tells whether that is cached after an open and an eviction.
+  Result<std::optional<bool>> outlives_eviction() {
+    storage::CacheHelper helper(warmer_);
+    storage::InodePins pins;
+    storage::HeldPages pages;
+    Result<FilePtr> file = warmer_.open(file_);
+    Result<> held = file ? (*file)->warm(trial_extent) : fail(file.error());
+    if (held) held = helper.hold(**file, trial_extent, pages);
+    if (!held) return fail(held.error());
+    const std::shared_ptr<void> pin = pins.pin((*file)->descriptor(), baseline_.mount);
+    file->reset();
+    return is_cached_after_eviction(open_after_close());
+  }
+
+  [[nodiscard]] std::optional<bool> is_cached_after_eviction(const FilePtr& file) const {
+    if (!file) return std::nullopt;
+    file->evict(trial_extent);
+    return baseline_.is_cached(*file);
+  }
+
+  Finding try_holding() {
+    const storage::Mount& mount = baseline_.mount;
+    Result<std::optional<bool>> holds = outlives_eviction();
+    if (holds && *holds == false) holds = outlives_eviction();
+    if (!holds) {
+      return {Level::warning, "hold",
+              fmt::format("nothing in {} can be on deck: {}", mount.point, holds.error().message)};
+    }
+    // That it stayed shows nothing if it also stays once it has been let go.
+    if (*holds == false || (*holds && is_cached_after_eviction(neighbour_.open(file_).value_or(nullptr)) == false))
+      return hold_finding(mount, **holds);
+    return {Level::note, "hold",
+            fmt::format("holding could not be tried in {}: {} was not seen to leave memory when told to", mount.point,
+                        file_.text())};
+  }
+
+  storage::SystemStorage warmer_, neighbour_;
+  const storage::Path file_;
+  Baseline baseline_;
+};
+
 }  // namespace
+
+Finding hold_finding(const storage::Mount& mount, bool holds) {
+  if (holds) return {Level::ok, "hold", fmt::format("a page that is held in {} outlives eviction", mount.point)};
+  // No option of rclone's keeps the kernel's cache.
+  return {Level::warning, "hold",
+          fmt::format("{} drops a page that is held, so nothing there can be on deck", mount.point),
+          mount.type == "fuse.rclone" ? "" : fix_for(mount)};
+}
 
 Finding blind_finding(std::string_view point, std::string_view type, std::string_view who) {
   return {Level::note, "positions",
@@ -130,37 +238,7 @@ Finding blind_finding(std::string_view point, std::string_view type, std::string
 }
 
 void check_caching(const std::string& folder, const storage::Path& file, const storage::Mount& mount, const Say& say) {
-  // One storage would share its open file.
-  storage::SystemStorage warmer({.folders = {folder}}), neighbour({.folders = {folder}});
-  Result<FilePtr> held = warmer.open(file);
-  const Result<Baseline> baseline = held ? take_baseline(**held) : fail(held.error());
-  if (!baseline) return say({Level::problem, "speed", baseline.error().message});
-  say(speed_finding(*baseline, file, (*held)->attributes().size));
-  if (mount.type == "zfs" || !storage::Mapping((*held)->descriptor(), {0, 1}).tells_residency()) {
-    say(blind_finding(mount.point, mount.type, fmt::format("uid {}", geteuid())));
-  }
-
-  // Some hosts reclaim idle pages at any moment, so a loss has to happen twice.
-  const auto survives = [&](const auto& reach_file) {
-    const auto once = [&] {
-      const FilePtr reached = reach_file();
-      return reached ? baseline->is_cached(*reached) : std::nullopt;
-    };
-    const std::optional<bool> first = once();
-    return first == false ? once() : first;
-  };
-  if (mount.retention() == storage::Retention::never || survives([&] { return *held; }) == false) {
-    return say(dropped_finding(*baseline, mount, "this mount caches nothing"));
-  }
-  if (survives([&] { return neighbour.open(file).value_or(nullptr); }) == false) {
-    return say(dropped_finding(*baseline, mount, "every open drops the file's cache"));
-  }
-  held->reset();
-  const auto reopen = [&] {
-    std::this_thread::sleep_for(time_to_close(mount));
-    return neighbour.open(file).value_or(nullptr);
-  };
-  say(survival_finding(survives(reopen), mount));
+  Trial(folder, file).run(mount, say);
 }
 
 }  // namespace pagewarm::cli::doctor

@@ -35,6 +35,7 @@ class Examination {
     if (data_answers)
       apart("data", data, [&](const Say& say) { say(data_finding(data, answering_, status_.has_value())); });
     if (is_local) say_(memory_finding(storage::read_memory_room(), budget()));
+    if (is_local) say_(rehearsal_finding());
     if (options_.wait) wait();
     return findings_.finish() ? Result<>() : fail(Fault::system, "");
   }
@@ -93,8 +94,8 @@ class Examination {
         status_->storage, storage::SystemStorage({.folders = {folder}}).mount_of({})->point, &api::MountStatus::point);
     if (known == status_->storage.end()) return check_share(folder, is_root, std::nullopt, say);
     check_share(folder, is_root, known->branches, [&say, known](const Finding& finding) {
-      const bool is_said =
-          (finding.check == "cache" && known->advice) || (finding.check == "positions" && known->sees_cache);
+      const bool is_said = (finding.check == "cache" && known->advice) || (finding.check == "hold" && known->holds) ||
+                           (finding.check == "positions" && known->sees_cache);
       if (!is_said) say(finding);
     });
   }

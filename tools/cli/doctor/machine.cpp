@@ -9,11 +9,13 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "readahead/formats/rehearsal.h"
 #include "readahead/storage/denial.h"
 #include "readahead/storage/inotify.h"
 #include "readahead/storage/overlap.h"
 #include "readahead/storage/system_storage.h"
 #include "tools/cli/doctor/caching.h"
+#include "tools/cli/doctor/rclone.h"
 #include "tools/cli/doctor/walk.h"
 #include "tools/terminal/layout.h"
 #include "tools/terminal/shell_word.h"
@@ -57,6 +59,31 @@ void check_server(const api::ServerStatus& server, const Say& say) {
   }
 }
 
+void check_mount(const api::MountStatus& status, const Say& say) {
+  const storage::Mount mount{.point = status.point, .type = status.type};
+  if (std::optional<std::string> advice = status.advice) {
+    const std::string_view usual = mount.way_to_keep_cache();
+    if (advice->ends_with(usual))
+      advice->replace(advice->size() - usual.size(), usual.size(), way_to_keep_cache(mount));
+    say({Level::problem, "cache", *advice});
+  }
+  if (status.holds) say(hold_finding(mount, *status.holds));
+  if (status.sees_cache == false) say(blind_finding(mount.point, mount.type, "pagewarmd"));
+  if (status.stuck == 0) return;
+  say({Level::problem, "daemon", fmt::format("{} has stopped answering pagewarmd", mount.point),
+       "check the NAS and the network"});
+}
+
+void check_deck(const api::ReadAheadStatus& status, const Say& say) {
+  if (status.deck_problem) say({Level::problem, "data", *status.deck_problem});
+  if (!api::lacks_descriptors(status)) return;
+  say({Level::warning, "deck",
+       fmt::format("pagewarmd may open only {} descriptors, and the deck has used up its share of {}, with {} held",
+                   count_text(status.descriptor_limit), count_text(api::deck_descriptors(status.descriptor_limit)),
+                   human_bytes(status.deck_held_bytes)),
+       "raise the hard limit: ulimit -n 8192, LimitNOFILE=8192 in the unit, or --ulimit nofile=8192 for a container"});
+}
+
 }  // namespace
 
 void check_daemon(const api::Status& status, const std::string& address, const Say& say) {
@@ -69,13 +96,8 @@ void check_daemon(const api::Status& status, const std::string& address, const S
   for (const api::RootStatus& root : status.roots) {
     if (root.problem) say({Level::problem, "daemon", *root.problem});
   }
-  for (const api::MountStatus& mount : status.storage) {
-    if (mount.advice) say({Level::problem, "cache", *mount.advice});
-    if (mount.sees_cache == false) say(blind_finding(mount.point, mount.type, "pagewarmd"));
-    if (mount.stuck == 0) continue;
-    say({Level::problem, "daemon", fmt::format("{} has stopped answering pagewarmd", mount.point),
-         "check the NAS and the network"});
-  }
+  for (const api::MountStatus& mount : status.storage) check_mount(mount, say);
+  check_deck(status.read_ahead, say);
   check_watching(status.watch, say);
   for (const api::ServerStatus& server : status.servers) check_server(server, say);
 }
@@ -128,6 +150,16 @@ Finding watches_finding(const std::vector<std::string>& library) {
                   counted(found, "folder"), limit.setting, limit.watches, limit.share());
   if (found > limit.share()) return {Level::warning, "watches", message, limit.command_to_fit(found)};
   return {counted_all ? Level::ok : Level::note, "watches", message};
+}
+
+Finding rehearsal_finding() {
+  const Result<> started = formats::check_rehearsal({});
+  if (started) return {Level::ok, "rehearse", "pagewarm-rehearse starts, so video and audio can be on deck"};
+  return {
+      Level::warning, "rehearse",
+      started.error().message + ". They are still read ahead while they play, but each start waits for sleeping disks",
+      "install libavformat, and pagewarm-rehearse beside pagewarmd. From source, install libavformat-dev and build "
+      "again"};
 }
 
 Finding memory_finding(const storage::MemoryRoom& room, std::optional<std::uint64_t> budget_bytes) {

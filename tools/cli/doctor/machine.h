@@ -20,6 +20,9 @@ void check_daemon(const api::Status& status, const std::string& address, const S
 /// Counts the library's folders for a few seconds at most. Blocks.
 [[nodiscard]] Finding watches_finding(const std::vector<std::string>& library);
 
+/// Starts the pagewarm-rehearse that is beside this program. Blocks.
+[[nodiscard]] Finding rehearsal_finding();
+
 /// `budget_bytes` is a running daemon's.
 [[nodiscard]] Finding memory_finding(const storage::MemoryRoom& room, std::optional<std::uint64_t> budget_bytes);
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <set>
 #include <sstream>
 
 #include "base/text.h"
@@ -115,16 +114,22 @@ std::optional<Finding> twin_of(const storage::Mount& mount, const std::vector<st
                              terminal::shell_word(mount.point), terminal::shell_word(twin->point))};
 }
 
-std::vector<storage::Mount> everyones_mounts() {
-  std::vector<storage::Mount> all = storage::read_mounts();
-  std::set<std::string> tables;
+std::set<std::string> of_every_process(const char* file) {
+  std::set<std::string> texts;
   std::error_code error;
   for (std::filesystem::directory_iterator at("/proc", error), end; !error && at != end; at.increment(error)) {
     if (!parse_number<int>(at->path().filename().native())) continue;
     std::ostringstream text;
-    text << std::ifstream(at->path() / "mountinfo").rdbuf();
-    if (!tables.insert(text.str()).second) continue;
-    for (storage::Mount& mount : storage::parse_mountinfo(text.view())) all.push_back(std::move(mount));
+    text << std::ifstream(at->path() / file).rdbuf();
+    texts.insert(text.str());
+  }
+  return texts;
+}
+
+std::vector<storage::Mount> everyones_mounts() {
+  std::vector<storage::Mount> all = storage::read_mounts();
+  for (const std::string& table : of_every_process("mountinfo")) {
+    for (storage::Mount& mount : storage::parse_mountinfo(table)) all.push_back(std::move(mount));
   }
   return all;
 }

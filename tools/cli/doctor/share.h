@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ void check_share(const std::string& folder, bool is_root, const DaemonsBranches&
 
 /// Nothing unless `mount`'s share is also among `others` as a mount with a cache of its own.
 [[nodiscard]] std::optional<Finding> twin_of(const storage::Mount& mount, const std::vector<storage::Mount>& others);
+
+/// What /proc/PID/`file` says, for each process that this one can see.
+[[nodiscard]] std::set<std::string> of_every_process(const char* file);
 
 /// The mounts of every process that this one can see, containers' too. Touches none of them.
 [[nodiscard]] std::vector<storage::Mount> everyones_mounts();

@@ -14,6 +14,7 @@
 #include "readahead/storage/system_storage.h"
 #include "tools/cli/doctor/share.h"
 #include "tools/cli/doctor/walk.h"
+#include "tools/client/library_path.h"
 #include "tools/terminal/layout.h"
 
 namespace pagewarm::cli::doctor {
@@ -56,17 +57,27 @@ Finding explain_silence(const api::Status& before, const api::Status& after, con
   return explain_silence(library);
 }
 
-Finding what_was_warmed(const api::Status& before, const api::Status& after, const std::string& file) {
-  const auto reader = std::ranges::find_if(after.readers, [&](const api::ReaderStatus& each) {
-    return each.source == "watch" && (file + '/').starts_with(each.chapter + '/');
+const api::ReaderStatus* reader_with_a_lead(const api::Status& status, const std::string& file) {
+  const auto reader = std::ranges::find_if(status.readers, [&](const api::ReaderStatus& each) {
+    return each.source == "watch" && (file + '/').starts_with(each.chapter + '/') && each.lead_pages > 0;
   });
+  return reader != status.readers.end() ? &*reader : nullptr;
+}
+
+/// On a sound set-up that is no fault: there may be nothing to fetch.
+Finding explain_no_warming(const api::Status& status, const std::string& file) {
+  const api::MountStatus* mount = client::mount_holding(file, status);
+  if (!status.read_ahead.on || status.read_ahead.budget_bytes == 0 || (mount != nullptr && mount->advice))
+    return {Level::warning, "warmed", "nothing was warmed", "mend what is named above"};
+  return {Level::note, "warmed",
+          "there was nothing to warm: what follows is in memory already, or nothing follows, or the reading stopped"};
+}
+
+Finding what_was_warmed(const api::Status& before, const api::Status& after, const std::string& file) {
+  const api::ReaderStatus* reader = reader_with_a_lead(after, file);
   const std::uint64_t bytes = after.read_ahead.warmed_bytes - before.read_ahead.warmed_bytes;
-  const bool has_lead = reader != after.readers.end() && reader->lead_pages > 0;
-  if (!has_lead && bytes == 0) {
-    return {Level::warning, "warmed", "nothing was warmed",
-            "mend any problem above, and try a chapter that is not the last of its series"};
-  }
-  if (!has_lead) return {Level::ok, "warmed", fmt::format("pagewarmd warmed {}", human_bytes(bytes))};
+  if (reader == nullptr && bytes == 0) return explain_no_warming(after, file);
+  if (reader == nullptr) return {Level::ok, "warmed", fmt::format("pagewarmd warmed {}", human_bytes(bytes))};
   if (reader->percent) {
     return {Level::ok, "warmed",
             fmt::format("the next {} of {} are warm", human_bytes(reader->lead_bytes), reader->chapter)};
@@ -102,9 +113,12 @@ Result<> follow_daemon(client::Client& daemon, const std::vector<std::string>& l
   const std::string file = seen->watch.last_seen.value_or("");
   say({Level::ok, "wait", "pagewarmd saw another program read " + file});
 
-  const double settled_s = seen->uptime_s + 2;
+  // A film is read ahead only once it has gone on playing for some seconds.
   const auto after = await_status(daemon, 20s, [&](const api::Status& status) {
-    return status.uptime_s >= settled_s && status.read_ahead.queue + status.read_ahead.in_flight == 0;
+    const bool has_warmed =
+        reader_with_a_lead(status, file) != nullptr || status.read_ahead.warmed_bytes > before->read_ahead.warmed_bytes;
+    return status.uptime_s >= seen->uptime_s + (has_warmed ? 2 : 6) &&
+           status.read_ahead.queue + status.read_ahead.in_flight == 0;
   });
   if (!after) return fail(after.error());
   say(what_was_warmed(*before, *after, after->watch.last_seen.value_or(file)));

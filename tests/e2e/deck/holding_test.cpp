@@ -1,0 +1,58 @@
+#include "readahead/storage/cache_helper.h"
+#include "readahead/storage/system_storage.h"
+#include "tests/e2e/deck/on_deck.h"
+#include "tests/support/fake_storage.h"
+
+namespace pagewarm::support {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Holding, ALongOpeningTakesAFewSocketsOfTheUsualSize) {
+  NEEDS_FUSE();
+  constexpr std::uint64_t step = 1 << 20, size = 150 * step;
+  SlowNas nas;
+  write_file(nas.source() / "a.mkv", "");
+  resize_file(nas.source() / "a.mkv", size);
+  storage::SystemStorage storage({.folders = {nas.path()}});
+  storage::CacheHelper helper(storage, program("pagewarmd"));
+  const std::shared_ptr<storage::File> file = storage.open(path_of("a.mkv")).value();
+  const auto bytes_evicted = [&] {
+    file->evict({0, size});
+    nas.forget_operations();
+    EXPECT_TRUE(file->warm({0, size}));
+    return nas.bytes_read();
+  };
+
+  storage::HeldPages held{.send_buffer_bytes = 212'992};
+  for (std::uint64_t at = 0; at < size; at += step)
+    ASSERT_TRUE(file->warm({at, step}) && helper.hold(*file, {at, step}, held));
+  EXPECT_THAT(held.sockets.size(), testing::AllOf(testing::Le(8), testing::Ge(getpagesize() == 4096 ? 2 : 1)));
+  EXPECT_EQ(bytes_evicted(), 0);
+  held = {};
+  EXPECT_GT(bytes_evicted(), size / 2);
+}
+
+TEST(Holding, GoesAsFarAsTheDescriptorsDoAndTheLimitIsNamed) {
+  constexpr int series = 80, limit = 256;
+  const Scratch library;
+  for (int each = 0; each < series; ++each) make_chapter(library / fmt::format("{}/1", each), 1, 1000);
+  write_script(library / ".limited", fmt::format(R"(ulimit -n {}; exec '{}' "$@")", limit, program("pagewarmd")));
+  const Daemon daemon({.library = library.path(), .program = library / ".limited"});
+  ASSERT_EQ(daemon.put("/api/deck/0", "{}").status, 204);
+  EXPECT_THAT(daemon.command({"doctor"}).out, Not(HasSubstr("descriptors")));
+
+  for (int each = 1; each < series; ++each) ASSERT_EQ(daemon.put(fmt::format("/api/deck/{}", each), "{}").status, 204);
+  const auto is_held = [](const api::PlaceStatus& place) { return place.held > 0; };
+  EXPECT_TRUE(eventually([&] {
+    return std::cmp_equal(std::ranges::count_if(status_of(daemon).deck, is_held), api::deck_descriptors(limit));
+  }));
+  EXPECT_TRUE(
+      eventually([&] { return daemon.command({"deck"}).out.find("no descriptors left") != std::string::npos; }));
+  EXPECT_THAT(daemon.command({"doctor"}).out,
+              testing::ContainsRegex("warning +deck +[^\n]*only 256 descriptors[^\n]*ulimit"));
+  EXPECT_EQ(daemon.get("/files/0/1/001.jpg").status, 200);
+}
+
+}  // namespace
+}  // namespace pagewarm::support
