@@ -296,7 +296,7 @@ struct PageUsed {
         Field{"chapter", &PageUsed::chapter, "the chapter's path in the library"},
         Field{"page", &PageUsed::page, "which page a reader came to, from 1"},
         Field{"hit", &PageUsed::hit, "read-ahead had brought it in, and it came without a wait for the storage"},
-        Field{"savedMs", &PageUsed::saved_ms, "hits: an estimate of the wait that this spared"},
+        Field{"savedMs", &PageUsed::saved_ms, "only in older traces: an estimate, which reports leave out"},
     };
   }
 };
@@ -309,7 +309,7 @@ struct Deck {
 
   static constexpr auto fields() {
     return std::tuple{
-        Field{"action", &Deck::action, "`kept`: a place went on deck. `hid`: the disks woke while nobody was waiting"},
+        Field{"action", &Deck::action, "`kept`: a place went on deck. `hid`: a start ran from it while the disks woke"},
         Field{"chapter", &Deck::chapter, "the chapter's path in the library"},
         Field{"page", &Deck::page, "`kept`: the page, from 1"},
         Field{"ms", &Deck::ms, "`hid`: how long they took"},

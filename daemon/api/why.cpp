@@ -43,4 +43,10 @@ void fields(Why& why, auto field) {
 
 std::string to_json(const Why& why) { return json_of(why); }
 
+verdict::Setup setup_in(const Status& status) {
+  return {.has_servers = !status.servers.empty(),
+          .wakes_disks = status.wake_disks,
+          .is_deck_full = status.read_ahead.deck_left_out > 0};
+}
+
 }  // namespace pagewarm::api

@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "daemon/api/status.h"
+#include "trace/verdict/setup.h"
+
 // What `GET /api/why` answers. In JSON, names are camelCase and an empty optional is null.
 namespace pagewarm::api {
 
@@ -40,5 +43,7 @@ struct Why {
 };
 
 [[nodiscard]] std::string to_json(const Why& why);
+
+[[nodiscard]] verdict::Setup setup_in(const Status& status);
 
 }  // namespace pagewarm::api

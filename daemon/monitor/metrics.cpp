@@ -92,8 +92,9 @@ void expose_read_ahead(Exposition& out, const api::Status& status) {
   out.counter("pagewarm_starts_total", status.totals.starts, "Sittings begun on sleeping disks, across restarts.");
   out.counter("pagewarm_starts_waited_total", status.totals.starts_waited, "Of those, the ones that waited.");
   out.counter("pagewarm_wake_ups_hidden_total", status.totals.wake_ups_hidden,
-              "Of those, the ones that ran from the deck while the disks woke.");
-  out.counter("pagewarm_saved_seconds_total", status.totals.saved_ms / 1000, "The time that those wake-ups took.");
+              "Starts that ran from the deck while the disks woke, across restarts.");
+  out.counter("pagewarm_saved_seconds_total", status.totals.saved_ms / 1000,
+              "The time that hidden wake-ups took, across restarts.");
   out.counter("pagewarm_wake_ups_caused_total", status.totals.wake_ups_caused,
               "Wake-ups that no reader had asked for yet, across restarts.");
   out.gauge(

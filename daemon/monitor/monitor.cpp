@@ -15,7 +15,7 @@ Monitor::Monitor(loop::Loop& loop, http::Router& router, http::Server& server, d
       profiler_(loop, recorder_, options_.status, profiler::read_mode_file(data.path)),
       profiler_routes_(loop, profiler_, data),
       ingest_(tracer),
-      recent_(loop, router, recorder_, [this] { write_mounts(); }),
+      recent_(loop, router, recorder_, [this] { return write_mounts(); }),
       reporter_(loop, "report", {.threads = 1, .queue = 32}) {
   server.observe([&tracer](const http::Summary& summary) { write_request(tracer, summary); });
   tracer.add_sink(std::bind_front(&trace::Recorder::take, &recorder_));
@@ -47,9 +47,9 @@ api::Status Monitor::status() const {
 }
 
 // One event for each mount that is in trouble, and one more when that is over.
-void Monitor::write_mounts() {
+api::Status Monitor::write_mounts() {
   std::set<std::string> recovered = std::exchange(troubled_mounts_, {});
-  const api::Status now = options_.status();
+  api::Status now = options_.status();
   for (const api::MountStatus& mount : now.storage) {
     const trace::MountState state{mount.point, mount.health != "ok", mount.advice};
     if (!state.stuck && !state.advice) continue;
@@ -58,6 +58,7 @@ void Monitor::write_mounts() {
     tracer_.write(state);
   }
   for (const std::string& point : recovered) tracer_.write(trace::MountState{.point = point});
+  return now;
 }
 
 void Monitor::answer_status(const http::ExchangePtr& exchange) const {

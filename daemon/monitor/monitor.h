@@ -47,7 +47,8 @@ class Monitor {
 
  private:
   [[nodiscard]] api::Status status() const;
-  void write_mounts();
+  /// Gives the status that it went by.
+  api::Status write_mounts();
   void answer_status(const http::ExchangePtr& exchange) const;
   void answer_ready(const http::ExchangePtr& exchange) const;
   void answer_metrics(const http::ExchangePtr& exchange);

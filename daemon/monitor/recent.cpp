@@ -118,6 +118,7 @@ struct RecentPast::Query {
   std::vector<trace::Recorder::Block> blocks;
   std::int64_t now, since;
   Viewer viewer;
+  verdict::Setup setup;
   std::shared_ptr<void> counted;
 
   void for_each_in(const trace::Recorder::Block& block, const verdict::LineSink& visit) const {
@@ -148,7 +149,8 @@ struct RecentPast::Query {
         });
       }
     };
-    const verdict::Analysis analysis = verdict::analyse_recent(read, false);
+    verdict::Analysis analysis = verdict::analyse_recent(read, false);
+    analysis.setup = setup;
     const verdict::Verdict found = verdict::verdict_on(analysis);
     api::Why why{.cause = std::string(name_of(found.cause)),
                  .confidence = std::string(found.confidence),
@@ -170,7 +172,7 @@ struct RecentPast::Query {
 };
 
 RecentPast::RecentPast(loop::Loop& loop, http::Router& router, const trace::Recorder& recorder,
-                       std::function<void()> write_state)
+                       std::function<api::Status()> write_state)
     : write_state_(std::move(write_state)),
       recorder_(recorder),
       worker_(loop, "recent", {.threads = 1, .queue = max_queries}) {
@@ -196,12 +198,12 @@ std::shared_ptr<RecentPast::Query> RecentPast::begin(const http::ExchangePtr& ex
     exchange->reply_error(503, "too many requests for the recent past are under way; try again later");
     return nullptr;
   }
-  write_state_();
+  const verdict::Setup setup = api::setup_in(write_state_());
   const std::int64_t now = epoch_ms_now(), since = now - std::llround(std::min(seconds, 1e10) * 1000);
   Viewer viewer{request.user, request.is_first_user};
   if (const auto removed = removed_at_.find(request.user); removed != removed_at_.end())
     viewer.named_since = removed->second;
-  return std::make_shared<Query>(Query{recorder_.snapshot(), now, since, std::move(viewer), queries_});
+  return std::make_shared<Query>(Query{recorder_.snapshot(), now, since, std::move(viewer), setup, queries_});
 }
 
 void RecentPast::answer_why(const http::ExchangePtr& exchange) {

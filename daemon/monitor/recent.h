@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "daemon/api/status.h"
 #include "daemon/api/users.h"
 #include "daemon/http/router.h"
 #include "daemon/loop/worker_pool.h"
@@ -27,9 +28,9 @@ struct Viewer {
 /// `GET /api/why` the verdict on them. Loop thread only.
 class RecentPast {
  public:
-  /// `write_state` is called before each answer, to emit what holds just then.
+  /// `write_state` is called before each answer, to emit what holds just then and give the status.
   RecentPast(loop::Loop& loop, http::Router& router, const trace::Recorder& recorder,
-             std::function<void()> write_state);
+             std::function<api::Status()> write_state);
   RecentPast(const RecentPast&) = delete;
 
   /// So that a later user of a removed one's name is not shown what that one read.
@@ -44,7 +45,7 @@ class RecentPast {
   void answer_recent(const http::ExchangePtr& exchange);
   void send_block(const http::ExchangePtr& exchange, const std::shared_ptr<Query>& query, std::size_t index);
 
-  std::function<void()> write_state_;
+  std::function<api::Status()> write_state_;
   const trace::Recorder& recorder_;
   api::Users users_;
   std::map<std::string, std::int64_t> removed_at_;

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "daemon/api/why.h"
 #include "tools/client/client.h"
 #include "tools/report/report.h"
 #include "tools/report/times.h"
@@ -19,26 +20,31 @@ struct WhyOptions {
 };
 
 /// The daemon is told an age, since its clock may differ from this machine's.
-Result<std::string> recent_lines(const WhyOptions& options) {
+Result<verdict::Analysis> analyse(const WhyOptions& options) {
   const std::int64_t now = epoch_ms_now();
   const Result<std::int64_t> since = report::parse_time(options.since, report::Edge::start, now);
   if (!since) return fail(Fault::invalid, "--since: " + since.error().message);
   if (*since >= now) return fail(Fault::invalid, "--since must lie in the past: give an age, such as 10m or 2h");
   auto daemon = client::Client::open(options.target);
   if (!daemon) return fail(daemon.error());
-  Result<std::string> lines =
+  const Result<std::string> lines =
       daemon->get(fmt::format("/api/recent?seconds={:.3f}", static_cast<double>(now - *since) / 1000));
-  if (lines || lines.error().fault != Fault::missing || client::not_running(lines.error())) return lines;
-  return fail(Fault::system, daemon->address() + " keeps no recent past. Upgrade pagewarmd, and restart it");
-}
-
-Result<> explain(const WhyOptions& options) {
-  const Result<std::string> lines = recent_lines(options);
+  if (!lines && lines.error().fault == Fault::missing && !client::not_running(lines.error()))
+    return fail(Fault::system, daemon->address() + " keeps no recent past. Upgrade pagewarmd, and restart it");
   if (!lines) return fail(lines.error());
+
   trace::Chunk chunk{{lines->begin(), lines->end()}, lines->size()};
   chunk.bytes.resize(chunk.size + trace::Chunk::padding);
   const auto parse = [&](const verdict::LineSink& sink) { trace::LineParser(sink).parse(chunk); };
-  const report::Report found = report::report_on(verdict::analyse_recent(parse, options.html.has_value()));
+  verdict::Analysis analysis = verdict::analyse_recent(parse, options.html.has_value());
+  if (const Result<api::Status> status = daemon->status()) analysis.setup = api::setup_in(*status);
+  return analysis;
+}
+
+Result<> explain(const WhyOptions& options) {
+  Result<verdict::Analysis> analysis = analyse(options);
+  if (!analysis) return fail(analysis.error());
+  const report::Report found = report::report_on(std::move(*analysis));
   fmt::print("{}", options.json ? report_json(found) : report_text(found, terminal::Style(stdout)));
   return options.html ? write_html(*options.html, found) : Result<>();
 }

@@ -96,10 +96,9 @@ std::vector<Fact> facts_of(std::string_view scenario, const Figures& figures, co
   add_count("browser", "cached", figures[Total::cached_images], "more came from the browser's cache");
   add_count("probe", "failed", found.failed_probes, "failed");
   const std::uint64_t saved_ms = figures[Total::saved_ms];
-  add("readAhead", "savedMs", saved_ms,
-      fmt::format("about {} of waiting spared", time_text(static_cast<double>(saved_ms))));
   add("readAhead", "wakeUpsHidden", figures[Total::hidden_wake_ups],
       counted(figures[Total::hidden_wake_ups], "wake-up") + " hidden");
+  add("readAhead", "savedMs", saved_ms, "which spared " + time_text(static_cast<double>(saved_ms)) + " of waiting");
   add_count("readAhead", "warmedFiles", figures[Total::warmed_files], "warmed");
   add("readAhead", "warmedBytes", warmed, human_bytes(warmed) + " read");
   add("readAhead", "wastedBytes", wasted, human_bytes(wasted) + " warmed in vain");

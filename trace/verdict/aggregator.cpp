@@ -304,7 +304,6 @@ void Aggregator::take(const trace::PageUsed& page) {
   if (!is_complete(line_->given(&trace::PageUsed::hit).has_value())) return;
   ++figures[page.hit ? Total::hits : Total::misses];
   observe(Series::page_hit, page.hit ? 100 : 0);
-  add_to(Total::saved_ms, std::llround(clamp_ms(page.saved_ms.value_or(0))));
 }
 
 void Aggregator::take(const trace::Deck& deck) {

@@ -15,6 +15,7 @@
 #include "trace/verdict/correlator.h"
 #include "trace/verdict/figures.h"
 #include "trace/verdict/findings.h"
+#include "trace/verdict/setup.h"
 
 namespace pagewarm::verdict {
 
@@ -68,6 +69,7 @@ struct Analysis {
   std::vector<SlowLoad> slowest;  ///< The slowest first.
   std::vector<WakeUp> wake_ups;   ///< The latest, in order.
   std::vector<std::string> warnings;
+  std::optional<Setup> setup;
 };
 
 /// The second of the two steps from events to an analysis; an `Aggregator` is the first. Sends records to one

@@ -51,13 +51,32 @@ Advice for_storage(const Judgement& judgement, const Analysis& analysis) {
           on_the_nas};
 }
 
-Advice for_standby() {
-  return {"Lengthen the disks' standby timer or turn it off, at the price of a few watts a disk.",
-          "Synology: Control Panel > Hardware & Power > HDD Hibernation.",
-          "QNAP calls it disk standby mode.",
-          "TrueNAS: Storage > Disks > Edit Disk > HDD Standby.",
-          "Unraid: Settings > Disk Settings > Default spin down delay.",
-          "Or let them sleep: the deck hides the wait from whoever comes back. See `pagewarm deck`."};
+/// A start waits only if it was not on deck: there was no room for it, or it was on no list.
+Advice for_starts(const Setup& setup) {
+  Advice advice;
+  if (setup.is_deck_full)
+    advice.emplace_back("The deck is full. `pagewarm deck` says what it would take to hold the rest.");
+  if (!setup.has_servers) {
+    advice.emplace_back(
+        "If you run a media server such as Jellyfin, Plex or Komga, give pagewarmd its address and a key "
+        "(docs/servers.md). What is on each user's lists can then start at once.");
+  } else if (!setup.wakes_disks) {
+    advice.emplace_back(
+        "For titles that are on none of your server's lists, start pagewarmd with --wake-disks (WAKE_DISKS=1). The "
+        "disks then wake while someone is still choosing.");
+  }
+  return advice;
+}
+
+Advice for_standby(const Analysis& analysis) {
+  Advice advice = analysis.setup ? for_starts(*analysis.setup) : Advice();
+  advice.insert(advice.end(),
+                {"Lengthen the disks' standby timer or turn it off, at the price of a few watts a disk.",
+                 "Synology: Control Panel > Hardware & Power > HDD Hibernation.", "QNAP calls it disk standby mode.",
+                 "TrueNAS: Storage > Disks > Edit Disk > HDD Standby.",
+                 "Unraid: Settings > Disk Settings > Default spin down delay.",
+                 "Or let them sleep: the deck hides the wait from whoever comes back. See `pagewarm deck`."});
+  return advice;
 }
 
 Advice for_metadata(const Judgement& judgement) {
@@ -133,7 +152,7 @@ Advice for_cause(Cause cause, const Judgement& judgement, const Analysis& analys
     case Cause::storage:
       return for_storage(judgement, analysis);
     case Cause::standby:
-      return for_standby();
+      return for_standby(analysis);
     case Cause::metadata:
       return for_metadata(judgement);
     case Cause::scan:

@@ -28,7 +28,8 @@ TEST(Why, FindsStandbyBesideAServiceAndNamesTheFileWithNoTraceWritten) {
   SlowNas nas;
   make_chapter(nas.source() / "A/1", 12);
   write_file(nas.source() / ".wake", "up");
-  const Daemon daemon({.library = nas.path()});
+  const Listener server;
+  const Daemon daemon({.library = nas.path(), .variables = {{"PLEX_URL", server.url()}, {"PLEX_KEY", "key"}}});
   std::ignore = read_file(nas.path() / ".wake");
   nas.set({.standby = 4s, .spin_up = 2500ms});
   ASSERT_TRUE(eventually([&] { return status_of_daemon(daemon)["uptimeS"] > 6; }));
@@ -39,7 +40,10 @@ TEST(Why, FindsStandbyBesideAServiceAndNamesTheFileWithNoTraceWritten) {
   ASSERT_EQ(report["wakeUps"].size(), 1U);
   EXPECT_EQ(report["wakeUps"][0]["path"], page_name(1));
   EXPECT_EQ(report["wakeUps"][0]["by"], "another program");
-  EXPECT_EQ(json_of(daemon.get("/api/why"))["cause"], "standby");
+  const Json answer = json_of(daemon.get("/api/why"));
+  EXPECT_EQ(answer["cause"], "standby");
+  EXPECT_THAT(answer["advice"].dump(), HasSubstr("--wake-disks"));
+  EXPECT_EQ(report["verdict"]["advice"], answer["advice"]);
   EXPECT_THAT(daemon.trace_lines(), testing::IsEmpty());
 }
 

@@ -452,8 +452,24 @@ TEST(Verdict, WhatIsSlowNowComesBeforeFailuresThatAreOver) {
   EXPECT_EQ(recent_verdict_of(failures + repeated(12, 100, page_load(900, "cold"))).headline, "The storage is slow");
 }
 
+TEST(Verdict, StandbyAdvisesTheSettingThatTheDaemonLacks) {
+  const auto advice = [](Cause cause, std::optional<verdict::Setup> setup) {
+    Analysis analysis = report_of({plant({.cause = cause})}).analysis;
+    analysis.setup = setup;
+    return joined(verdict_on(analysis).advice);
+  };
+  const auto key = HasSubstr("docs/servers.md"), waking = HasSubstr("--wake-disks"), room = HasSubstr("deck is full");
+  EXPECT_THAT(advice(Cause::standby, verdict::Setup{}), AllOf(key, Not(waking), Not(room)));
+  EXPECT_THAT(advice(Cause::standby, verdict::Setup{.has_servers = true, .is_deck_full = true}),
+              AllOf(Not(key), waking, room));
+  for (const std::string& text : {advice(Cause::standby, verdict::Setup{.has_servers = true, .wakes_disks = true}),
+                                  advice(Cause::standby, std::nullopt), advice(Cause::storage, verdict::Setup{})}) {
+    EXPECT_THAT(text, Not(AnyOf(key, waking, room)));
+  }
+}
+
 TEST(Verdict, ASavingThatWasNotMeasuredIsLeftOut) {
-  const Report report = report_of({repeated(30, 0, trace::PageUsed{.hit = true})});
+  const Report report = report_of({repeated(30, 0, trace::PageUsed{.hit = true, .saved_ms = 40})});
   for (const std::string& shown : {report_text(report, {}), report_html(report), report_json(report)})
     EXPECT_THAT(shown, testing::AllOf(HasSubstr("hit"), Not(HasSubstr("spared")), Not(HasSubstr("savedMs"))));
 }

@@ -69,7 +69,7 @@ export function drawTotals({ since, hits, misses, savedMs, wakeUpsHidden }) {
   fill(
     "totals",
     tile(pages > 0 ? `${Math.round((100 * hits) / pages)}%` : "–", `of ${counted(pages, "page")} ready in time`),
-    savedMs ? tile(duration(savedMs), "of waiting spared, by estimate") : null,
+    savedMs ? tile(duration(savedMs), "of waiting spared by hidden wake-ups") : null,
     tile(wakeUpsHidden.toLocaleString("en"), `${wakeUpsHidden === 1 ? "wake-up" : "wake-ups"} of the disks hidden`),
   );
 }
