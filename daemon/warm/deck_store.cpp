@@ -57,6 +57,7 @@ void DeckStore::restore(StoredDeck deck) {
   }
   const api::Users users = std::exchange(users_, stored_users);
   if (knows_users_) set_users(users);
+  engine_.deck.tick();  // Or the status would show an empty deck for another second.
 }
 
 void DeckStore::set_users(const api::Users& users) {

@@ -72,8 +72,8 @@ TEST(Privacy, ANewUserDoesNotSeeTheDeckOrTheLastHourOfARemovedOneOfThatName) {
   ASSERT_EQ(daemon->stop(), 0);
   for (const char* action : {"remove", "add"}) user(action, "visitor");
   daemon.emplace(options);
+  EXPECT_TRUE(eventually([&] { return testing::Value(seen_by("owner"), HasSubstr("A/1")); }));
   EXPECT_THAT(seen_by("visitor"), AllOf(HasSubstr("deck"), Not(HasSubstr("C/1"))));
-  EXPECT_THAT(seen_by("owner"), HasSubstr("A/1"));
 }
 
 }  // namespace
