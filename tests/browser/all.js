@@ -11,6 +11,7 @@ import { signInTests } from "./signin.js";
 import { Chromium, findChromium } from "./support/chromium.js";
 import { unless } from "./support/waiting.js";
 import { timingTests } from "./timing.js";
+import { tonightTests } from "./tonight.js";
 
 const program = findChromium();
 const missing = "no Chromium on PATH: install it, or set CHROMIUM";
@@ -29,6 +30,7 @@ if (program) {
     describe("sign-in", () => signInTests(chromium));
     describe("perf.js", () => timingTests(chromium));
     describe("the panel", () => panelTests(chromium));
+    describe("the panel's first screen", () => tonightTests(chromium));
   });
 } else {
   it("in Chromium", (test) => unless(test, false, missing));

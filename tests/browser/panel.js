@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { after, before, it } from "node:test";
 import { LAN_HOST, PHONE } from "./support/chromium.js";
 import { makeLibrary, scratch } from "./support/library.js";
+import { alter, tooWide } from "./support/panel.js";
 import { Daemon, canMount, run, underPrefix, withDaemon, withServer, withSlowNas } from "./support/programs.js";
 import { becomes, unless } from "./support/waiting.js";
 
@@ -23,20 +24,6 @@ export function panelTests(chromium) {
       await use(tab);
     });
   }
-
-  /** Lets `change` alter the daemon's answers on one route, for what takes a real fault or an hour to come about. */
-  const alter = (tab, route, change) =>
-    tab.route(`**${route}`, (asked) =>
-      daemon.get(route).then((json) => asked.fulfill({ json: { ...json, ...change(json) } })),
-    );
-
-  /** Whatever reaches past the screen's edge, or has to be scrolled sideways. */
-  const tooWide = (tab) =>
-    tab.evaluate(() =>
-      [...document.querySelectorAll("html, section, .card")]
-        .filter((box) => box.scrollWidth > box.clientWidth + 1 || box.getBoundingClientRect().right > 391)
-        .map((box) => box.textContent.slice(0, 60)),
-    );
 
   async function readSomePages() {
     const announce = (path) => fetch(`${daemon.url}/api/ahead`, { method: "POST", body: JSON.stringify({ path }) });
@@ -124,15 +111,15 @@ export function panelTests(chromium) {
     chromium.withTab(PHONE, async (tab) => {
       const advice = "/mnt/nas (cifs) keeps nothing that is warmed, so read-ahead is off there";
       const chapter = `<b>${"A_Series_With_A_Long_Name".repeat(3)}</b>/Volume 12.cbz`;
-      const place = { chapter, page: 1120, pages: 1400, percent: null, idleS: 7200 };
-      await alter(tab, "/api/status", ({ trace, storage }) => ({
+      const place = { chapter, page: 1120, pages: 1400, percent: null, seconds: null, idleS: 7200 };
+      await alter(tab, daemon, "/api/status", ({ trace, storage }) => ({
         trace: { ...trace, dropped: 1200 },
         storage: [{ ...storage[0], advice }],
         readers: [{ ...place, exact: false, source: "watch", leadPages: 120, leadBytes: 2e8 }],
-        deck: [{ ...place, bytes: 3e7, held: 1e7, problem: "it is being warmed" }],
+        deck: [{ ...place, source: "read", bytes: 3e7, held: 1e7, problem: "it is being warmed" }],
         totals: { since: 0, hits: 9400, misses: 600, savedMs: 5_400_000, wakeUpsHidden: 12 },
       }));
-      await alter(tab, "/api/why", ({ now }) => ({
+      await alter(tab, daemon, "/api/why", ({ now }) => ({
         cause: "none",
         mood: "well",
         wakeUps: [{ t: now - 60_000, ms: 8200, by: "another program", path: chapter, hidden: false }],
@@ -141,7 +128,7 @@ export function panelTests(chromium) {
       await tab.goto(`${daemon.url}/perf`);
       const texts = [advice, "dropped 1,200 lines", "about 1120 / 1400", "9.5 MB of 29 MB", "94% of 10,000", "8.2 s"];
       for (const text of [...texts, "1.5 h of waiting spared"]) await tab.getByText(text).waitFor();
-      assert.equal(await tab.getByText(chapter).count(), 3);
+      assert.equal(await tab.locator("table").getByText(chapter).count(), 3);
       assert.equal(await tab.locator("#verdict.well").count(), 0);
       assert.match(await figure(tab, "Page time").locator("path").getAttribute("d"), /^M[^M]+M[^M]+$/);
       assert.equal(await figure(tab, "Hit rate").locator("strong").textContent(), "–");
@@ -175,10 +162,14 @@ export function panelTests(chromium) {
         chromium.withTab({}, async (tab) => {
           const read = async (page) => (await fetch(`${own.url}/files/A/1/${page}.bmp`)).blob();
           await read(1);
-          await fetch(`${own.url}/api/ahead`, { method: "POST", body: JSON.stringify({ path: "A/1/1.bmp" }) });
+          // Unannounced requests with no pause between them are a copy, for which nothing is read ahead.
+          const announce = (page) =>
+            fetch(`${own.url}/api/ahead`, { method: "POST", body: JSON.stringify({ path: `A/1/${page}.bmp` }) });
+          await announce(1);
           await tab.goto(`${own.url}/perf`);
           for (let page = 2; page <= 24; page++) {
             await becomes(async () => (await own.get("/api/status")).readers[0]?.leadPages > 0, true);
+            await announce(page);
             await read(page);
             if (page % 12 > 0) continue;
             await tab.locator("#verdict", { hasText: `of ${page} page loads` }).waitFor();
@@ -248,7 +239,8 @@ export function panelTests(chromium) {
         await fetch(`${own.url}/api/deck/Hers/1`, { method: "PUT", headers: as("ana") });
         await tab.locator("#readers").getByText("1 other reader, not shown to you.").waitFor();
         await tab.locator("#deck").getByText("1 other place, not shown to you.").waitFor();
-        assert.doesNotMatch(await tab.locator("main").innerText(), /Nobody is reading|Nothing yet|Hers/);
+        assert.doesNotMatch(await tab.locator("main").innerText(), /Nobody is reading|Nothing is on deck|Hers|ana\b/);
+        await tab.getByRole("heading", { name: "None of your places will start at once" }).waitFor();
       }),
     );
   });
@@ -256,7 +248,10 @@ export function panelTests(chromium) {
   it("keeps selected text selected, and goes on with the rest", () =>
     chromium.withTab({}, async (tab) => {
       let hits = 0;
-      await alter(tab, "/api/status", ({ totals }) => ({ totals: { ...totals, hits: ++hits }, connections: hits }));
+      await alter(tab, daemon, "/api/status", ({ totals }) => ({
+        totals: { ...totals, hits: ++hits },
+        connections: hits,
+      }));
       await tab.goto(`${daemon.url}/perf`);
       const connections = async () => Number(/(\d+) connection/.exec(await tab.locator("#summary").textContent())[1]);
       for (const part of ["#verdict h3", "#totals small", "#process-plots h2"]) {
@@ -300,7 +295,9 @@ export function panelTests(chromium) {
 
   it("shows no saving where none was measured", () =>
     chromium.withTab({}, async (tab) => {
-      await alter(tab, "/api/status", ({ totals }) => ({ totals: { ...totals, hits: 8, misses: 0, savedMs: 0 } }));
+      await alter(tab, daemon, "/api/status", ({ totals }) => ({
+        totals: { ...totals, hits: 8, misses: 0, savedMs: 0 },
+      }));
       await tab.goto(`${daemon.url}/perf`);
       await tab.getByText("100% of 8 pages").waitFor();
       assert.equal(await tab.getByText("spared").count(), 0);

@@ -105,6 +105,27 @@ export function placeTests(chromium) {
       await becomes(() => daemon.savedNumber("Stop/1"), 4);
     }));
 
+  it("are where the deck holds the chapter, however many pages were loaded ahead", () =>
+    withDaemon(library, [], (own) =>
+      reading(`${own.url}/#/Stop/1`, 1, async (tab) => {
+        const onDeck = async () =>
+          (await own.get("/api/status")).deck.map(({ chapter, page, exact, held, problem }) =>
+            [chapter, page, exact, held > 0, problem]);
+        for (const [first, stop] of [[2, 5], [6, 7]]) {
+          const loadsAhead = tab.waitForResponse(new RegExp(`Stop/1/${stop + 4}\\.bmp`));
+          for (let page = first; page <= stop; page++) {
+            await press(tab, "Space", page);
+            await becomes(() => own.savedNumber("Stop/1"), page);
+          }
+          await loadsAhead;
+          await becomes(onDeck, [["Stop/1", stop, true, true, null]]);
+        }
+        await press(tab, "ArrowLeft", 6);
+        await leave(tab);
+        await becomes(onDeck, [["Stop/1", 6, true, true, null]]);
+      }),
+    ));
+
   it("give each loose chapter that is begun a card of its own", () =>
     withDaemon(library, [], (own) =>
       chromium.withTab({}, async (tab) => {

@@ -62,6 +62,14 @@ export function writeArchive(file, names) {
   execFileSync("tar", ["-cf", file, "-C", folder, ...names]);
 }
 
+/** Writes a film of two minutes under each of these paths. */
+export function writeFilms(library, paths) {
+  const film = path.join(scratch(), "film.mkv");
+  const source = ["-f", "lavfi", "-i", "testsrc2=size=320x180:rate=5:duration=120"];
+  execFileSync("ffmpeg", ["-nostdin", "-v", "error", ...source, "-c:v", "mpeg4", "-q:v", "2", film]);
+  for (const each of paths) fs.cpSync(film, path.join(library, each));
+}
+
 /** A new library, from each chapter's path and its number of pages. */
 export function makeLibrary(chapters) {
   const library = scratch();

@@ -71,8 +71,10 @@ export class Daemon {
     assert.equal(reply.status, 204);
   }
 
+  /** Without the header, asking would count as another device that resumes there. */
   async savedNumber(chapter) {
-    return (await this.get(`/api/progress/${chapter}`)).number;
+    const reply = await fetch(`${this.url}/api/progress/${chapter}`, { headers: { "X-Read-Ahead": "0" } });
+    return (await reply.json()).number;
   }
 
   /** The trace's whole lines so far that have these fields. */

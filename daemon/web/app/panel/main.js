@@ -1,10 +1,12 @@
 // The panel at /perf.
 import { Refusal, getJson, request } from "../api.js";
 import { byId, counted, element, humanBytes, messageOf, press } from "../dom.js";
+import { deckTable } from "./deck.js";
 import { fill } from "./fill.js";
 import { processPlots, readingPlots } from "./plot.js";
 import { copyFrom, reportOf } from "./report.js";
-import { deckTable, hotspotTable, readerTable, wakeUpTable } from "./tables.js";
+import { hotspotTable, readerTable, wakeUpTable } from "./tables.js";
+import { drawTonight } from "./tonight.js";
 import { drawRestart, drawTotals, drawVerdict, problemsIn } from "./verdict.js";
 
 /** @typedef {import("./shapes.js").Snapshot} Snapshot */
@@ -16,6 +18,7 @@ const PATIENCE_MS = 4000;
 const KEPT_SAMPLES = 600;
 
 const traceSwitch = byId("trace", HTMLButtonElement);
+const deckFilter = byId("deck-filter", HTMLInputElement);
 const modes = byId("modes", HTMLElement);
 
 /** @type {Snapshot | undefined} */
@@ -70,11 +73,12 @@ function draw(latest) {
   fill("summary", [`Version ${status.version}`, counted(status.connections, "connection"), warming].join(" · "));
   byId("figures", HTMLElement).hidden = false;
   drawRestart(latest);
+  drawTonight(status);
   drawVerdict(why, status);
   drawTotals(status.totals);
   fill("reading-plots", ...readingPlots(why));
   fill("readers", ...readerTable(status));
-  fill("deck", ...deckTable(status));
+  fill("deck", ...deckTable(status, deckFilter.value));
   fill("wake-ups", ...wakeUpTable(why));
   byId("waking", HTMLElement).hidden = why.wakeUps.length === 0;
 
@@ -144,6 +148,7 @@ whenClicked(byId("reset", HTMLElement), async () => {
   await refresh(() => (snapshot &&= { ...snapshot, samples: [] }));
 });
 whenClicked(byId("copy", HTMLElement), copyReport);
+deckFilter.addEventListener("input", () => snapshot && draw(snapshot));
 
 for (;;) {
   if (!document.hidden || !snapshot) await refresh();

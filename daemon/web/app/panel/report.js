@@ -1,7 +1,9 @@
 // What "Copy as JSON" gives. It is meant for a public bug report, so it holds no path and nobody's name.
 
 /** The status's only text that cannot hold a name. Whatever the daemon adds later stays out until it is listed. */
-const HARMLESS_TEXT = new Set(["version", "source", "state", "type", "retention", "health", "helps"]);
+const HARMLESS_TEXT = new Set([
+  "version", "source", "reason", "kind", "state", "type", "retention", "health", "helps",
+]);
 
 /** @param {import("./shapes.js").Snapshot} snapshot */
 export function reportOf({ status, why, profiler, capabilities, hotspots, samples }) {

@@ -29,10 +29,45 @@
  * @property {string} chapter
  * @property {number} page
  * @property {number | null} percent Of a file that has slices in place of pages.
+ * @property {number | null} seconds Of video and audio.
+ * @property {boolean} exact
+ * @property {string} source
+ * @property {string} reason
+ * @property {string | null} viewer
  * @property {number} bytes
  * @property {number} held
  * @property {number} idleS
  * @property {string | null} problem
+ */
+/**
+ * @typedef {object} ReadAhead
+ * @property {boolean} on
+ * @property {number} warmedBytes
+ * @property {number} wastedBytes
+ * @property {number} deckBudgetBytes
+ * @property {number} deckHeldBytes Bytes that places share count once.
+ * @property {number} deckWantedBytes
+ * @property {number} deckLeftOut Every user's.
+ * @property {string | null} deckProblem
+ */
+/**
+ * @typedef {object} Server
+ * @property {string} kind
+ * @property {number} unmapped
+ * @property {string | null} unmappedExample
+ * @property {number | null} askedS
+ * @property {string | null} problem
+ */
+/**
+ * @typedef {object} Totals
+ * @property {number} since
+ * @property {number} hits
+ * @property {number} misses
+ * @property {number | null} savedMs
+ * @property {number} wakeUpsHidden
+ * @property {number} wakeUpsCaused
+ * @property {number} starts
+ * @property {number} startsWaited
  */
 /**
  * @typedef {object} Status
@@ -42,14 +77,16 @@
  * @property {number} connections
  * @property {{on: boolean, forced: boolean, dropped: number}} trace
  * @property {Reader[]} readers
- * @property {{on: boolean, warmedBytes: number, wastedBytes: number, deckBudgetBytes: number}} readAhead
+ * @property {ReadAhead} readAhead
  * @property {{state: string, problem: string | null}[]} roots
- * @property {{point: string, health: string, advice: string | null}[]} storage
+ * @property {{point: string, type: string, health: string, advice: string | null, holds: boolean | null}[]} storage
  * @property {{problem: string | null}} watch
- * @property {Place[]} deck
+ * @property {Server[]} servers
+ * @property {Place[]} deck The likeliest first.
+ * @property {Place[]} leftOut The likeliest few of those that did not fit.
  * @property {number} hiddenReaders
  * @property {number} hiddenPlaces
- * @property {{since: number, hits: number, misses: number, savedMs: number | null, wakeUpsHidden: number}} totals
+ * @property {Totals} totals
  */
 /**
  * @typedef {object} Why

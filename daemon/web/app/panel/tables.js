@@ -23,9 +23,9 @@ const unbroken = (cell) => (typeof cell === "string" ? cell.replace(/([\d/]) /g,
  * @param {string[]} headings
  * @param {(Node | string)[][]} rows
  * @param {string} whenEmpty
- * @param {string} [leftOut] Says that there are rows which this user may not see.
+ * @param {string} [leftOut] Says which rows are not shown.
  */
-function table(headings, rows, whenEmpty, leftOut) {
+export function table(headings, rows, whenEmpty, leftOut) {
   const row = (/** @type {"th" | "td"} */ tag, /** @type {(Node | string)[]} */ cells) =>
     element("tr", {}, ...cells.map((cell) => element(tag, {}, unbroken(cell))));
   if (rows.length === 0) return [element("caption", {}, leftOut || whenEmpty)];
@@ -37,7 +37,7 @@ function table(headings, rows, whenEmpty, leftOut) {
 }
 
 /** @param {number} count @param {string} noun */
-function notShown(count, noun) {
+export function notShown(count, noun) {
   return count > 0 ? `${counted(count, `other ${noun}`)}, not shown to you.` : "";
 }
 
@@ -76,19 +76,6 @@ export function readerTable({ readers, hiddenReaders }) {
   ]);
   const headings = ["Chapter", "Page", "", "Warm ahead", "Idle"];
   return table(headings, rows, "Nobody is reading.", notShown(hiddenReaders, "reader"));
-}
-
-/** @param {import("./shapes.js").Status} status */
-export function deckTable({ deck, hiddenPlaces, readAhead }) {
-  const rows = deck.map(({ chapter, page, percent, bytes, held, idleS, problem }) => [
-    named(chapter, problem),
-    percent === null ? String(page) : `${percent}%`,
-    held < bytes ? `${humanBytes(held)} of ${humanBytes(bytes)}` : humanBytes(held),
-    duration(Math.round(idleS) * 1000),
-  ]);
-  const isOn = readAhead.deckBudgetBytes > 0;
-  const whenEmpty = isOn ? "Nothing yet. The pages where a reader stops are kept in memory." : "The deck is off.";
-  return table(["Chapter", "Page", "In memory", "Idle"], rows, whenEmpty, notShown(hiddenPlaces, "place"));
 }
 
 /** The latest first. @param {import("./shapes.js").Why} why */

@@ -1,4 +1,4 @@
-// What the panel opens with: the verdict, whatever is wrong, and what read-ahead has saved.
+// The verdict, whatever is wrong, and what read-ahead has saved.
 import { byId, counted, element } from "../dom.js";
 import { fill } from "./fill.js";
 import { duration } from "./tables.js";
@@ -16,27 +16,36 @@ const clock = (t) => new Date(t).toLocaleTimeString([], { timeStyle: "medium" })
 const when = (from, to) => (from === to ? `at ${to}` : `from ${from} to ${to}`);
 
 /** A list's items. A command stands between backticks. @param {string[]} lines */
-function items(lines) {
+export function items(lines) {
   const withCommands = (/** @type {string} */ line) =>
     line.split(/`(pagewarm[^`]*)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
   return lines.map((line) => element("li", {}, ...withCommands(line)));
 }
 
 /** @param {Status} status */
-export function problemsIn({ storage, roots, watch, trace }) {
+export function storageProblemsIn({ storage, roots }) {
   return [
     ...storage.map(({ point, health }) => health !== "ok" && `${point} does not answer.`),
     ...storage.map(({ advice }) => advice),
     ...roots.map(({ problem }) => problem),
+  ].flatMap((problem) => problem || []);
+}
+
+/** @param {Status} status */
+function otherProblemsIn({ watch, trace }) {
+  return [
     watch.problem,
     trace.dropped > 0 && `The trace has dropped ${counted(trace.dropped, "line")}. The daemon's log says why.`,
   ].flatMap((problem) => problem || []);
 }
 
+/** @param {Status} status */
+export const problemsIn = (status) => [...storageProblemsIn(status), ...otherProblemsIn(status)];
+
 /** @param {Why} why @param {Status} status */
 export function drawVerdict(why, status) {
-  const problems = problemsIn(status);
-  if (why.failed > 0 && !why.over) problems.unshift(`${counted(why.failed, "request")} failed.`);
+  const failures = why.failed > 0 && !why.over ? [`${counted(why.failed, "request")} failed.`] : [];
+  const problems = [...failures, ...problemsIn(status)];
   byId("verdict", HTMLElement).className = `card ${why.mood === "well" && problems.length > 0 ? "mixed" : why.mood}`;
   const sure = why.cause !== "insufficient-data" && element("small", {}, `${why.confidence} confidence`);
   const period = status.uptimeS < HOUR_S ? `Since pagewarmd started at ${clock(status.started)}` : "The last hour";
@@ -50,7 +59,8 @@ export function drawVerdict(why, status) {
   );
   fill("evidence", ...items(why.evidence));
   byId("how", HTMLElement).hidden = why.evidence.length === 0;
-  fill("problems", ...items(problems));
+  // The storage's are further up, among the reasons for which a start may wait.
+  fill("problems", ...items([...failures, ...otherProblemsIn(status)]));
 }
 
 /** For as long as the verdict would have looked back past it. @param {import("./shapes.js").Snapshot} snapshot */
