@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(pagewarm VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Read-ahead and tracing for comic libraries on a slow NAS")
+project(pagewarm VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Makes video, audiobooks and comics on a NAS start at once while the disks sleep")
 
 option(PAGEWARM_TESTS "Build the tests" OFF)
 option(PAGEWARM_WERROR "Treat compiler warnings as errors" OFF)

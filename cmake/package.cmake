@@ -23,6 +23,10 @@ foreach(program pagewarmd pagewarm perf-report perf-bench)
   install(FILES ${file} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   list(APPEND man_pages ${file})
 endforeach()
+# pagewarmd looks for it in its own folder.
+if(TARGET pagewarm-rehearse)
+  install(TARGETS pagewarm-rehearse COMPONENT programs)
+endif()
 add_custom_target(man-pages ALL DEPENDS ${man_pages})
 add_dependencies(programs man-pages)
 
@@ -42,9 +46,10 @@ install(CODE "set(settings [[${PROJECT_SOURCE_DIR}/systemd/pagewarm.default]])" 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The pagewarm project <pagewarm@localhost>")
 set(CPACK_PACKAGE_DESCRIPTION "\
-pagewarmd warms the page cache ahead of each reader, for its own web reader or
-for a service such as Komga or Kavita on the same mount. perf-report says where
-the time went when a page was slow.")
+pagewarmd keeps the start of what people will play or read next in memory, and
+reads ahead of them, beside a server such as Jellyfin, audiobookshelf or Kavita
+on the same mount. perf-report says where the time went when something was slow.
+Holding video and audio needs the recommended libavformat.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
@@ -52,7 +57,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/package_dependencies.cmake)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "systemd | systemd-standalone-sysusers | systemd-sysusers")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -23,7 +23,7 @@ namespace {
 constexpr std::string_view help_footer = R"(A flag beats its variable. Switches take 1/0, true/false, yes/no or on/off.
 
 Examples:
-  pagewarmd --library /mnt/nas/comics
+  pagewarmd --library /mnt/nas/media
   pagewarmd --library /mnt/nas/comics --listen 0.0.0.0:8484 --users users.htpasswd
   JELLYFIN_KEY=... pagewarmd --library /mnt/nas/media --jellyfin-url http://127.0.0.1:8096
   pagewarmd --library /mnt/nas/comics --upstream http://127.0.0.1:25600 --proxy-listen 127.0.0.1:8485
@@ -275,7 +275,7 @@ std::vector<std::string> Settings::private_places() const {
 Result<std::variant<Settings, Answer>> read_settings(std::span<const char* const> arguments,
                                                      const Environment& environment) {
   Settings settings;
-  CLI::App app("Serves a library from slow storage, and warms the page cache ahead of its readers", "pagewarmd");
+  CLI::App app("Makes video, audiobooks and comics on a NAS start at once while the disks sleep", "pagewarmd");
   app.footer(std::string(help_footer));
   app.set_version_flag("--version", fmt::format("pagewarmd {}", version()), "Print the version and exit");
   app.add_option("--library", settings.library, "The library; repeat it for several [LIBRARY, with colons between]")

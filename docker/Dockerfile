@@ -34,11 +34,11 @@ RUN apt-get update \
  && mkdir /library && mkdir -m 1777 /data
 COPY --from=build /out/bin/ /usr/bin/
 COPY docker/entrypoint.sh /usr/lib/pagewarm/
-# Programs for the wrong processor fail here, and not on the NAS.
-RUN pagewarmd --version
+# A program for the wrong processor, or a missing one, fails here and not on the NAS.
+RUN pagewarmd --version && pagewarm-rehearse < /dev/null
 
 LABEL org.opencontainers.image.title=pagewarm \
-      org.opencontainers.image.description="Read-ahead and tracing for comic libraries on a slow NAS"
+      org.opencontainers.image.description="Makes video, audiobooks and comics on a NAS start at once while the disks sleep"
 ENV LIBRARY=/library DATA=/data
 USER 1000:1000
 VOLUME /data

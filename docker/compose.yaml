@@ -23,15 +23,17 @@ services:
     read_only: true
     cap_drop: [ALL]
     cap_add: [CHOWN] # only to take over a new ./data
-    mem_limit: 1g # warmed pages count against it
+    mem_limit: 1g # the deck takes half, up to 2 GB. A film's start is 20 to 150 MB, so give video 4g
     stop_grace_period: 10s # Docker's default, but Podman would not wait at all
     volumes:
       - ${COMICS}:/library:ro,rslave
       - ./data:/data
     # environment:
-    #   # To hold what everyone will read next, give each person's key. Jellyfin and others: see docs/servers.md.
+    #   # To hold what everyone will play or read next, name your servers: see docs/servers.md.
+    #   JELLYFIN_URL: http://jellyfin:8096
+    #   JELLYFIN_KEY: ${JELLYFIN_KEY}
     #   KOMGA_URL: http://komga:25600
-    #   KOMGA_KEY: ${KOMGA_KEY}
+    #   KOMGA_KEY: ${KOMGA_KEY} # each person's, with commas
     #   # To trace Komga's own requests too, browse it through port 8485: see docs/proxy.md.
     #   UPSTREAM: http://komga:25600
     #   PROXY_LISTEN: 0.0.0.0:8485

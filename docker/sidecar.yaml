@@ -25,7 +25,7 @@ spec:
         capabilities: {drop: [ALL]}
       resources:
         requests: {cpu: 10m, memory: 256Mi}
-        limits: {memory: 1Gi} # warmed pages count against it
+        limits: {memory: 1Gi} # the deck takes half
       # No readiness probe: the service is of use without its sidecar.
       livenessProbe:
         exec: {command: [pagewarm, health]}

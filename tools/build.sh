@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds with as many compilers as this machine's cores and memory allow. JOBS overrides that.
 #
-#   tools/build.sh [-DNAME=VALUE...]            the four programs, optimised, in build/bin
+#   tools/build.sh [-DNAME=VALUE...]            the programs, optimised, in build/bin
 #   tools/build.sh PRESET [-DNAME=VALUE...]     with the tests: release, dev, asan or tsan
 #
 # TARGETS="pagewarmd http_test" builds only those.

@@ -51,7 +51,7 @@ package=(dpkg-dev:dpkg-shlibdeps file:file systemd:systemd-analyze)
 deploy=(
   podman:podman runc:runc catatonit:catatonit iptables:iptables iproute2:ip slirp4netns:slirp4netns curl:curl jq:jq
   netavark:/usr/lib/podman/netavark aardvark-dns:/usr/lib/podman/aardvark-dns mmdebstrap:mmdebstrap
-  systemd-container:systemd-nspawn procps:pgrep util-linux-extra:fincore zip:zip unzip:unzip
+  systemd-container:systemd-nspawn procps:pgrep util-linux-extra:fincore zip:zip unzip:unzip openssl:openssl
 )
 emulator=(
   qemu-system-arm:qemu-system-aarch64 qemu-user-static:qemu-aarch64-static arch-test:arch-test cpio:cpio kmod:depmod

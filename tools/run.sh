@@ -56,7 +56,7 @@ done
 if [[ -z $has_library ]]; then
   make_demo "$top/build/demo-library"
   set -- --library "$top/build/demo-library" "$@"
-  echo "Serving a demo library. For your own: tools/run.sh /path/to/comics" >&2
+  echo "Serving a demo library. For your own: tools/run.sh /path/to/media" >&2
 fi
 what_next >&2
 exec "$top/build/bin/pagewarmd" "$@"

@@ -23,7 +23,7 @@ build() {
 make_disk() {
   rm -rf "$disk" "$disk.img" && mkdir -p "$disk"
   docker export "$(docker create pagewarm-arm64)" | tar -xC "$disk"
-  make_volume "$disk/library" && chown -R 1000:1000 "$disk/library"
+  make_library "$disk/library" && chown -R 1000:1000 "$disk/library"
   mke2fs -q -t ext4 -b 4096 -d "$disk" "$disk.img" 1G >/dev/null
 }
 

@@ -11,7 +11,7 @@ library=$WORK/library
 compose() { docker-compose --progress quiet --project-directory $here -p comics "$@"; }
 inside() { compose exec -T pagewarm "$@"; }
 container_has() { says "$2" docker inspect --format "{{$1}}" comics-pagewarm-1; }
-sees_the_library() { status_has '.ready and .roots[0].chapters == 1' inside; }
+sees_the_library() { status_has '.ready and .roots[0].chapters == 2' inside; }
 
 # first_block LANGUAGE PAGE
 first_block() { awk -v fence='```'"$1" '$0 == fence { on = 1; next } on && /^```/ { exit } on' "$2"; }
@@ -22,7 +22,7 @@ use_readme() { first_block yaml README.md | sed -e "s|/mnt/nas/comics|$1|" -e "$
 set_up() {
   start_docker docker
   import_root base debian:12-slim
-  rm -rf "$library" && make_volume "$library" && chown -R 1000:1000 "$library"
+  rm -rf "$library" && make_library "$library" && chown -R 1000:1000 "$library"
   mkdir -p $here/{pagewarm,private,shared}
   mount --bind -o ro . $here/pagewarm
   for kind in private shared; do
@@ -52,7 +52,9 @@ on_a_private_mount() {
     says $'^Name:\tpagewarmd.*Uid:\t1000.*Seccomp:\t2' inside cat /proc/1/status
   check "the root file system is read-only" says ' ro,' inside grep ' / ' /proc/mounts
   check "its budget heeds the memory limit" status_has '.readAhead.budgetBytes | . > 0 and . < 360000000' inside
+  check "its deck takes half of that limit" status_has '.readAhead.deckBudgetBytes == 512 * 1024 * 1024' inside
   follows_a_neighbour "$library" inside
+  holds_a_film "$library" inside
   show inside pagewarm status
   show inside pagewarm doctor
   check "compose stops it" compose stop
@@ -91,7 +93,7 @@ as_the_manual_says() {
   paths+="; s, /mnt:, $here/shared:,"
   for page in docs/{deploying,unraid}.md; do
     check "the docker run command of $page starts it" bash -ec "$(grep -A 1 '^docker run' "$page" | sed -E "$paths")"
-    check "and it finds the library" eventually status_has '.roots[0].chapters == 1' docker exec pagewarm
+    check "and it finds the library" eventually status_has '.roots[0].chapters == 2' docker exec pagewarm
     docker rm -f pagewarm >/dev/null
   done
   first_block yaml docs/truenas.md | sed -E "$paths" >$here/compose.yaml

@@ -31,6 +31,7 @@ chroot --userspec 1000:1000 /image pagewarmd &>/daemon.log &
 daemon=$!
 check "the daemon gets ready" eventually inside pagewarm health --ready
 follows_a_neighbour /image/library inside
+holds_a_film /image/library inside
 check "it serves a page" serves 100.jpg
 check "pagewarm doctor finds no problem" inside pagewarm doctor
 kill $daemon

@@ -40,7 +40,7 @@ use_service() {
 }
 
 beside_a_neighbour() {
-  make_volume "$root/srv/volumes"
+  make_library "$root/srv/volumes"
   echo LIBRARY=/srv/volumes >>"$root/etc/default/pagewarm"
   check "it restarts on another library" inside systemctl restart pagewarmd
   check "and gets ready" eventually inside pagewarm health --ready
@@ -52,7 +52,30 @@ beside_a_neighbour() {
   check "systemd stops it" inside systemctl stop pagewarmd
   check "without having to kill it" unit_has Result '^success$'
   check "no process is left" no_process_is_left
-  check "the deck is stored" says 'Volume%201' cat "$root/var/lib/pagewarm/deck.json"
+  check "it starts again" inside systemctl start pagewarmd
+  check "and holds the same place" eventually status_has '.deck[0] | .page == 20 and .bytes > 0 and .held == .bytes' inside
+}
+
+with_what_is_recommended() {
+  check "so far libavformat was not installed" says 'libavformat[^ ]* => not found' inside ldd /usr/bin/pagewarm-rehearse
+  check "so a film is refused" refuses 'rehearse does not start' inside pagewarm deck add Tide/Tide.mkv --at 10:00
+  check "the recommended packages are installed" inside env DEBIAN_FRONTEND=noninteractive \
+    apt-get satisfy -y --no-install-recommends "$(dpkg-deb --field "$root/root/pagewarm.deb" Recommends)"
+  holds_a_film "$root/srv/volumes" inside
+}
+
+with_a_credential() {
+  local settings=$root/etc/default/pagewarm overrides=$root/etc/systemd/system/pagewarmd.service.d
+  listen_with_tls /run nsenter --target "$(pgrep --parent "$machine")" --net
+  cp /run/server.crt "$root/usr/local/share/ca-certificates/"
+  check "the machine comes to trust a server" inside update-ca-certificates
+  install -D -m 600 <(echo 0123abcd) "$root/etc/pagewarm/jellyfin.key"
+  mkdir "$overrides"
+  { echo '[Service]' && sed -n 's/^#   //p' "$settings"; } >"$overrides/override.conf"
+  echo JELLYFIN_URL=https://localhost:8920 >>"$settings"
+  inside systemctl daemon-reload
+  check "it starts with the lines for a key that its settings show" inside systemctl restart pagewarmd
+  check "and gives the server a key that only root can read" eventually grep -q 0123abcd /run/requests
 }
 
 lose_library() {
@@ -73,5 +96,7 @@ boot
 start_service
 use_service
 beside_a_neighbour
+with_what_is_recommended
+with_a_credential
 lose_library
 remove_package

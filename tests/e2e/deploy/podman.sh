@@ -61,10 +61,21 @@ other_users() {
   check "it starts as 99:100 on a new data folder of root's" eventually podman exec unraid pagewarm health --ready
   # Podman's seccomp profile refuses vmsplice, and this user does not own the files.
   follows_a_neighbour "$WORK/library" podman exec unraid
+  holds_a_film "$WORK/library" podman exec unraid
   check "podman stops it" podman stop unraid
   check "no process is left" no_process_is_left
   check "a data folder that is in use is not taken over, and the error names the ids" \
     refuses 'uid 99.*uid 0' in_a_new_container --user 99:100 -v $here/taken:/data pagewarm
+}
+
+asks_a_server() {
+  local authorities=/etc/ssl/certs/ca-certificates.crt
+  listen_with_tls $here
+  check "the image knows the public certificate authorities" in_a_new_container pagewarm test -s $authorities
+  podman run -d --name asker --network host -e JELLYFIN_URL=https://localhost:8920 -e JELLYFIN_KEY=0123abcd \
+    -v $here/server.crt:$authorities:ro pagewarm >/dev/null
+  check "and asks a server that one of that file's has signed" eventually grep -q 0123abcd $here/requests
+  check "podman stops it" podman stop asker
 }
 
 beside_nginx() {
@@ -109,6 +120,7 @@ as_a_sidecar() {
 set_up
 the_image
 other_users
+asks_a_server
 beside_nginx
 diagnosis
 as_a_sidecar

@@ -78,8 +78,10 @@ test_package() {
   make_root system --include=systemd,systemd-sysv,dbus,curl
   rm -rf "$WORK/root" && mkdir "$WORK/root" && tar -xf "$WORK/system.tar" -C "$WORK/root"
   cp "${BUILD:-build}"/pagewarm_*.deb "$WORK/root/root/pagewarm.deb"
+  # The booted machine has no network, and installs what is recommended later.
   systemd-nspawn --quiet --pipe --register=no --keep-unit -D "$WORK/root" -E DEBIAN_FRONTEND=noninteractive \
-    sh -c 'apt-get update && apt-get install -y --no-install-recommends /root/pagewarm.deb' >&2
+    sh -c "apt-get update && apt-get install -y --no-install-recommends /root/pagewarm.deb &&
+      apt-get satisfy -y --no-install-recommends --download-only '$(dpkg-deb --field "$WORK/root/root/pagewarm.deb" Recommends)'" >&2
   isolated tests/e2e/deploy/package.sh
 }
 

@@ -41,14 +41,15 @@ show() { "$@" 2>&1 | sed 's/^/      /'; }
 # status_has JQ_TEST RUNNER...: the runner is what runs a command where the daemon is, such as `docker exec NAME`.
 status_has() { "${@:2}" pagewarm status --json | jq -e "($1) or (debug | false)"; }
 
-# make_volume FOLDER: a series with one archive of 120 pages, 400 KB each.
-make_volume() {
+# make_library FOLDER: a series with one archive of 120 pages, 400 KB each, and a film of twenty minutes.
+make_library() {
   local pages
   pages=$(mktemp -d)
   head -c $((120 * 400))K /dev/urandom | split -b 400K -a 3 --numeric-suffixes=1 --additional-suffix .jpg - "$pages/"
-  mkdir -p "$1/Long Walk"
+  mkdir -p "$1/Long Walk" "$1/Tide"
   zip -q -0 -j "$1/Long Walk/Volume 1.cbz" "$pages"/*
   rm -r "$pages"
+  ffmpeg -nostdin -v error -f lavfi -i testsrc2=size=320x180:rate=5:duration=1200 -c:v mpeg4 -q:v 2 "$1/Tide/Tide.mkv"
 }
 
 drop_from_cache() { sync "$1" && dd if="$1" iflag=nocache count=0 status=none; }
@@ -62,6 +63,7 @@ read_pages() {
   done
 }
 
+# keeps_only_the_deck FILE RUNNER...: the file is that of the deck's first place.
 keeps_only_the_deck() {
   local held cached
   held=$("${@:2}" pagewarm status --json | jq '.deck[0].held')
@@ -71,7 +73,7 @@ keeps_only_the_deck() {
   ((held <= cached && cached < $(stat -c %s "$1")))
 }
 
-# follows_a_neighbour LIBRARY RUNNER...: the main job, on the volume that make_volume put there.
+# follows_a_neighbour LIBRARY RUNNER...: the main job, on the volume that make_library put there.
 follows_a_neighbour() {
   local volume="$1/Long Walk/Volume 1.cbz"
   shift
@@ -90,6 +92,28 @@ follows_a_neighbour() {
   show "$@" pagewarm deck
 }
 
+# holds_a_film LIBRARY RUNNER...: only pagewarm-rehearse can say which bytes start the film at a time.
+holds_a_film() {
+  local film=$1/Tide/Tide.mkv
+  shift
+  drop_from_cache "$film"
+  check "a film is put on deck" "$@" pagewarm deck add Tide/Tide.mkv --at 10:00
+  check "and is held in full, from its middle on" eventually status_has '.deck[0] | .chapter == "Tide/Tide.mkv" and
+    .seconds == 600 and (.percent - 50 | fabs) < 5 and .bytes > 500000 and .held == .bytes and .problem == null' "$@"
+  check "the kernel keeps that much when told to drop the file" keeps_only_the_deck "$film" "$@"
+  show "$@" pagewarm deck
+  check "it is taken off again" "$@" pagewarm deck remove Tide
+}
+
+# listen_with_tls FOLDER [RUNNER...]: https://localhost:8920 takes requests into FOLDER/requests, and answers none.
+# Its certificate is FOLDER/server.crt.
+listen_with_tls() {
+  openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=localhost \
+    -keyout "$1/server.key" -out "$1/server.crt" 2>/dev/null
+  sleep infinity |
+    "${@:2}" openssl s_server -quiet -accept 127.0.0.1:8920 -key "$1/server.key" -cert "$1/server.crt" &>"$1/requests" &
+}
+
 # Hides the machine's /run, and with it the socket of any engine that the machine has.
 use_own_run() {
   (($$ == 1)) || { echo "this is only for run.sh, which gives it namespaces of its own" >&2 && exit 1; }
@@ -97,7 +121,7 @@ use_own_run() {
 }
 
 # Every script runs in a PID namespace or a machine of its own, so these can only be its own.
-no_process_is_left() { ! pgrep -a -x 'pagewarmd|pagewarm-cache'; }
+no_process_is_left() { ! pgrep -a '^pagewarm'; }
 
 # make_root NAME [OPTION...]: a minimal system from this machine's mirror, as NAME.tar. RELEASE names another release.
 make_root() {
