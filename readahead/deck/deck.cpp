@@ -78,12 +78,11 @@ bool Deck::tick() {
 
 // The choice is made as if every disk were awake. What it leaves out stays in memory until the room is needed.
 void Deck::choose() {
-  const TimePoint now = last_choice_ = env_.now();
-  places.remove(
-      [&](const Entry& each) { return each.place.is_inferred() && now - each.place.when >= env_.policy.forget_after; });
+  last_choice_ = env_.now();
+  places.forget_old();
   const auto all = places.all() | std::views::values;
   std::vector<EntryPtr> entries(all.begin(), all.end());
-  set_chances(entries, env_.policy);
+  set_chances(entries, env_.now(), env_.policy);
   if (entries.size() > Places::max) {
     const auto last = entries.begin() + Places::max / 8 * 7;
     std::ranges::nth_element(entries, last, std::greater(), [](const EntryPtr& each) { return each->chance; });
@@ -263,7 +262,7 @@ void Deck::finish(const JobPtr& job, Result<> outcome) {
 }
 
 std::optional<std::string> Deck::problem_of(const Entry& entry, std::string_view on_its_way) const {
-  const std::string full = lacks_descriptors_ ? "the deck has no descriptors left: raise the daemon's limit (ulimit -n)"
+  const std::string full = lacks_descriptors_ ? "the deck has used its share of descriptors: see pagewarm doctor"
                                               : "the deck is full: raise --deck-mb, or free some memory";
   const bool is_behind = entry.start && entry.start->planned_for != entry.place.position;
   if (entry.is_left_out && !entry.holds[core_tier]) return full;

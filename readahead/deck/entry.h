@@ -13,12 +13,15 @@ namespace pagewarm::engine {
 struct Entry {
   Place place;
   std::uint64_t stream = 0;  ///< That moves it.
-  Duration away{};           ///< Between its origin's stop and its stream's start.
   bool has_sought_origin = false;
   bool is_playing = false;  ///< By its server's word, so its position will not last.
   bool may_wake = false;    ///< It is worth waking a disk for, once.
 
-  double chance = 0;
+  // From the ranking.
+  std::size_t burst = 1, later = 0;  ///< How many places were read one straight after another, and how many after it.
+  Duration inherited{};              ///< Attention from its origin.
+  PlaceId successor = 0;             ///< That has carried on from it.
+  double odds = 0, chance = 0;
   bool is_left_out = false;               ///< It is worth holding, and there is no room.
   std::array<bool, tier_count> wanted{};  ///< By the ranking. Until it is planned, the core stands for all.
 

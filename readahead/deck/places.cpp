@@ -22,7 +22,7 @@ bool overrides_reads(const Place& place) { return place.is_a_servers() && place.
 }  // namespace
 
 bool Places::is_established(const Place& place) const {
-  return place.attention + place.unchecked >= env_.policy.whole_file_credit;
+  return place.attention + place.unchecked >= env_.policy.glance;
 }
 
 Entry& Places::make(Place place) {
@@ -47,8 +47,10 @@ void Places::restore(Place place) {
 
 void Places::keep(const Stop& stop) {
   const Position& position = stop.position;
-  const bool is_outrun = position.is_at_the_end() && position.took < env_.policy.whole_file_credit &&
-                         position.page - position.began >= std::min<std::size_t>(position.pages / 2, 8);
+  const std::size_t read = position.page - position.began;
+  const bool is_outrun = position.took < env_.policy.glance &&
+                         (position.is_at_the_end() ? read >= std::min<std::size_t>(position.pages / 2, 8)
+                                                   : stop.chapter.is_media() && read >= stop.chapter.pages_near());
   const auto known = by_stream_.find(stop.stream);
   Entry* entry = known != by_stream_.end() ? known->second : nullptr;
   if (!env_.limits.has_deck || (entry == nullptr && stop.active == Duration{} && !is_outrun)) return;
@@ -75,6 +77,7 @@ void Places::keep(const Stop& stop) {
   }
 
   Place& place = entry->place;
+  if (!stop.has_jumped && stop.active == Duration{} && position.page == place.position.page) return;
   if (stop.has_jumped) entry->has_sought_origin = place.origin != 0;
   place.chapter = stop.chapter.path;
   place.size = stop.chapter.is_one_file() ? stop.chapter.shape->attributes.size : 0;
@@ -101,12 +104,9 @@ void Places::seek_origin(Entry& entry) {
         (origin == nullptr || each->chance > origin->chance))
       origin = each.get();
   }
-  if (origin == nullptr) return;
-  place.origin = origin->place.id;
-  entry.away = place.when - place.position.took - origin->place.when;
+  if (origin != nullptr) place.origin = origin->place.id;
 }
 
-// A backup reads through many a place, so reads that were outrun replace only one that they can tell as much as.
 void Places::planned(Entry& entry) {
   Place& place = entry.place;
   const Start& start = *entry.start;
@@ -115,14 +115,22 @@ void Places::planned(Entry& entry) {
   place.is_outrun = start.is_outrun;
   if (!place.is_outrun) place.attention += std::exchange(place.unchecked, {});
   touch(entry, false);
+}
 
-  const auto found = entries_.find(place.origin);
-  if (found == entries_.end()) return;
-  const Place& origin = found->second->place;
-  const bool is_sound = naming::medium_of(place.chapter.name()) == naming::Medium::audio;
-  if (place.is_outrun ? entry.away < 1min || !(origin.is_outrun || is_sound) : !is_established(place)) return;
-  place.attention += origin.attention + std::clamp(entry.away, Duration{}, env_.policy.max_return_credit);
-  remove([id = std::exchange(place.origin, 0)](const Entry& each) { return each.place.id == id; });
+void Places::forget_old() {
+  const TimePoint now = env_.now();
+  std::set<PlaceId> replaced;
+  for (const EntryPtr& entry : entries_ | std::views::values) {
+    // Until then, it may yet turn out to be part of a sweep.
+    if (entry->inherited == Duration{} || now - entry->place.when < 30min) continue;
+    entry->place.attention += std::exchange(entry->inherited, {});
+    replaced.insert(std::exchange(entry->place.origin, 0));
+    touch(*entry, false);
+  }
+  remove([&](const Entry& each) {
+    const Place& place = each.place;
+    return replaced.contains(place.id) || (place.is_inferred() && now - place.when >= env_.policy.forget_after);
+  });
 }
 
 std::optional<Resume> Places::find(const Client& client, const Chapter& chapter,
@@ -138,8 +146,9 @@ std::optional<Resume> Places::find(const Client& client, const Chapter& chapter,
   const auto end_of = [&](const Start::Span& span) { return best->holds[ahead_tier] ? span.end : span.core_end; };
   const Start::Span& span = *span_in(*best, client.user, chapter.path);
   const bool runs_on = &span == &best->start->here && best->start->next && end_of(span) == span.pages;
-  return Resume{span.page, end_of(span) + (runs_on ? end_of(*best->start->next) : 0), best->place.position.pace,
- best->start->is_outrun && !best->start->seconds && &span != &best->start->here && span.end == span.pages};
+  return Resume{
+      span.page, end_of(span) + (runs_on ? end_of(*best->start->next) : 0), best->place.position.pace,
+      best->start->is_outrun && !best->start->seconds && &span != &best->start->here && span.end == span.pages};
 }
 
 void Places::arrived(const Path& chapter) {

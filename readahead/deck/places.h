@@ -38,8 +38,10 @@ class Places {
   std::size_t remove(const Filter& accepts);
   void renamed(const Path& from, const Path& to);
 
-  /// Takes in what planning has found out, and replaces the entry's origin.
+  /// Takes in what planning has found out.
   void planned(Entry& entry);
+  /// Those that are too old, and those that the last ranking found to have been carried on from.
+  void forget_old();
   /// See `Streams::Places`.
   [[nodiscard]] std::optional<Resume> find(const Client& client, const Chapter& chapter,
                                            std::optional<std::size_t> page) const;

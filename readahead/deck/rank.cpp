@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <ranges>
 
@@ -14,34 +15,79 @@ namespace {
 /// How much of a place's chance is that of needing each tier.
 constexpr std::array<double, tier_count> tier_shares{1, 1.0 / 8, 1.0 / 16};
 
-double attention_to(const Place& place, const Policy& policy) {
-  return to_seconds(place.attention + (place.is_outrun ? policy.whole_file_credit : place.unchecked));
+/// Sets each entry's `burst` and `later`. The newest come first.
+void find_bursts(std::span<const EntryPtr> entries, const Policy& policy) {
+  std::deque<std::vector<Entry*>> bursts;
+  std::map<std::tuple<std::string_view, std::string_view, naming::Medium>, std::multimap<TimePoint, std::size_t>> begun;
+  for (const EntryPtr& entry : entries) {
+    const Place& place = entry->place;
+    auto& starts = begun[{place.source, place.user, naming::medium_of(place.chapter.name())}];
+    const auto next = starts.lower_bound(place.when - 2s);
+    const bool is_followed = next != starts.end() && next->first <= place.when + policy.sweep_gap;
+    const std::size_t burst = is_followed ? starts.extract(next).mapped() : bursts.size();
+    (is_followed ? bursts[burst] : bursts.emplace_back()).push_back(entry.get());
+    if (place.is_inferred()) starts.emplace(place.when - place.position.took, burst);
+  }
+  for (const std::vector<Entry*>& burst : bursts) {
+    for (std::size_t later = 0; later < burst.size(); ++later) {
+      std::tie(burst[later]->burst, burst[later]->later) = std::pair(burst.size(), later);
+    }
+  }
 }
 
-double odds_of(const Place& place, const Policy& policy) {
+// A backup reads on from many a place, and so does whoever comes back to one.
+bool carries_on(const Entry& entry, const Place& origin, const Policy& policy) {
+  const Place& place = entry.place;
+  if (entry.burst > policy.sweep_chapters / 2) return false;
+  if (!place.is_outrun) return place.attention >= policy.glance;
+  const bool is_sound = naming::medium_of(place.chapter.name()) == naming::Medium::audio;
+  return entry.start && place.when - place.position.took - origin.when >= 1min && (origin.is_outrun || is_sound);
+}
+
+double odds_of(const Entry& entry, const Policy& policy) {
+  const Place& place = entry.place;
   if (place.source == source_added) return 1e9;
   if (place.reason == Reason::is_new) return policy.arrival_odds;
   if (place.source != source_read) return 1;
-  const double ratio = attention_to(place, policy) / to_seconds(policy.even_odds);
+  // A backup begins at the start of each file.
+  const Duration credit = place.position.began > place.position.pages / 8 ? policy.even_odds : policy.glance;
+  const Duration attention = place.attention + entry.inherited + (place.is_outrun ? credit : place.unchecked);
+  const double ratio = to_seconds(attention) / to_seconds(policy.even_odds);
   return ratio * ratio / (1 + ratio * ratio);
 }
 
 }  // namespace
 
-void set_chances(std::vector<EntryPtr>& entries, const Policy& policy) {
-  using Class = std::tuple<std::string_view, Reason, std::string_view, std::string_view, naming::Medium, int>;
+void set_chances(std::vector<EntryPtr>& entries, TimePoint now, const Policy& policy) {
   std::ranges::sort(entries, std::greater(),
                     [](const EntryPtr& entry) { return std::pair(entry->place.when, entry->place.id); });
-  std::map<Class, int> depths;
+  find_bursts(entries, policy);
+
+  std::unordered_map<PlaceId, Entry*> older;
+  for (const EntryPtr& entry : entries | std::views::reverse) {
+    const Place& place = entry->place;
+    std::tie(entry->inherited, entry->successor) = std::pair(Duration{}, PlaceId{});
+    older[place.id] = entry.get();
+    const auto found = older.find(place.origin);
+    if (found == older.end() || !carries_on(*entry, found->second->place, policy)) continue;
+    Entry& origin = *found->second;
+    const Duration away = place.when - place.position.took - origin.place.when;
+    entry->inherited =
+        origin.place.attention + origin.inherited + std::clamp(away, Duration{}, policy.max_return_credit);
+    origin.successor = place.id;
+  }
+
+  std::map<std::tuple<std::string_view, Reason, std::string_view>, double> depths;
   for (const EntryPtr& entry : entries) {
     const Place& place = entry->place;
-    // Under 1 s, 8 s, a minute, 8 minutes, and longer.
-    const int order = std::min(static_cast<int>(std::log2(1 + 8 * attention_to(place, policy)) / 3), 4);
-    int& depth =
-        depths[{place.source, place.reason, place.user, place.viewer, naming::medium_of(place.chapter.name()), order}];
-    entry->chance = odds_of(place, policy) / std::pow(1 + depth / policy.depth_scale, 2);
-    // A film that has been watched to its end takes no place from one that has not.
-    if (!entry->start || entry->start->bytes[core_tier] > 0) ++depth;
+    const auto burst = static_cast<double>(entry->burst);
+    const double rivals =
+        1 + (place.is_outrun ? burst - 1 : static_cast<double>(entry->later)) * burst / policy.burst_scale;
+    entry->odds = entry->successor != 0 ? 0 : odds_of(*entry, policy) / (rivals * rivals);
+    const double staleness = place.is_inferred()
+                                 ? to_seconds(now - place.when) / to_seconds(policy.age_scale)
+                                 : depths[{place.source, place.reason, place.viewer}]++ / policy.depth_scale;
+    entry->chance = entry->odds / std::pow(1 + staleness, 2);
   }
 }
 
@@ -58,8 +104,8 @@ std::vector<Candidate> rank(std::span<const EntryPtr> entries, const Policy& pol
       const double mb = static_cast<double>(std::max<std::uint64_t>(bytes_of(*entry, tier), 1)) / (1 << 20);
       const double share = tier == ahead_tier && entry->start->may_be_ahead ? 1 : tier_shares[tier];
       value = std::min(value, entry->chance * share / mb);
-      // A server's lists are short and are meant, so they may have whatever memory is left.
-      if (entry->place.is_inferred() && value < policy.min_chance_per_mb * share) break;
+      // What someone has named, or has plainly been at, may have whatever memory is left.
+      if (entry->place.is_inferred() && entry->odds < 0.5 && value < policy.min_chance_per_mb * share) break;
       candidates.push_back({entry, tier, value});
     }
   }

@@ -9,16 +9,17 @@
 
 // One number decides what is held: the chance that a place is started soon, for each byte that it takes.
 //
-//   chance = odds / (1 + depth / 3)²
+//   chance = odds / rivals² / (1 + staleness)²
 //
-// The odds come from who named the place or, for one that was read, from the attention that it has had. The depth is
-// the number of newer places in its class: those of the same source, reason, person, medium and order of attention. So
-// a backup pushes down only other files that were read in passing, shuffled music only other songs, and one person's
-// long list nobody else's. Nothing here asks whether a person did the reading.
+// The odds come from who named the place or, for one that was read, from the attention that it has had. Its rivals are
+// the places that were read straight before and after it: a backup, a scan or shuffled music leaves a burst of many,
+// and someone stopped at one of them at most, which is likely to be the last. Staleness is age, or for a server's place
+// how far down its viewer's list it is, so that one person's long list pushes out nobody else's. A place that another
+// has carried on from has no chance at all. Nothing here asks whether a person did the reading.
 namespace pagewarm::engine {
 
 /// Sets each entry's chance, and puts the newest first.
-void set_chances(std::vector<EntryPtr>& entries, const Policy& policy);
+void set_chances(std::vector<EntryPtr>& entries, TimePoint now, const Policy& policy);
 
 /// Counts the memory and descriptors that some tiers take. Bytes that several have in common count once.
 class Footprint {

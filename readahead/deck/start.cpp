@@ -76,7 +76,7 @@ class Planner {
     const auto ahead =
         std::clamp<std::size_t>(horizon_ / std::max(position.pace, quickest_page) + 1, around, max_ahead);
     start_.is_outrun =
-        !is_told && page + 1 == position.pages && 2 * read > position.pages && position.took < read * quickest_page;
+        !is_told && page + 1 == position.pages && 2 * read > position.pages && position.took < 2 * read * quickest_page;
     const auto is_taken_whole = [&](const Shape& each) {
       const std::uint64_t bytes =
           each.kind != Shape::Kind::folder
@@ -144,8 +144,8 @@ class Planner {
     const Result<double> buffered =
         position.is_at_the_end() && !position.seconds ? duration : time_at(shape.pages[position.page].stored.end());
     if (!began || !buffered) return fail(began ? buffered.error() : began.error());
-    start_.is_outrun = *buffered == duration && *buffered - *began > 2 * took + 10;
-    const double at = std::min(*buffered, *began + (start_.is_outrun ? 0 : took));
+    start_.is_outrun = (*buffered == duration || position.took < policy_.glance) && *buffered - *began > 2 * took + 10;
+    const double at = std::min(*buffered, *began + took);
 
     const bool is_finished = medium_of(shape) == Medium::video && !position.seconds && at >= duration * 0.97;
     start_.seconds = at;
@@ -169,7 +169,7 @@ class Planner {
   }
 
   [[nodiscard]] Reach<double> reach_in(const Shape& shape, double duration, double began, double at, double buffered) {
-    constexpr double rewind = 30, core_behind = 5, core_ahead = 10;
+    constexpr double rewind = 30, core_behind = 15;
     const auto seconds_in = [&](std::uint64_t bytes) {
       return duration * static_cast<double>(bytes) / static_cast<double>(shape.attributes.size);
     };
@@ -181,17 +181,19 @@ class Planner {
       const double around = std::min(to_seconds(policy_.sound_around), most / 2);
       // A sitting that carried on from another began only about where that one stopped.
       const bool is_sure_of_beginning =
-          at == buffered ? began == at : place_.origin == 0 && place_.attention == Duration{};
+          at == buffered ? began == at
+                         : place_.origin == 0 && place_.attention + place_.unchecked <= place_.position.took + 5s;
       const double from = std::max(at - around, is_sure_of_beginning ? began : 0) - rewind;
-      const double to = std::min(buffered, at + (has_run_out ? most - (at - std::max(from, 0.0)) : around)) + horizon;
-      return {from, from, at, to, to};
+      const double to = std::min(buffered, at + around) + horizon;
+      start_.may_be_ahead |= has_run_out;
+      return {from, from, at, to, has_run_out ? std::max(to, std::max(from, 0.0) + most) : to};
     }
     const double most = seconds_in(policy_.player_buffer_bytes);
     const bool has_the_rest = has_run_out && duration - at <= most;
     start_.may_be_ahead |= has_the_rest;
-    const double latest = has_the_rest ? duration : std::min(buffered, at + (start_.is_outrun ? 0 : behind));
-    return {at - std::clamp(most, core_behind, behind), at - core_behind, at, at + core_ahead,
-            std::max(at + core_ahead, std::min(latest + horizon, at + 2 * most))};
+    const double latest = has_the_rest ? duration : std::min(buffered, at + behind);
+    return {at - std::clamp(most, core_behind, behind), at - core_behind, at, at + horizon,
+            std::max(at + horizon, std::min(latest + horizon, at + 2 * most))};
   }
 
   Result<Start::Span> add_playback(const Shape& shape, formats::Player& player, const Reach<double>& reach) {

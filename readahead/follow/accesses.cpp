@@ -242,7 +242,8 @@ Accesses::Neighbours::iterator Accesses::end_neighbour(Neighbours::iterator at, 
   if (was_closed && !is_held_open(demand)) timing.took = demand.progressed - demand.began;
   if (timing.wait != demand.first_wait) note_io(demand, timing);
   if (!timing.wait && !demand.was_warm) demand.disk->last_io = env_.now();
-  if (!is_page(demand.file)) locator.burst_ended(demand.chapter, was_closed ? timing.wait : std::nullopt);
+  if (!is_page(demand.file))
+    locator.burst_ended(demand.chapter, was_closed || demand.was_warm ? timing.wait : std::nullopt);
 
   // The neighbour's own read is what wakes the disks, so this line is where standby shows.
   trace::Seen line{.path = demand.file.text(), .warmed = demand.was_warm && !demand.disk->is_slow(timing)};

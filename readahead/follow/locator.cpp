@@ -43,7 +43,8 @@ void Locator::opened(const ChapterPtr& chapter) {
 
 void Locator::closed(const ChapterPtr& chapter) {
   const auto found = watches_.find(chapter.get());
-  if (found != watches_.end() && found->second->opens > 0) --found->second->opens;
+  if (found == watches_.end() || found->second->opens == 0) return;
+  if (--found->second->opens == 0 && env_.now() - found->second->active >= 1s) streams_.note_open(*chapter);
 }
 
 void Locator::was_read(const ChapterPtr& chapter, bool follows_a_pause, bool may_look_up) {
@@ -115,15 +116,18 @@ bool Locator::tick() {
     const Duration silence = now - std::max(watch.active, watch.opened);
     // A scan leaves many files behind it. A player that still has one open may be silent for minutes.
     const bool is_wanted = stream != nullptr && (stream->used > 0 || watches_.size() <= 16);
-    const bool is_left = silence >= (!is_wanted ? Duration(5s) : watch.opens > 0 ? 10min : env_.policy.linger);
+    const Duration grace =
+        watch.opens > 0 && stream == nullptr ? chapter.disk->horizon() : 5s;  // Its disk may be waking.
+    const bool is_left = silence >= (!is_wanted ? grace : watch.opens > 0 ? 10min : env_.policy.linger);
     if (is_left && watch.mapped_on) {
-      for (Sentinel& sentinel : watch.sentinels) sentinel.is_armed = false;
+      watch.sentinels.disarm();
       inspect_within(std::exchange(watch.mapped_on, nullptr), 0s);
     }
     // A film that is sent with one call raises no event until the end.
     const bool may_look_up = now >= chapter.disk->sweep_ends || now - watch.opened >= 3s;
     if (!is_left && watch.opens > 0 && may_look_up && now - watch.polled >= std::max<Duration>(1s, silence / 8)) {
       watch.polled = now;
+      if (silence >= 5s) streams_.note_open(chapter);
       watch.burst = {.has_news = true,
                      .is_over = false,
                      .follows_a_pause = true,
@@ -149,8 +153,12 @@ void Locator::inspect(const DiskPtr& disk) {
   std::vector<storage::CacheWatch> questions;
   std::vector<std::pair<bool, bool>> had_news_and_is_first;
   for (const WatchPtr& watch : asked) {
-    had_news_and_is_first.emplace_back(watch->burst.has_news, watch->version != watch->chapter->version);
-    questions.push_back(prepare(*watch, arms));
+    const Stream* stream = stream_in(*watch->chapter);
+    const auto [had_news, is_first] = had_news_and_is_first.emplace_back(std::exchange(watch->burst.has_news, false),
+                                                                         !watch->sentinels.are_for(*watch->chapter));
+    if (is_first) watch->probes = 0;
+    questions.push_back(watch->sentinels.question(*watch->chapter, stream != nullptr ? &stream->window : nullptr, arms,
+                                                  had_news, env_));
   }
 
   rounds_[disk] = {.is_inspecting = true};
@@ -161,7 +169,7 @@ void Locator::inspect(const DiskPtr& disk) {
                      env_.now() + std::clamp<Duration>(3 * (env_.now() - began), 10ms, 20ms * asked.size() + 10ms);
                  for (std::size_t at = 0; at < asked.size(); ++at) {
                    const auto [had_news, is_first] = had_news_and_is_first[at];
-                   if (asked[at]->version != asked[at]->chapter->version) continue;
+                   if (!asked[at]->sentinels.are_for(*asked[at]->chapter)) continue;
                    if (reports && had_news) disk->shows_residency = (*reports)[at].knows_residency;
                    interpret(asked[at], reports ? (*reports)[at] : CacheReport{}, had_news, is_first);
                  }
@@ -169,112 +177,29 @@ void Locator::inspect(const DiskPtr& disk) {
                });
 }
 
-void Locator::place_sentinels(Watch& watch) const {
-  // Some services read the start of every entry each time that they open an archive.
-  constexpr std::uint64_t header_bytes = 12 << 10;
-  const Chapter& chapter = *watch.chapter;
-  const std::uint64_t memory_page = env_.limits.memory_page_bytes;
-  std::vector<std::uint64_t> offsets;
-  watch.sentinels.clear();
-  for (const formats::Page& page : chapter.shape->pages) {
-    // Its memory page must not reach the next entry's header.
-    const std::uint64_t length = page.stored.length;
-    const std::uint64_t offset = page.stored.offset + std::min(length / 4 * 3, length - std::min(length, memory_page));
-    const std::uint64_t start = offset / memory_page * memory_page;
-    const auto holds_it = [&](const formats::Range& range) {
-      return range.file == chapter.path && start < range.extent.end() && range.extent.offset < start + memory_page;
-    };
-    const bool is_in_header = !chapter.is_sliced() && length < header_bytes + std::max(header_bytes, 2 * memory_page);
-    const Part& part = chapter.parts[offsets.size()];
-    watch.sentinels.push_back({.is_resident = part.was_cached,
-                               .is_in_opening = is_in_header || std::ranges::any_of(chapter.shape->opening, holds_it)});
-    offsets.push_back(offset);
-  }
-  watch.offsets = std::make_shared<const std::vector<std::uint64_t>>(std::move(offsets));
-  watch.version = chapter.version;
-  watch.probes = 0;
-}
-
-storage::CacheWatch Locator::prepare(Watch& watch, std::size_t arms) {
-  Chapter& chapter = *watch.chapter;
-  if (watch.version != chapter.version) place_sentinels(watch);
-  bool is_opening_masked = false, is_all_masked = true;
-  for (std::size_t index = chapter.parts.size(); index-- > 0;) {
-    Part& part = chapter.parts[index];
-    const bool is_masked = std::exchange(part.is_touched, part.reads > 0) || part.reads > 0;
-    is_all_masked = is_all_masked && is_masked;
-    if (index >= chapter.pages()) is_opening_masked |= is_masked && !chapter.has_own_file(index);
-    if (index < chapter.pages())
-      watch.sentinels[index].is_masked = is_masked || (is_opening_masked && watch.sentinels[index].is_in_opening);
-  }
-  storage::CacheWatch question{chapter.version, chapter.path, chapter.file, watch.offsets,
-                               std::exchange(watch.burst.has_news, false) || is_all_masked};
-
-  // All around the reader, and the rest evenly, to see where a jump lands.
-  const Stream* stream = stream_in(chapter);
-  const std::size_t at = stream != nullptr ? stream->window.page : 0,
-                    held = stream != nullptr ? stream->window.held : 0;
-  const std::size_t first = at - std::min(at, arms / 14), end = at + arms / 3 + 3;
-  const std::size_t stride = chapter.pages() / (arms / 2 + 1) + 1;
-  for (std::size_t page = 0; page < chapter.pages(); ++page) {
-    if ((page < first || page >= end) && page % stride != 0) continue;
-    const Part& part = chapter.parts[page];
-    const bool is_warm = (part.was_cached || watch.sentinels[page].is_resident) && part.reads == 0 &&
-                         env_.now() - part.checked < env_.policy.linger;
-    question.arms.push_back({static_cast<std::uint32_t>(page), is_warm || page - at < held});
-  }
-  return question;
-}
-
 void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool had_news, bool is_first) {
   Burst& burst = watch->burst;
   const Stream* stream = stream_in(*watch->chapter);
-  const std::vector<Sign> signs = signs_in(*watch, report, stream != nullptr ? stream->window.page + 1 : 0);
+  const std::size_t next = stream != nullptr ? stream->window.page + 1 : 0;
+  std::vector<Sign> signs = watch->sentinels.signs_in(report, *watch->chapter, next);
+  if (next < signs.size() && signs[next] == Sign::hidden) burst.could_be_missed = true;
   if (!had_news && !burst.has_news) return;  // Another daemon's warming raises no event.
 
   // What was cached before anyone looked says nothing if it is a held place, or the whole file and was not just read.
   constexpr std::size_t more_reads_than_a_page = 16;
   const auto cached = static_cast<std::size_t>(std::ranges::count(signs, Sign::read_cold));
   const bool is_all_cached = 10 * cached >= 9 * signs.size() && burst.reads < more_reads_than_a_page;
-  if (is_first && (is_all_cached || (stream != nullptr && stream->is_resumed))) {
-    // A sitting begins with the last one's page.
-    burst.could_be_missed = stream == nullptr || !stream->is_resumed;
-    burst.is_spent = !burst.could_be_missed;
-  } else {
-    follow(*watch, signs, is_first);
+  const bool is_at_a_place = is_first && stream != nullptr && stream->is_resumed;
+  if (is_at_a_place || (is_first && is_all_cached)) {
+    // A sitting begins with the last one's page. A player may be past all that is held by now.
+    std::tie(burst.could_be_missed, burst.is_spent) = std::pair(!is_at_a_place, is_at_a_place);
+    const bool may_be_past = is_at_a_place && !is_all_cached && watch->chapter->is_media();
+    std::fill_n(signs.begin(),
+                may_be_past ? std::min(stream->window.page + stream->window.held + 1, signs.size()) : signs.size(),
+                Sign::hidden);
   }
+  follow(*watch, signs, is_first);
   if (burst.is_over && !burst.has_news) guess(watch, report.knows_residency);
-}
-
-std::vector<Locator::Sign> Locator::signs_in(Watch& watch, const CacheReport& report, std::size_t next) {
-  const Chapter& chapter = *watch.chapter;
-  const bool is_opening_touched =
-      std::ranges::any_of(std::span(chapter.parts).subspan(chapter.pages()),
-                          [](const Part& part) { return part.is_touched || part.reads > 0; });
-  std::vector<Sign> signs;
-  for (Sentinel& sentinel : watch.sentinels) {
-    const std::size_t page = signs.size();
-    const Part& part = chapter.parts[page];
-    const CacheReport::Sentinel now = page < report.sentinels.size() ? report.sentinels[page] : CacheReport::Sentinel{};
-    const bool is_touched = part.is_touched || chapter.deck_jobs > 0 || (is_opening_touched && sentinel.is_in_opening);
-    sentinel.may_be_ours |= sentinel.is_masked;
-    const bool shows_use = sentinel.is_armed && now.was_mapped;
-    const bool shows_arrival = report.knows_residency && !sentinel.is_resident && !sentinel.may_be_ours;
-    // Dropped from the cache and back again, as after an open on many FUSE mounts.
-    const bool shows_return =
-        report.knows_residency && sentinel.is_armed && !now.was_mapped && page - next < chapter.pages_near();
-
-    Sign sign = shows_use || shows_arrival ? Sign::unread : Sign::hidden;
-    if (shows_use && now.is_referenced) sign = Sign::read_warm;
-    if ((shows_arrival || shows_return) && now.is_resident) sign = Sign::read_cold;
-    signs.push_back(sentinel.is_masked || is_touched || part.reads > 0 ? Sign::hidden : sign);
-    if (page == next && signs.back() == Sign::hidden) watch.burst.could_be_missed = true;
-
-    if (report.knows_residency && !is_touched)
-      std::tie(sentinel.is_resident, sentinel.may_be_ours) = std::pair(now.is_resident, false);
-    sentinel.is_armed = now.is_mapped && !is_touched;
-  }
-  return signs;
 }
 
 void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first) {
@@ -297,15 +222,17 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
   const auto spill =
       static_cast<std::size_t>(spill_bytes * signs.size() / std::max<std::uint64_t>(chapter.shape->attributes.size, 1));
   const auto is_sequential = [&](const Run& run) {
-    const std::size_t reach = at + stream->window.held + near + (signs[run.first] == Sign::read_cold ? spill : 0);
-    return run.last > at && run.first + near + spill >= at &&
-           (run.first <= reach || (chapter.is_media() && run.after <= at + 1));
+    const std::size_t reach = at + stream->window.held + near + (chapter.is_media() ? stream->window.ahead : 0);
+    const bool may_have_got_there = chapter.is_media()
+                                        ? run.after <= at + 1 || env_.now() - watch.sentinels.blinded < 2s
+                                        : run.after <= at + 1 && run.first <= reach + spill;
+    return run.last > at && run.first + near + spill >= at && (run.first <= reach || may_have_got_there);
   };
   // A player first reads the start of its file, and the index, which may be at the end.
   const auto is_in_tail = [&](const Run& run) { return run.first + signs.size() / 32 + 2 >= signs.size(); };
   const auto is_in_opening = [&](const Run& run) {
     if (!chapter.is_media()) return watch.sentinels[run.last].is_in_opening;
-    return burst.follows_an_open && (run.first == 0 || is_in_tail(run));
+    return run.last < near / 4 || (burst.follows_an_open && (run.first == 0 || is_in_tail(run)));
   };
   const auto likelihood = [&](const Run& run) {
     const bool goes_on = stream != nullptr && is_sequential(run);
@@ -326,6 +253,7 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
     if (!burst.is_silent) access(watch, at, at, true);
     return;
   }
+  if (is_jump && chapter.is_media() && run.first <= near / 4) run.first = 0;
   if (!chapter.is_media() && signs[run.last] == Sign::read_cold && run.last + 1 < signs.size()) {
     std::size_t sure = run.last;  // The rest may be the kernel reading on.
     while (sure > run.first && run.last - sure < spill && signs[sure - 1] == Sign::read_cold) --sure;
@@ -383,7 +311,7 @@ void Locator::probe(const WatchPtr& watch, std::optional<std::size_t> warmed_pag
     is_known =
         watch->sentinels[page].is_resident || watch->sentinels[page].is_in_opening || chapter->parts[page].was_cached;
   }
-  const Extent sentinel{(*watch->offsets)[page], 1};
+  const Extent sentinel{watch->sentinels.offset_of(page), 1};
   watch->is_probing = true;
   env_.read({.path = chapter->path, .file = chapter->file, .extents = {sentinel}, .rest = sentinel},
             [=, this, version = chapter->version](const Result<ReadResult>& result) {

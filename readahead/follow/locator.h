@@ -5,13 +5,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include "readahead/follow/sentinels.h"
 #include "readahead/follow/streams.h"
 
 namespace pagewarm::engine {
 
-/// Finds which pages of a one-file chapter other programs have read. inotify names only the file, so each page has a
-/// sentinel: one memory page three quarters of the way in, clear of headers and of most of the kernel's read-ahead.
-/// A cold sentinel that has become cached was read, and so was a cached one whose referenced flag is set again.
+/// Finds where other programs are in a one-file chapter. inotify names only the file, so after each burst of reads its
+/// `Sentinels` are inspected.
 ///
 /// Where the kernel shows neither, a burst of reads counts as a page and the position is a guess. If the reader is slow
 /// all the same, a few sentinels are read and timed, to find the part of the file that they have been in.
@@ -35,12 +35,7 @@ class Locator {
   bool tick();
 
  private:
-  struct Sentinel {
-    bool is_resident = false, is_armed = false;
-    bool is_masked = false;    ///< We read it before the inspection that is under way.
-    bool may_be_ours = false;  ///< We have read it since an inspection last asked what is resident.
-    bool is_in_opening = false;
-  };
+  using Sign = Sentinels::Sign;
   struct Burst {
     bool has_news = false;  ///< Since the last inspection began.
     bool is_over = true, is_explained = true;
@@ -54,9 +49,7 @@ class Locator {
   };
   struct Watch {
     ChapterPtr chapter;
-    std::uint64_t version = 0;  ///< Of the chapter, when the sentinels were placed.
-    std::shared_ptr<const std::vector<std::uint64_t>> offsets;
-    std::vector<Sentinel> sentinels;
+    Sentinels sentinels;
     Burst burst;
     std::size_t opens = 0, probes = 0;
     DiskPtr mapped_on;  ///< Null while it is not mapped.
@@ -68,16 +61,11 @@ class Locator {
     TimePoint due = TimePoint::max(), not_before;
     bool is_inspecting = false;
   };
-  /// What an inspection shows of a page.
-  enum class Sign : std::uint8_t { unread, hidden, read_warm, read_cold };
 
   [[nodiscard]] WatchPtr watch_of(const ChapterPtr& chapter);
   void locate(const WatchPtr& watch, Duration delay);
   void inspect_within(const DiskPtr& disk, Duration delay);
   void inspect(const DiskPtr& disk);
-  void place_sentinels(Watch& watch) const;
-  [[nodiscard]] storage::CacheWatch prepare(Watch& watch, std::size_t arms);
-  [[nodiscard]] static std::vector<Sign> signs_in(Watch& watch, const storage::CacheReport& report, std::size_t next);
   void interpret(const WatchPtr& watch, const storage::CacheReport& report, bool had_news, bool is_first);
   void follow(Watch& watch, const std::vector<Sign>& signs, bool is_first);
   void guess(const WatchPtr& watch, bool knows_residency);

@@ -29,23 +29,25 @@ void Streams::access(const Access& access) {
   const auto span = static_cast<std::ptrdiff_t>(access.last - access.first);
   const auto near = static_cast<std::ptrdiff_t>(access.chapter->pages_near());
   const std::optional<std::ptrdiff_t> to_first = distance(stream, *access.chapter, access.first);
-  const bool is_sequential = to_first && *to_first <= near && *to_first + span >= -near;
-  const auto pages = static_cast<std::size_t>(is_sequential ? std::max<std::ptrdiff_t>(*to_first + span, 0) : span + 1);
+  const bool is_near = to_first && *to_first <= near && *to_first + span >= -near;
+  const auto pages = static_cast<std::size_t>(is_near ? std::max<std::ptrdiff_t>(*to_first + span, 0) : span + 1);
+  const bool was_racing = window.chapter && stream.is_racing();
+  const std::size_t unpaused = (access.follows_a_pause ? 0 : stream.unpaused) + (is_told ? 0 : pages);
+  // A copy that passes through a chapter does not take its reader along.
+  const bool is_overtaken = !access.chapter->is_media() && stream.used > 1 && stream.position.took > 200ms &&
+                            !was_racing && std::cmp_greater(unpaused, near);
+  const bool is_sequential = is_near && !is_overtaken;
 
   // A stream may jump in the course of a sitting. Any other jump begins a new one.
   const bool is_same_series = window.chapter && window.chapter->shape->series == access.chapter->shape->series;
   Duration active{};
-  if (!is_sequential && (is_back || !is_same_series || (stream.is_racing() && window.chapter != access.chapter))) {
+  if (!is_sequential && (is_back || !is_same_series || (was_racing && window.chapter != access.chapter))) {
     stream.id = ++last_id_;
     stream.dwell = {};
-  } else if (is_sequential) {
-    // A player of sound may read minutes apart. For any other, that is a break.
-    const bool is_sound = naming::medium_of(access.chapter->path.name()) == naming::Medium::audio;
-    active = is_sound ? silence : std::min(silence, env_.policy.video_behind);
-    stream.dwell += active;
-    stream.position.took += active;
+  } else if (is_sequential && (pages > 0 || !is_back)) {
+    active = count_time(stream);
   }
-  stream.unpaused = (access.follows_a_pause ? 0 : stream.unpaused) + (is_told ? 0 : pages);
+  stream.unpaused = unpaused;
   if (!is_sequential) jump(stream, access);
   if (is_sequential && pages > 0) step(stream, access, pages);
   if (!is_sequential || is_back) resume(stream, !is_sequential);
@@ -64,6 +66,22 @@ void Streams::access(const Access& access) {
   window.moved = now;
   set_window(stream);
   places.keep({stream.id, stream.client, *window.chapter, position, !is_sequential, active});
+}
+
+void Streams::note_open(const Chapter& chapter) {
+  Stream* stream = stream_in(neighbours_, &chapter);
+  const Duration active = stream != nullptr ? count_time(*stream) : Duration{};
+  if (active > Duration{}) places.keep({stream->id, stream->client, chapter, stream->position, false, active});
+}
+
+// A player of sound may read minutes apart. For any other, a long silence is a break.
+Duration Streams::count_time(Stream& stream) {
+  const bool is_sound = naming::medium_of(stream.window.chapter->path.name()) == naming::Medium::audio;
+  const TimePoint until = is_sound ? env_.now() : std::min(env_.now(), stream.window.moved + env_.policy.video_behind);
+  const Duration active = std::max(until - std::exchange(stream.counted, env_.now()), Duration{});
+  stream.dwell += active;
+  stream.position.took += active;
+  return active;
 }
 
 Stream* Streams::find(const Client& client, const Chapter& chapter) const {
@@ -131,7 +149,7 @@ void Streams::jump(Stream& stream, const Access& access) {
   const TimePoint now = env_.now();
   move(stream, access.chapter, access.last);
   stream.position = {.began = access.first, .pace = stream.position.pace, .certainty = access.certainty};
-  stream.jumped = stream.stepped = now;
+  stream.jumped = stream.stepped = stream.counted = now;
   // In a sweep a chapter is not looked up for its first page, so this may be the second.
   stream.used = access.chapter->opens > 1 && access.last > 0 ? 1 : 0;
   Disk& disk = *access.chapter->disk;
@@ -212,7 +230,10 @@ void Streams::set_window(Stream& stream) {
   const bool may_be_a_scan = window.chapter->is_media() && !is_earned && now - stream.jumped < policy.player_delay;
   // A share drops a file's cache each time that it finds the file changed.
   const bool is_growing = now - window.chapter->grew < policy.linger;
-  if (may_be_a_scan || is_growing || stream.is_racing() || !disk.is_worth_warming(stream.client.audience(), now))
+  // rclone reads ahead of a player by itself, and would fetch it all again for a second reader of the file.
+  const bool is_buffered = window.chapter->is_media() && disk.mount.type == "fuse.rclone";
+  if (may_be_a_scan || is_growing || is_buffered || stream.is_racing() ||
+      !disk.is_worth_warming(stream.client.audience(), now))
     window.ahead = 0;
   scheduler_.update(window);
 }

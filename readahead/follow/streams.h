@@ -34,6 +34,7 @@ struct Stream {
   double recent_seconds = 0.3, recent_pages = 1;  ///< The pace, as a quotient of two decaying sums.
   Duration dwell{};
   TimePoint jumped, stepped;
+  TimePoint counted;        ///< How far `dwell` has been brought.
   bool is_resumed = false;  ///< It has read in order since it began at a held place.
 
   /// It reads as fast as the storage gives, so the kernel's own read-ahead serves it and ours would be in its way.
@@ -56,6 +57,8 @@ class Streams {
 
   /// The chapter must have a shape.
   void access(const Access& access);
+  /// Another program still has the file open, so it may be playing from its buffer.
+  void note_open(const Chapter& chapter);
   /// The client's stream, if that is in this chapter or about to enter it.
   [[nodiscard]] Stream* find(const Client& client, const Chapter& chapter) const;
   /// Within what a service preloads.
@@ -75,6 +78,7 @@ class Streams {
   Stream& stream_for(const Access& access);
   [[nodiscard]] static std::optional<std::ptrdiff_t> distance(const Stream& stream, const Chapter& chapter,
                                                               std::size_t page);
+  Duration count_time(Stream& stream);
   void jump(Stream& stream, const Access& access);
   void step(Stream& stream, const Access& access, std::size_t pages);
   void move(Stream& stream, const ChapterPtr& chapter, std::size_t page);

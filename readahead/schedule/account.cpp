@@ -7,9 +7,8 @@ namespace pagewarm::engine {
 void Account::note_use(Chapter& chapter, std::size_t page, Audience audience, const Timing& timing, bool counts) {
   Part& part = chapter.parts[page];
   const bool is_slow = chapter.disk->is_slow(timing), was_warmed = part.unread > 0;
-  if (was_warmed && part.was_cached && (timing.wait || timing.residency == storage::Residency::warm)) {
-    judge(chapter, page, audience, is_slow);
-  }
+  // A mount drops its cache when a file is opened, and only the read after an open has a known wait.
+  if (was_warmed && part.was_cached && timing.wait) judge(chapter, page, audience, is_slow);
   if (was_warmed && (!part.was_cached || !is_slow)) chapter.disk->repay();
   // The kernel calls a page cached while it is still on its way, and a lookup can be what takes the time.
   const bool was_felt = std::max(timing.wait, timing.took) >= 100ms;

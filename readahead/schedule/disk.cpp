@@ -46,10 +46,13 @@ std::optional<std::string> Disk::advice() const {
 std::optional<std::string> Disk::obstacle_to_holding() const {
   const bool needs_it_open = mount.retention() == storage::Retention::while_open;
   if (!needs_it_open && holds != false) return mount.retention() == storage::Retention::never ? advice() : std::nullopt;
-  return fmt::format("{} ({}) {}, so nothing is held there. To change that, {}", mount.point, mount.type,
-                     needs_it_open ? "keeps a file's cache only while the file is open"
-                                   : "dropped a held page when its file was opened again",
-                     mount.way_to_keep_cache());
+  const bool is_rclone = mount.type == "fuse.rclone";
+  return fmt::format(
+      "{} ({}) {}, so nothing is held there. {}{}", mount.point, mount.type,
+      needs_it_open ? "keeps a file's cache only while the file is open"
+                    : "dropped a held page when its file was opened again",
+      is_rclone ? "rclone's own cache can keep starts: " : "To change that, ",
+      is_rclone ? "use --vfs-cache-mode full, with a long --vfs-cache-max-age" : mount.way_to_keep_cache());
 }
 
 bool Disk::note_io(Duration idle, Duration took, TimePoint now) {

@@ -23,12 +23,14 @@ struct Policy {
   Duration sweep_gap = 8s;         ///< The silence that ends such a sweep.
 
   // Ranking: see deck/rank.h.
-  Duration even_odds = 20s;           ///< A stop after this much attention is as likely to be resumed as not.
-  Duration whole_file_credit = 5s;    ///< The attention for a file that was read too quickly to tell.
+  Duration even_odds = 20s;  ///< A stop after this much attention is as likely to be resumed as not.
+  Duration glance = 5s;      ///< The attention for a file that was read too quickly to tell. Less replaces no place.
   Duration max_return_credit = 5min;  ///< Coming back to a place earns the time away, up to this.
-  double depth_scale = 3;      ///< With this many newer places in its class, a place has a quarter of the chance.
-  double arrival_odds = 0.05;  ///< Most of what arrives is not played for days.
-  double min_chance_per_mb = 0.0002;  ///< Below this, a place that no server or person named is not worth reading.
+  double burst_scale = 12;  ///< In a burst of this many places, the last but one has a quarter of the last one's odds.
+  Duration age_scale = 3 * 24h;       ///< A place that was read has a quarter of its odds at this age...
+  double depth_scale = 3;             ///< ...and a server's has with this many before it in its list.
+  double arrival_odds = 0.05;         ///< Most of what arrives is not played for days.
+  double min_chance_per_mb = 0.0002;  ///< Below this, a place with less than even odds is not worth reading.
   Duration forget_after = 30 * 24h;
 
   // Holding: see deck/start.h.
@@ -38,9 +40,8 @@ struct Policy {
   std::size_t pages_around = 8;   ///< A service preloads past the page that is shown, and behind it on coming back.
   Duration video_behind = 45s;    ///< Also the longest silence that counts as playing, and not as a pause.
   Duration sound_around = 20min;  ///< A browser reads sound this far past its listener, who may also have paused.
-  std::uint64_t sound_span_bytes = 64 << 20;  ///< The most of that, or of a file that was read to its end, to hold.
-  std::uint64_t player_buffer_bytes = 180
-                                      << 20;  ///< mpv reads the last of a film at once, and then plays it in silence.
+  std::uint64_t sound_span_bytes = 64 << 20;      ///< The most of that, or of a file that was read to its end, to hold.
+  std::uint64_t player_buffer_bytes = 180 << 20;  ///< mpv reads the end of a film at once, and plays it in silence.
   std::uint64_t whole_chapter_bytes = 128 << 20;  ///< For a service that copies a chapter before it shows a page.
 };
 

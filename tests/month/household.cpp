@@ -19,7 +19,8 @@ struct Appointment {
   Duration before_at{};               ///< ...and when that was.
 };
 
-std::vector<Appointment> make_diary(const std::map<std::string, std::vector<Recording>>& all, unsigned seed) {
+std::vector<Appointment> make_diary(const std::map<std::string, std::vector<Recording>>& all, unsigned seed,
+                                    std::size_t titles) {
   std::mt19937 random(seed);
   std::vector<Appointment> diary, chores;
   for (const auto& [program, recordings] : all) {
@@ -27,7 +28,7 @@ std::vector<Appointment> make_diary(const std::map<std::string, std::vector<Reco
       chores.push_back({.program = program, .recording = &recordings.front()});
       continue;
     }
-    for (const char* top : copies) {
+    for (const char* top : std::span(copies).first(titles)) {
       Appointment last{.at = 24h * (random() % 20)};
       for (const Recording& sitting : recordings) {
         const Duration day = std::chrono::floor<std::chrono::days>(last.at) +
@@ -40,7 +41,7 @@ std::vector<Appointment> make_diary(const std::map<std::string, std::vector<Reco
   for (int night = 0; night < 30; ++night) {
     Appointment& chore = diary.emplace_back(chores[(night + seed) % chores.size()]);
     chore.at = 24h * night + 3h;
-    chore.top = copies[random() % copies.size()];
+    chore.top = copies[random() % titles];
   }
   std::ranges::sort(diary, {}, [](const Appointment& each) { return std::tuple(each.at, each.program, each.top); });
   return diary;
@@ -75,7 +76,7 @@ Score live_through(const Month& month) {
   std::vector<std::pair<Duration, std::uint64_t>> foreseen;
   std::size_t waited = 0;
   bool has_rebooted = false;
-  for (const Appointment& next : make_diary(recordings, month.seed)) {
+  for (const Appointment& next : make_diary(recordings, month.seed, month.titles)) {
     machine.pass(first_day + next.at - machine.now());
     if (machine.nas.is_asleep("/nas", machine.now()) && std::ranges::all_of(replays, &Replay::is_over)) {
       machine.nas.evict();

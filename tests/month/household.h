@@ -11,6 +11,7 @@ namespace pagewarm::month {
 struct Month {
   std::string set = "a";
   unsigned seed = 1;
+  std::size_t titles = 1;  ///< For each program: one or two.
   std::uint64_t deck_mb = 256;
   engine::Policy policy;
 };
@@ -33,9 +34,8 @@ struct Score {
   std::size_t miscounted = 0;  ///< How far the engine's own count of starts that waited is from the truth.
 };
 
-/// Thirty days of a household, with no server's help. Each person's recording is played on two titles, a sitting every
-/// one to four days, and every night brings a chore. The cache is lost in between, and the disks sleep after 15
-/// minutes.
+/// Thirty days of a household, with no server's help. Each program's sittings come one to four days apart, and every
+/// night brings a chore. The cache is lost in between, and the disks sleep after 15 minutes.
 [[nodiscard]] Score live_through(const Month& month);
 
 }  // namespace pagewarm::month

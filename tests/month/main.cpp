@@ -49,9 +49,10 @@ void print_without_each_rule(Month month) {
       {"no delay for players", [](Policy& policy) { policy.player_delay = 0s; }},
       {"no sweeps", [](Policy& policy) { policy.sweep_chapters = 1 << 20; }},
       {"attention ignored", [](Policy& policy) { policy.even_odds = 1ms; }},
-      {"no credit for a whole file", [](Policy& policy) { policy.whole_file_credit = 0s; }},
+      {"no credit for a glance", [](Policy& policy) { policy.glance = 0s; }},
       {"no credit for coming back", [](Policy& policy) { policy.max_return_credit = 0s; }},
-      {"depth ignored", [](Policy& policy) { policy.depth_scale = 1e9; }},
+      {"age ignored", [](Policy& policy) { policy.age_scale = 1000 * 24h; }},
+      {"bursts ignored", [](Policy& policy) { policy.burst_scale = 1e9; }},
       {"every place worth reading", [](Policy& policy) { policy.min_chance_per_mb = 0; }},
       {"no settling", [](Policy& policy) { policy.settle = 0s; }},
       {"no pause between rehearsals", [](Policy& policy) { policy.between_rehearsals = 0s; }},
@@ -73,11 +74,11 @@ void print_without_each_rule(Month month) {
 
 int main(int argc, char** argv) {
   using namespace pagewarm::month;
-  if (argc < 3) return std::fputs("usage: replay-month SET DECK_MB [--rules]\n", stderr), 2;
-  const Month month{.set = argv[1], .deck_mb = std::stoull(argv[2])};
+  if (argc < 4) return std::fputs("usage: replay-month SET TITLES_FOR_EACH_PROGRAM DECK_MB [--rules]\n", stderr), 2;
+  const Month month{.set = argv[1], .titles = argv[2][0] == '2' ? 2U : 1U, .deck_mb = std::stoull(argv[3])};
   const Score score = score_of(month);
   print("as it is", score);
-  if (argc > 3) return print_without_each_rule(month), 0;
+  if (argc > 4) return print_without_each_rule(month), 0;
   for (const auto& [program, starts] : score.by_program)
     fmt::print("  {:24} {} of {}\n", program, starts.waited, starts.all);
 }

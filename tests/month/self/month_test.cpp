@@ -9,7 +9,7 @@ class Months : public testing::TestWithParam<const char*> {};
 
 TEST_P(Months, StartsThatCarryOnDoNotWaitAndNoDiskIsWokenForNothing) {
   const Score score = live_through({.set = GetParam()});
-  EXPECT_GE(score.placed.share_at_once(), 0.4);
+  EXPECT_GE(score.placed.share_at_once(), 0.8);
   EXPECT_EQ(score.wake_ups_caused, 0);
 }
 

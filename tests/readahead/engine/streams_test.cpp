@@ -195,9 +195,19 @@ TEST(Streams, AFilmThatIsOpenAndNotReadIsSoonLeftAlone) {
   Simulation nas;
   nas.shelf.add_series("A", 1, 100, ".mkv", 512);
   nas.raise(Simulation::Event::opened, "A/1.mkv");
-  nas.pass(12s);
+  nas.pass(30s);
   EXPECT_THAT(nas.readers(), IsEmpty());
   EXPECT_EQ(nas.open_files(), 0);
+}
+
+TEST(Streams, RcloneIsLeftToReadAheadInAFilmByItself) {
+  Simulation nas({.type = "fuse.rclone"});
+  nas.shelf.add_series("A", 1, 100, ".mkv", 512);
+  nas.shelf.add_series("B", 1, 100);
+  nas.sit({"A/1.mkv", 0, 20});
+  EXPECT_EQ(nas.bytes_ahead(), 0);
+  nas.sit({"B/1", 0, 20});
+  EXPECT_GT(nas.bytes_ahead("B"), 0);
 }
 
 TEST(Streams, AMediaServersScanGetsNothing) {
