@@ -81,8 +81,9 @@ follows_a_neighbour() {
   read_pages "$volume" {1..12}
   check "it reads ahead of a neighbour in an archive" eventually status_has '.readers[0].leadPages >= 10' "$@"
   # Counting opens would make this page 14. Newer kernels cache, and mark as read, up to 2 MB as one piece, which can
-  # take in the next page. No such piece reaches from page 20 that far into page 21.
-  read_pages "$volume" 19 20
+  # take in the next page. No such piece reaches from page 20 that far into page 21. After a longer skip, the
+  # deck would keep the earlier place too.
+  read_pages "$volume" 17 20
   check "it knows that neighbour's page exactly, after a skip" \
     eventually status_has '.readers[0] | .page == 20 and .exact' "$@"
   check "the place is on deck, and held in full" \
