@@ -3,21 +3,24 @@ set -euo pipefail
 
 usage() {
   cat <<'END'
-Repeats the figures of docs/performance.md: pagewarmd against nginx and against itself, in alternating rounds.
-It installs what is missing and builds first. Tables go to stdout. All the parts take about 30 minutes.
+Repeats the figures of docs/performance.md. It installs what is missing and builds first. Tables go to stdout.
+Every part but cached needs /dev/fuse, and 1 GB in /dev/shm or TMPDIR. All of them take about 45 minutes.
 
-  tools/race.sh [PART...] [--rounds N] [--only NAME] [--programs DIR] [--write-docs DIR]
+  tools/race.sh [PART...] [--rounds N] [--only NAME] [--jellyfin-url URL] [--programs DIR] [--write-docs DIR]
 
-  evening   one person, starting on sleeping disks         needs /dev/fuse, and 2 GB in /dev/shm or TMPDIR
-  slow      quick readers on three kinds of slow NAS       needs /dev/fuse
-  squeeze   too little memory, and too little bandwidth    needs /dev/fuse and root
-  cached    cached pages under wrk                         wants the machine to itself
-  scale     100,000 and 1,000,000 pages                    needs /dev/fuse, and 300 MB in /dev/shm or TMPDIR
+  headline  a household's starts on sleeping disks, five ways, in 15 minutes; needs root
+  evening   what is read for a longer sitting
+  slow      quick readers on a busy, a tight and a remote NAS
+  squeeze   too little memory (small) or bandwidth (starved, saturated); needs root
+  cached    cached pages under wrk
+  scale     starting on 600,000 pages
 
-  --rounds N         of each part (default: 5)
-  --only NAME        one NAS of slow, or one case of squeeze
-  --programs DIR     measure the pagewarmd in DIR, and not this tree's
-  --write-docs DIR   rewrite the marked tables in DIR/performance.md, and the chart in DIR/images
+  --rounds N           of the last four parts (default: 5)
+  --only NAME          one NAS of slow or squeeze
+  --jellyfin-url URL   run headline and evening on this Jellyfin, with the key in JELLYFIN_KEY. Use a spare one that
+                       sees this machine's /dev/shm: the race adds users and libraries, scans, and removes them
+  --programs DIR       measure the pagewarmd in DIR, and not this tree's
+  --write-docs DIR     rewrite the marked tables in DIR/performance.md, and the chart in DIR/images
 
   sudo tools/race.sh --write-docs docs
   tools/race.sh slow --only tight --rounds 1
@@ -25,7 +28,7 @@ END
 }
 
 top=$(cd "$(dirname "$0")/.." && pwd)
-targets="race pagewarmd"
+targets="race programs"
 for argument; do
   case $argument in
     -h | --help) usage && exit 0 ;;

@@ -2,13 +2,11 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <string>
 #include <vector>
 
-namespace pagewarm::race {
+#include "tools/bench/catalogue.h"
 
-/// A series: for each chapter, its pages' paths in the library. All in reading order.
-using Book = std::vector<std::vector<std::string>>;
+namespace pagewarm::race {
 
 struct Shelf {
   std::size_t books = 1, chapters = 1, pages = 16;
@@ -17,7 +15,8 @@ struct Shelf {
   bool sparse = false;        ///< Pages are mostly holes, which spares the disk behind a simulated NAS.
 };
 
-/// Numbers are not padded, so reading order is not the order of the names' bytes.
-std::vector<Book> write_books(const std::filesystem::path& library, const Shelf& shelf);
+/// Returns each book's pages in reading order, addressed by their targets on a `Server`. Numbers are not padded, so
+/// that is not the order of the names' bytes.
+std::vector<bench::Chapter> write_books(const std::filesystem::path& library, const Shelf& shelf);
 
 }  // namespace pagewarm::race

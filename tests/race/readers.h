@@ -1,25 +1,20 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
 #include <span>
-#include <string>
 
-#include "base/time.h"
-#include "tests/race/books.h"
-#include "tools/bench/fetcher.h"
+#include "tools/bench/reader.h"
 
 namespace pagewarm::race {
 
+/// What some of perf-bench's readers waited.
 struct Waits {
-  double total_s = 0;   ///< Of all readers, for all pages.
+  double total_s = 0, longest_s = 0;
   double first_ms = 0;  ///< The mean for a reader's very first page.
 };
 
-/// Gives each row of pages a reader, who preloads two within the chapter. Throws if any page fails.
-[[nodiscard]] Waits read_pages(bench::Fetcher& fetcher, std::span<const bench::SharedChapter> rows, Duration think);
-
-/// Each book's first `chapters`, as a server at `url` has them.
-[[nodiscard]] std::vector<bench::SharedChapter> pages_at(const std::string& url, std::span<const Book> books,
-                                                         std::size_t chapters);
+/// Gives each row of pages a reader, and tells `on_progress` how many pages have come. Throws if any fails.
+[[nodiscard]] Waits read_pages(bench::Fetcher& fetcher, std::span<const bench::SharedChapter> rows, bench::Pace pace,
+                               const std::function<void(std::size_t)>& on_progress = {});
 
 }  // namespace pagewarm::race

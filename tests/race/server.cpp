@@ -38,12 +38,11 @@ Server::Server(const Nginx& nginx, const std::filesystem::path& library) : name_
   launch({"nginx", "-e", "stderr", "-p", scratch_.path(), "-c", "nginx.conf"}, {});
 }
 
-Server::Server(const Pagewarmd& daemon, const std::filesystem::path& library, const Settings& settings)
+Server::Server(const std::filesystem::path& pagewarmd, const std::filesystem::path& library,
+               const support::Variables& variables)
     : name_("pagewarmd"), port_(free_port()) {
   const std::string address = fmt::format("127.0.0.1:{}", port_);
-  const support::Arguments command{settings.pagewarmd(), "--library", library, "--data",
-                                   scratch_.path(),      "--listen",  address};
-  launch(command, daemon.variables);
+  launch({pagewarmd, "--library", library, "--data", scratch_.path(), "--listen", address}, variables);
 }
 
 void Server::launch(const support::Arguments& command, const support::Variables& variables) {

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "daemon/api/status.h"
-#include "tests/race/settings.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -16,16 +15,13 @@ struct Nginx {
   bool threads = true;  ///< `aio threads`, which keeps reads off its loop, and is its setting for slow storage.
 };
 
-struct Pagewarmd {
-  support::Variables variables;
-};
-
 /// A server of a library's pages under /files/, on a free loopback port. It is ready once constructed, and is killed
 /// when destroyed.
 class Server {
  public:
   Server(const Nginx& nginx, const std::filesystem::path& library);
-  Server(const Pagewarmd& daemon, const std::filesystem::path& library, const Settings& settings);
+  Server(const std::filesystem::path& pagewarmd, const std::filesystem::path& library,
+         const support::Variables& variables = {});
 
   [[nodiscard]] std::string url() const;
   [[nodiscard]] std::string get(const std::string& target) const;

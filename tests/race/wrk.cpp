@@ -13,10 +13,10 @@ namespace pagewarm::race {
 namespace {
 
 // The requests are put together beforehand, to leave wrk as little to do as possible.
-std::string wrk_script(std::span<const std::string> targets) {
+std::string wrk_script(const bench::Chapter& pages) {
   std::string script = "local requests, sent = {}, 0\nfunction init()\n";
-  for (const std::string& target : targets)
-    script += fmt::format("  table.insert(requests, wrk.format(nil, \"{}\"))\n", target);
+  for (const bench::Page& page : pages)
+    script += fmt::format("  table.insert(requests, wrk.format(nil, \"{}\"))\n", page.address);
   return script + "end\nfunction request()\n  sent = sent + 1\n  return requests[sent % #requests + 1]\nend\n";
 }
 
@@ -32,9 +32,9 @@ Result<double> rate_in(std::string_view report) {
   return fail(Fault::system, fmt::format("wrk's requests did not all succeed:\n{}", report));
 }
 
-double requests_per_second(const std::string& url, std::span<const std::string> targets) {
+double requests_per_second(const std::string& url, const bench::Chapter& pages) {
   const support::Scratch scratch;
-  support::write_file(scratch / "pages.lua", wrk_script(targets));
+  support::write_file(scratch / "pages.lua", wrk_script(pages));
   support::Process wrk(
       {"wrk", "--threads=1", "--connections=32", "--duration=2s", "--script", scratch / "pages.lua", url});
   rest(2s);

@@ -51,6 +51,9 @@ Result<Report> make_report(const Settings& settings, std::vector<Round> rounds,
                            std::map<std::string, std::string> facts,
                            const std::optional<compare::Measurements>& baseline);
 
+/// " (20.9-22.0)", to follow the figure's value. Empty for a single sample or a maximum.
+[[nodiscard]] std::string range_text(const compare::Figure& figure);
+
 /// Within 100 columns. It leaves out the warnings, which are for stderr.
 [[nodiscard]] std::string report_text(const Report& report, const terminal::Style& style);
 [[nodiscard]] std::string report_json(const Report& report);

@@ -40,9 +40,8 @@ class TextReport {
 
   [[nodiscard]] std::string with_range(const compare::Figure* figure) const {
     if (figure == nullptr) return "";
-    if (figure->samples < 2 || !figure->evidence) return figure_text(figure->value);
-    return figure_text(figure->value) +
-           style_.dim(fmt::format(" ({}-{})", figure_text(figure->low), figure_text(figure->high)));
+    const std::string range = range_text(*figure);
+    return figure_text(figure->value) + (range.empty() ? "" : style_.dim(range));
   }
 
   [[nodiscard]] std::string headline() const {
@@ -137,6 +136,11 @@ class TextReport {
 };
 
 }  // namespace
+
+std::string range_text(const compare::Figure& figure) {
+  if (figure.samples < 2 || !figure.evidence) return "";
+  return fmt::format(" ({}-{})", figure_text(figure.low), figure_text(figure.high));
+}
 
 std::string report_text(const Report& report, const terminal::Style& style) { return TextReport(report, style).text(); }
 

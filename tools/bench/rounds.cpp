@@ -28,16 +28,11 @@ class Schedule {
   }
 
  private:
-  /// The legs take turns to go first, so that neither gains from a drift, or from what the other leaves behind.
-  [[nodiscard]] std::vector<bool> legs_with_read_ahead() const {
-    if (!settings_.ab) return {true};
-    return {round_ % 2 == 0, round_ % 2 != 0};
-  }
-
   Round run_round() {
     const LoadMeter meter;
     Round round{.finished = true};
-    for (const bool read_ahead : legs_with_read_ahead()) {
+    for (const std::size_t leg : running_order(settings_.ab ? 2 : 1, round_)) {
+      const bool read_ahead = leg == 0;
       if (!stopped_) round.legs.push_back(run_leg(read_ahead));
       round.finished &= round.legs.back().read_ahead == read_ahead && round.legs.back().finished;
     }
@@ -118,6 +113,12 @@ class Schedule {
 };
 
 }  // namespace
+
+std::vector<std::size_t> running_order(std::size_t count, std::size_t round) {
+  std::vector<std::size_t> order(count);
+  for (std::size_t place = 0; place < count; ++place) order[place] = (round + place) % count;
+  return order;
+}
 
 std::vector<Round> run_rounds(const Settings& settings, std::span<const SharedChapter> chapters, Fetcher& fetcher,
                               const Hooks& hooks) {

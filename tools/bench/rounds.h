@@ -40,6 +40,10 @@ struct Hooks {
   std::function<bool(double done, std::size_t round, const Counts& so_far)> keep_going;
 };
 
+/// The order of `count` legs in this round. They take turns to go first, so that none gains from a drift, or from what
+/// another leaves behind.
+[[nodiscard]] std::vector<std::size_t> running_order(std::size_t count, std::size_t round);
+
 /// Reads `chapters` in order, and from the start again if they run out. It stops early if told to, or if not one page
 /// of the first leg arrives.
 [[nodiscard]] std::vector<Round> run_rounds(const Settings& settings, std::span<const SharedChapter> chapters,

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "daemon/servers/poller.h"
-#include "tests/daemon/servers/fake_server.h"
+#include "tests/daemon/servers/fake/fake_server.h"
 
 namespace pagewarm::servers {
 

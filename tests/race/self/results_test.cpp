@@ -4,7 +4,7 @@
 
 #include "tests/race/chart.h"
 #include "tests/race/docs.h"
-#include "tests/race/figures.h"
+#include "tests/race/table.h"
 #include "tests/support/scratch.h"
 
 namespace pagewarm::race {
@@ -12,49 +12,25 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
-TEST(RaceFigures, AreTheMedianWithItsRange) {
-  EXPECT_EQ(figure_text({22, 20.94, 21.2}), "21.2 (20.9–22.0)");
-  EXPECT_EQ(figure_text({4, 1, 2, 100}), "3.00 (1.00–100)");
-  EXPECT_EQ(figure_text({5.001, 5.002}), "5.00");
-  EXPECT_EQ(figure_text({}), "");
+TEST(RaceTable, GivesMediansWithTheirRangesAndNamesEachGroupOnce) {
+  Table table({"NAS", "set-up"}, {"s", "MB", "ratio"});
+  Table::Row& off = table.add_row({"busy", "off"});
+  for (const double seconds : {22.0, 20.94, 21.2}) off.add({seconds, 1200});
+  Table::Row& on = table.add_row({"busy", "on"});
+  for (const double seconds : {5.001, 5.002}) on.add({seconds});
+  EXPECT_EQ(table.markdown(),
+            "| NAS | set-up | s | MB | ratio |\n|---|---|--:|--:|--:|\n"
+            "| busy | off | 21.2 (20.9-22.0) | 1,200 | |\n| | on | 5.00 | | |\n");
 }
 
-TEST(RaceFigures, KeepThreeDigitsWhereRoundingCarries) {
-  EXPECT_EQ(number_text(0), "0");
-  EXPECT_EQ(number_text(0.0814), "0.081");
-  EXPECT_EQ(number_text(0.9999), "1.00");
-  EXPECT_EQ(number_text(99.99), "100");
-  EXPECT_EQ(number_text(1'238'147.4), "1,238,147");
-}
+TEST(RaceTable, RatiosPairTheRounds) { EXPECT_THAT(ratios({10, 40, 3}, {5, 10, 0.5}), ElementsAre(2, 4, 6)); }
 
-TEST(RaceFigures, RatiosPairTheRoundsAndSurviveAZero) {
-  EXPECT_THAT(ratios({10, 40, 3}, {5, 10, 0.5}), ElementsAre(2, 4, 6));
-}
-
-TEST(RaceFigures, ContendersTakeTurnsToGoFirst) {
-  EXPECT_THAT(running_order(3, 0), ElementsAre(0, 1, 2));
-  EXPECT_THAT(running_order(3, 1), ElementsAre(1, 2, 0));
-  EXPECT_THAT(running_order(3, 5), ElementsAre(2, 0, 1));
-}
-
-TEST(RaceFigures, ATableAlignsItsFiguresRight) {
-  EXPECT_EQ(markdown_table({{"NAS", "s"}, {"busy", "1.00"}, {"", "2.00"}}, 1),
-            "| NAS | s |\n|---|--:|\n| busy | 1.00 |\n| | 2.00 |\n");
-}
-
-TEST(RaceChart, DrawsMediansToOneScaleThatFitsEveryRange) {
-  const std::string svg =
-      svg_of({.unit = "s", .groups = {{"busy", {{"nginx", {8, 10, 20}}}}, {"tight", {{"A & B", {5}, true}}}}});
-  EXPECT_THAT(svg, HasSubstr(R"(width="210.0")"));
-  EXPECT_THAT(svg, HasSubstr(R"(width="105.0")"));
-  EXPECT_THAT(svg, HasSubstr(">10.0 s<"));
+TEST(RaceChart, DrawsSharesToOneScale) {
+  const std::string svg = svg_of("Starts", std::vector<Bar>{{"alone", "4 of 4", 1}, {"A & B", "1 of 4", 0.25}});
+  EXPECT_THAT(svg, HasSubstr(R"(width="500.0")"));
+  EXPECT_THAT(svg, HasSubstr(R"(width="125.0")"));
   EXPECT_THAT(svg, HasSubstr(">A &#38; B<"));
-}
-
-TEST(RaceChart, DrawsNothingButZeros) {
-  EXPECT_THAT(svg_of({.groups = {{"busy", {{"nginx", {0}}}}}}), Not(HasSubstr("nan")));
 }
 
 constexpr const char* marked_page =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 namespace pagewarm::support {
 namespace {
@@ -43,7 +44,8 @@ void Disks::wait_out_hang(bool reading) {
 bool Disks::wake() {
   std::unique_lock lock(mutex_);
   const TimePoint now = Clock::now();
-  const bool were_asleep = knobs_.standby > 0s && now - last_read_ > knobs_.standby;
+  const bool were_asleep =
+      std::exchange(knobs_.asleep, false) || (knobs_.standby > 0s && now - last_read_ > knobs_.standby);
   if (were_asleep) awake_at_ = now + knobs_.spin_up;
   const TimePoint ready = last_read_ = std::max(now, awake_at_);
   lock.unlock();

@@ -14,6 +14,7 @@ struct Knobs {
   Duration stall{};          ///< ...for this long, without holding a spindle.
   Duration standby{};        ///< The disks sleep after this long without a read...
   Duration spin_up{};        ///< ...and take this long to wake.
+  bool asleep = false;       ///< They also go to sleep when this is set, until the next read.
   bool keep_cache = true;    ///< False: every open drops the file's cache, as on many FUSE mounts.
   Duration attributes = 3s;  ///< How long the kernel trusts a lookup, as NFS's acregmin. Fixed when mounting.
   bool hang = false;         ///< Nothing answers, as on a dead hard mount.

@@ -1,4 +1,4 @@
-#include "tests/daemon/servers/fake_server.h"
+#include "tests/daemon/servers/fake/fake_server.h"
 
 #include <fmt/core.h>
 #include <openssl/pem.h>
