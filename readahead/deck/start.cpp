@@ -154,6 +154,12 @@ class Planner {
       const Result<Start::Span> here = add_playback(shape, player, reach_in(shape, duration, *began, at, *buffered));
       if (!here) return fail(here.error());
       start_.here = *here;
+      // The server waits five seconds for a remux that is stuck on the disk to quit.
+      if (place_.is_a_servers() && at > 0 && medium_of(shape) == Medium::video) {
+        const std::uint64_t bytes =
+            std::min({policy_.false_start_bytes, limits_.deck_bytes / 4, shape.attributes.size});
+        add(behind_tier, shape.path, {0, bytes});
+      }
     }
     if (*buffered < duration * 0.9 && at + to_seconds(horizon_) < duration) return {};
     add_next(shape, [&](const Shape& next) -> Result<Start::Span> {

@@ -13,7 +13,7 @@ namespace pagewarm::engine {
 enum Tier : std::size_t {
   core_tier,    ///< What opens the file, and the stop itself. One cold byte of this costs the whole wake-up.
   ahead_tier,   ///< Enough to go on until the disk is awake.
-  behind_tier,  ///< For someone who steps back, or had paused.
+  behind_tier,  ///< For someone who steps back or had paused, and a remux that begins at 0:00.
   tier_count,
 };
 

@@ -217,7 +217,7 @@ void Streams::set_window(Stream& stream) {
                                     : Window::Credit::first_loan;
 
   // What is read ahead is wasted when the stream stops, so the lead stays in proportion to how long it has gone on.
-  const Duration lead = std::min(disk.horizon() + stream.dwell / 2, policy.max_lead);
+  const Duration lead = std::min(disk.horizon() + stream.dwell / 4, policy.max_lead);
   std::size_t limit = std::max<std::size_t>(3 * policy.growth, is_earned ? lead / window.pace : 0);
   if (stream.position.certainty == Certainty::guessed) limit = std::min<std::size_t>(limit, 64);
   if (disk.is_in_doubt(stream.client.audience())) limit = 2;

@@ -43,6 +43,7 @@ struct Policy {
   std::uint64_t sound_span_bytes = 64 << 20;      ///< The most of that, or of a file that was read to its end, to hold.
   std::uint64_t player_buffer_bytes = 180 << 20;  ///< mpv reads the end of a film at once, and plays it in silence.
   std::uint64_t whole_chapter_bytes = 128 << 20;  ///< For a service that copies a chapter before it shows a page.
+  std::uint64_t false_start_bytes = 128 << 20;    ///< What Jellyfin remuxes from 0:00 before a browser's seek stops it.
 };
 
 /// What the machine and the settings allow. It changes with the memory that is free.

@@ -13,7 +13,7 @@ TEST_P(Months, StartsThatCarryOnDoNotWaitAndNoDiskIsWokenForNothing) {
   EXPECT_EQ(score.wake_ups_caused, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Months, testing::Values("a"));
+INSTANTIATE_TEST_SUITE_P(, Months, testing::Values("a", "b"));
 
 TEST(Month, WithoutADeckEveryStartWaits) {
   const Score score = live_through({.deck_mb = 0});

@@ -27,6 +27,17 @@ TEST(Servers, TheirWordReplacesWhatWasReadAndGoesWithTheirList) {
   EXPECT_THAT(nas.held(), IsEmpty());
 }
 
+TEST(Servers, RoomThatIsLeftHoldsWhatARemuxReadsBeforeItSeeks) {
+  for (const auto& [deck_mb, is_held] : {std::pair(1024, true), {64, false}}) {
+    Simulation nas(sleepy(deck_mb));
+    nas.shelf.add_series("A", 1, 600, ".mkv", 512);
+    nas.engine->deck.places.list("server", {title(nas, "A/1.mkv", 500)});
+    night(nas);
+    EXPECT_THAT(nas.held(), ElementsAre("A/1.mkv 500"));
+    EXPECT_EQ(nas.is_cached("A/1.mkv", 200), is_held);
+  }
+}
+
 TEST(Servers, AChangeWaitsForItsOwnDiskUnlessAPlaybackHasJustStopped) {
   Simulation nas(sleepy(256));
   nas.shelf.disks = {{"A", "/disk1"}, {"B", "/disk2"}, {"C", "/disk3"}};
