@@ -5,15 +5,17 @@
 namespace pagewarm::month {
 namespace {
 
-class Months : public testing::TestWithParam<const char*> {};
-
-TEST_P(Months, StartsThatCarryOnDoNotWaitAndNoDiskIsWokenForNothing) {
-  const Score score = live_through({.set = GetParam()});
+TEST(Month, MostStartsThatCarryOnDoNotWaitThoughTheDeckIsSmall) {
+  const Score score = live_through({.set = "a", .deck_mb = 256});
   EXPECT_GE(score.placed.share_at_once(), 0.8);
   EXPECT_EQ(score.wake_ups_caused, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Months, testing::Values("a", "b"));
+TEST(Month, RecordingsThatNothingWasTunedOnStartAtOnceWhereThereIsRoom) {
+  const Score score = live_through({.set = "b", .deck_mb = 2048});
+  EXPECT_GE(score.placed.share_at_once(), 0.9);
+  EXPECT_EQ(score.wake_ups_caused, 0);
+}
 
 TEST(Month, WithoutADeckEveryStartWaits) {
   const Score score = live_through({.deck_mb = 0});
