@@ -43,8 +43,10 @@ void HomeScreen::set_playing(std::vector<Entry> playing, bool takes_positions, s
   for (Entry& entry : playing) {
     const double seconds = entry.title.seconds.value_or(0);
     const auto before = std::ranges::find(playing_, entry.path, &Entry::path);
-    const bool stays = before != playing_.end() && (!takes_positions || before->title.seconds == seconds);
-    entry.title = stays ? before->title : Title{.seconds = seconds, .at_ms = now_ms, .is_playing = true};
+    const bool is_playing = entry.title.is_playing;
+    const bool stays = before != playing_.end() && before->title.is_playing == is_playing &&
+                       (!takes_positions || before->title.seconds == seconds);
+    entry.title = stays ? before->title : Title{.seconds = seconds, .at_ms = now_ms, .is_playing = is_playing};
   }
   for (const Entry& before : playing_) {
     if (std::ranges::count(playing, before.id, &Entry::id) == 0) ended_.push_back(before);

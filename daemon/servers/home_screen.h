@@ -13,7 +13,8 @@ namespace pagewarm::servers {
 class HomeScreen {
  public:
   void set_lists(std::vector<Entry> entries);
-  /// What the sessions show. A position that has merely moved is taken only if `takes_positions`.
+  /// What the sessions show. A position that has merely moved is taken only if `takes_positions`. What is paused has no
+  /// `is_playing`, and is a title to resume like any other: a pause can outlast the disks' standby timer.
   void set_playing(std::vector<Entry> playing, bool takes_positions, std::int64_t now_ms);
   /// Whether a playback has ended since the lists were set.
   [[nodiscard]] bool awaits_lists() const { return !ended_.empty(); }

@@ -35,6 +35,7 @@ class Jellyfin : public Source {
       if (!item) continue;
       const bool is_music = item["Type"].text() == "Audio";
       session.playing = is_music ? Entry() : entry_of(item, reply["PlayState"]["PositionTicks"]);
+      session.is_paused = reply["PlayState"]["IsPaused"].is_true();
     }
     return sessions;
   }

@@ -33,7 +33,8 @@ class Plex final : public Source {
       const bool is_in_a_file = item["type"].text() != "track" && !item["live"];
       sessions.push_back({.user_id = item["User"]["id"].text(),
                           .app = item["Player"]["machineIdentifier"].text(),
-                          .playing = is_in_a_file ? entry_of(item, parts_of_playing(item)) : Entry()});
+                          .playing = is_in_a_file ? entry_of(item, parts_of_playing(item)) : Entry(),
+                          .is_paused = item["Player"]["state"].text() == "paused"});
     }
     return sessions;
   }

@@ -102,7 +102,7 @@ void Poller::ask_sessions(Key& key) {
   std::map<std::string, std::vector<Entry>> playing;
   for (const Session& session : *sessions | std::views::take(max_sessions)) {
     if (!session.user_id.empty() && !viewers_.contains(session.user_id)) strangers.insert(session.user_id);
-    if (session.playing) playing[session.user_id].push_back(*session.playing);
+    if (session.playing) playing[session.user_id].emplace_back(*session.playing).title.is_playing = !session.is_paused;
   }
   if (!std::ranges::includes(key.strangers, strangers)) {
     key.users.hurry(now);

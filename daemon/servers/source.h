@@ -36,6 +36,7 @@ struct Session {
   std::string app;       ///< Tells a user's apps apart, and outlasts signing in again.
   std::string activity;  ///< Changes when someone uses it.
   std::optional<Entry> playing;
+  bool is_paused = false;
 };
 
 /// Turns one key's replies into entries. It asks only what the server answers from its database: a reply for which

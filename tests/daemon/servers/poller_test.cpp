@@ -102,6 +102,22 @@ TEST_F(Household, APositionIsReportedEveryHalfMinuteAndAStopOnceWithinFiveSecond
   EXPECT_THAT(titles(), ElementsAre("u0: resume 0.mkv at 181", "u0: resume other.mkv at 9"));
 }
 
+TEST_F(Household, APauseIsATitleToResumeWithinFiveSecondsAndNoStop) {
+  move_in(1);
+  start(jellyfin);
+  play("u0", item("0.mkv"), 70);
+  run_for(5s);
+  use_app("u0", {{"NowPlayingItem", item("0.mkv")}, {"PlayState", {{"PositionTicks", 75e7}, {"IsPaused", true}}}});
+  run_for(5s);
+  EXPECT_THAT(titles(), ElementsAre("u0: resume 0.mkv at 75"));
+  const std::size_t lists = lists_.size();
+  run_for(10min);
+  EXPECT_THAT(lists_, SizeIs(lists));
+  play("u0", item("0.mkv"), 76);
+  run_for(5s);
+  EXPECT_THAT(titles(), ElementsAre("u0: resume 0.mkv at 76, playing"));
+}
+
 TEST_F(Household, AFinishedFilmStopsOnNothingAndMusicAndStreamsAreNoTitles) {
   move_in(1);
   start(jellyfin);

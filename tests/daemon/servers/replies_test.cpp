@@ -102,13 +102,18 @@ TEST_F(Replies, PlexsPagesAreFollowedAndAFilmInTwoFilesResumesInTheSecond) {
               Each(AllOf(HasSubstr("X-Plex-Token: secret\r\n"), HasSubstr("Accept: application/json"))));
 }
 
-TEST_F(Replies, PlexsOwnerSeesAGuestPlayAndStop) {
+TEST_F(Replies, PlexsOwnerSeesAGuestPlayPauseAndStop) {
   server_.replay("plex");
   server_.replay("plex-guest-playing");
   server_.answer("/status/sessions guest", 403);
   start(plex, {"guest", "secret"});
   run_for(5s);
   EXPECT_THAT(titles(), Contains("key 1: resume Slow River S01E02.mp4 at 90, playing"));
+  nlohmann::json paused = recorded("plex-guest-playing")["/status/sessions"];
+  paused["MediaContainer"]["Metadata"][0]["Player"]["state"] = "paused";
+  server_.answer("/status/sessions secret", paused);
+  run_for(5s);
+  EXPECT_THAT(titles(), Contains("key 1: resume Slow River S01E02.mp4 at 90"));
   server_.answer("/status/sessions secret", recorded("plex")["/status/sessions"]);
   run_for(5s);
   EXPECT_THAT(titles(), AllOf(Contains("key 1: next Slow River S01E02.mp4, just stopped"),
