@@ -1,6 +1,7 @@
 #include "daemon/warm/engine_status.h"
 
 #include <array>
+#include <set>
 
 namespace pagewarm::warm {
 namespace {
@@ -78,6 +79,18 @@ void describe_deck(const engine::Deck& deck, api::Status& status) {
   status.read_ahead.deck_wanted_bytes = deck.worthwhile_bytes();
 }
 
+/// A server's path is placed by its folders alone, so only the deck finds out that no such file is there.
+void count_missing_titles(const engine::Deck& deck, api::ServerStatus& server) {
+  std::set<std::string_view> files;
+  for (const auto& [id, entry] : deck.places.all()) {
+    if (entry->place.source != server.kind || !entry->failure || entry->failure->fault != Fault::missing) continue;
+    files.insert(entry->place.chapter.text());
+    if (server.places > 0) --server.places;
+  }
+  server.unmapped += files.size();
+  if (!server.unmapped_example && !files.empty()) server.unmapped_example = *files.begin();
+}
+
 void describe_disks(const engine::Disks& disks, api::Status& status) {
   constexpr std::array names{"everyone", "own-readers", "nobody"};
   for (const auto& [point, disk] : disks.all()) {
@@ -119,6 +132,7 @@ void describe(const engine::Engine& engine, const engine::Limits& limits, api::S
   }
   describe_disks(engine.chapters.disks, status);
   describe_deck(engine.deck, status);
+  for (api::ServerStatus& server : status.servers) count_missing_titles(engine.deck, server);
 }
 
 }  // namespace pagewarm::warm

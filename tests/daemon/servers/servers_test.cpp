@@ -69,7 +69,8 @@ TEST(Servers, AListWaitsForTheIndexAndFollowsItWhileAnotherServerHangs) {
 TEST(Servers, TheDaemonShowsWhatItFoundAndNeverAKey) {
   constexpr const char* key = "0123456789abcdef";
   const support::Scratch scratch;
-  support::make_chapter(scratch / "library/Blue Hour (2021)", 1);
+  support::write_file(scratch / "library/Blue Hour (2021)/Blue Hour (2021).mp4", "film");
+  support::write_file(scratch / "library/The Quiet Mile (2019)/The Quiet Mile (2019).mkv", "film");
   const std::string users = scratch / "users";
   for (const char* name : {"owner", "guest"}) {
     support::run({support::program("pagewarm"), "user", "add", name, "--users", users}, {.input = "a secret\n"});
@@ -106,6 +107,21 @@ TEST(Servers, TheDaemonShowsWhatItFoundAndNeverAKey) {
   EXPECT_THAT(environment, AllOf(HasSubstr("KOMGA_URL="), Not(HasSubstr(fmt::format("\"{}", key)))));
   EXPECT_THAT(status + doctor + daemon.log() + as("owner", "/api/status"), Not(HasSubstr(key)));
   EXPECT_THAT(refusing.requests(), testing::Each(Not(HasSubstr("MediaBrowser"))));
+}
+
+TEST(Servers, ATitleWhoseFolderWasOnlyInferredCountsAsNotFoundIfItIsNotThere) {
+  const support::Scratch scratch;
+  support::make_chapter(scratch / "library/Blue Hour (2021)", 1);
+  FakeServer server;
+  server.replay("jellyfin");
+  const support::Daemon daemon(
+      {.library = scratch / "library", .variables = {{"JELLYFIN_URL", server.url()}, {"JELLYFIN_KEY", "secret"}}});
+  ASSERT_TRUE(daemon.logs("lists 2 titles"));
+  EXPECT_TRUE(support::eventually([&] {
+    std::ignore = daemon.get("/files/Blue%20Hour%20(2021)/001.jpg");  // The deck looks only at disks that are awake.
+    const support::Json found = support::Json::parse(daemon.get("/api/status").body).at("servers").at(0);
+    return found.at("places") == 0 && found.at("unmapped") == 5;
+  }));
 }
 
 TEST(Servers, AKeyFileInsideTheLibraryStopsTheStart) {
