@@ -39,12 +39,6 @@ bool is_on_the_way(const std::string& folder, std::string_view pattern) {
   return false;
 }
 
-/// The path of `location` within the file system that `mount` shows, with no slash at its end.
-std::string path_within(const Mount& mount, std::string_view location) {
-  const std::string path = joined(mount.root, location.substr(std::min(mount.point.size(), location.size())));
-  return path == "/" ? "" : path;
-}
-
 /// Not the kernel's own file systems, nor a share that may be dead, nor a union, which would show the same files.
 bool may_be_a_disk(const Mount& mount) {
   constexpr std::array<std::string_view, 15> types{"ext2", "ext3",     "ext4", "xfs",      "btrfs",
@@ -160,33 +154,43 @@ void BranchSearch::take_unraid_disks() {
 // A container's mount holds the end of a branch's name, or none of it: /mnt/disk1/data may be /host/disk1/data,
 // /disk1/data or /one.
 void BranchSearch::search_other_disks() {
+  std::vector<std::string> unproven;
   for (const Mount& mount : mounts_) {
     const auto is_called_so = [&](const std::string& name) { return last_name_in(name) == last_name_in(mount.point); };
     const bool is_expected = !mount.is_union() && std::ranges::any_of(names_left(), is_called_so);
-    if (is_expected || may_be_a_disk(mount)) try_candidate(mount.point);
+    if (is_expected || may_be_a_disk(mount)) try_candidate(mount.point, unproven);
   }
   for (const Mount& mount : mounts_) {
     if (!may_be_a_disk(mount) || mount.point == "/") continue;
     for (const std::string& name : names_left()) {
       for (std::size_t at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1)) {
-        try_candidate(joined(mount.point, name.substr(at)));
+        try_candidate(joined(mount.point, name.substr(at)), unproven);
       }
     }
   }
+  for (const std::string& folder : unproven) take_by_name(folder);
 }
 
-void BranchSearch::try_candidate(const std::string& folder) {
+void BranchSearch::try_candidate(const std::string& folder, std::vector<std::string>& unproven) {
   if (!names_.empty() && names_left().empty()) return;
   const std::optional<Folder> found = folder_at(folder);
   if (!found || holder_of(found->real).device == point_.mount.device) return;
   const std::string top = top_in(found->real);
   const Evidence& evidence = evidence_in(top);
-  if (evidence.verdict == Verdict::branch) return take(found->real, top, evidence.name);
-  if (evidence.verdict == Verdict::stranger) return;
-  // A disk that has none of the library yet can be told only by its name.
-  const auto is_called_so = [&](const std::string& name) { return last_name_in(name) == last_name_in(folder); };
-  const auto name = std::ranges::find_if(names_, is_called_so);
-  if (std::ranges::count_if(names_, is_called_so) == 1) take(found->real, top, *name);
+  if (evidence.verdict == Verdict::branch) take(found->real, top, evidence.name);
+  if (evidence.verdict == Verdict::unproven) unproven.push_back(found->real);
+}
+
+// A disk that has none of the library yet can be told only by its name. Any mount may be called disk3, so it must also
+// lie beside a known branch, here as in the union's own list.
+void BranchSearch::take_by_name(const std::string& folder) {
+  for (const std::string& name : names_left()) {
+    const auto is_beside = [&](const Branch& known) {
+      return parent_of(known.folder) == parent_of(folder) && parent_of(known.name) == parent_of(name);
+    };
+    if (last_name_in(name) == last_name_in(folder) && std::ranges::any_of(branches_, is_beside))
+      take(folder, top_in(folder), name);
+  }
 }
 
 void BranchSearch::take(const std::string& folder, const std::string& top, std::string name) {
@@ -211,8 +215,7 @@ std::vector<std::string> BranchSearch::names_left() const {
 std::string BranchSearch::top_in(const std::string& folder) {
   std::string whole = joined(folder, inside_);
   if (folder_at(whole)) return whole;
-  const Mount& mount = holder_of(folder);
-  const std::string own_path = (mount.type == "zfs" ? mount.source : "") + path_within(mount, folder);
+  const std::string own_path = path_within(holder_of(folder), folder);
   for (std::string_view part = inside_; !part.empty(); part = parent_of(part)) {
     if (own_path.ends_with(part)) return joined(folder, std::string_view(inside_).substr(part.size()));
   }

@@ -60,7 +60,8 @@ class BranchSearch {
   void take_at_own_paths();
   void take_unraid_disks();
   void search_other_disks();
-  void try_candidate(const std::string& folder);
+  void try_candidate(const std::string& folder, std::vector<std::string>& unproven);
+  void take_by_name(const std::string& folder);
   void take(const std::string& folder, const std::string& top, std::string name);
 
   [[nodiscard]] std::vector<std::string> names_left() const;

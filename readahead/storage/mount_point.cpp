@@ -36,6 +36,11 @@ std::vector<MountChange> changes_between(const std::vector<MountPoint>& before, 
   return changes;
 }
 
+std::string path_within(const Mount& mount, std::string_view location) {
+  const std::string path = joined(mount.root, location.substr(std::min(mount.point.size(), location.size())));
+  return (mount.type == "zfs" ? mount.source : "") + (path == "/" ? "" : path);
+}
+
 std::string joined(std::string_view folder, std::string_view rest) {
   if (rest.starts_with('/')) rest.remove_prefix(1);
   return fmt::format("{}{}{}", folder, rest.empty() || folder.ends_with('/') ? "" : "/", rest);

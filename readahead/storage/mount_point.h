@@ -52,6 +52,10 @@ struct MountChange {
 [[nodiscard]] std::vector<MountChange> changes_between(const std::vector<MountPoint>& before,
                                                        const std::vector<MountPoint>& after);
 
+/// The path of `location` within the file system that `mount` shows, with no slash at its end. On ZFS it begins with
+/// the dataset's name, which is usually the way to where that is mounted.
+[[nodiscard]] std::string path_within(const Mount& mount, std::string_view location);
+
 /// `rest` is empty, or relative, or begins with a slash.
 [[nodiscard]] std::string joined(std::string_view folder, std::string_view rest);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "readahead/storage/mount_point.h"
 #include "readahead/storage/path.h"
 #include "readahead/storage/roots.h"
 
@@ -99,6 +100,20 @@ std::optional<std::string> PrivatePlaces::holding(const std::string& location, c
   }
   if (found.empty()) return std::nullopt;
   return std::ranges::max(found, {}, &std::string::size);
+}
+
+bool PrivatePlaces::is_shown_by_union(std::string_view in_union, const std::vector<Mount>& mounts) const {
+  for (const std::string& place : places_) {
+    // In a container, only the mount table has the end of the path that a place has on its disk.
+    const Mount* mount = mount_holding(mounts, place);
+    const std::string on_disk = mount != nullptr ? path_within(*mount, place) : place;
+    for (std::string_view head = in_union; !head.empty(); head = head.substr(0, head.rfind('/'))) {
+      if (!on_disk.ends_with(head) && !place.ends_with(head)) continue;
+      std::error_code ignored;
+      if (is_regular_file(Location(joined(place, in_union.substr(head.size()))), ignored)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace pagewarm::storage

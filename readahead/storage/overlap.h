@@ -22,6 +22,10 @@ class PrivatePlaces {
   /// there. Blocks only to make sure of a match through another mount of the same files.
   [[nodiscard]] std::optional<std::string> holding(const std::string& location, const std::vector<Mount>& mounts) const;
 
+  /// Whether the file that a union has at `in_union`, counted from its top, is in one of the places, because that lies
+  /// on one of its disks. The disks need not be known or in reach. Blocks only if the path begins as a place's ends.
+  [[nodiscard]] bool is_shown_by_union(std::string_view in_union, const std::vector<Mount>& mounts) const;
+
  private:
   std::vector<std::string> places_;
 };

@@ -88,14 +88,18 @@ Result<SystemStorage::Located> SystemStorage::locate(const Path& path) {
   const auto now = layout();
   const MountPoint* point = now->point_holding(located.pin.location);
   if (point == nullptr || !point->mount.is_fuse()) return located;
+  const bool is_union = point->mount.is_union() || !point->branches.empty();
+  if (is_union && private_places_.is_shown_by_union(path_within(point->mount, located.pin.location), now->table)) {
+    return fail(Fault::missing, path.text() +
+                                    " is one of pagewarmd's own files, which are never served; move DATA, the users "
+                                    "file and key files out of the library's folders on the union's disks");
+  }
   const Sightings::Sighting last = sightings_.of(path);
   const BranchId just_used = last.used && Clock::now() - *last.used < read_is_recent ? last.branch : no_branch;
   if (std::optional<Copy> copy = choose_copy(*point, located.pin, located.attributes, just_used)) {
     return Located{{std::move(copy->pin), std::move(located.pin.location)}, copy->attributes, copy->branch->id};
   }
-  if (point->was_searched && options_.branch_missing && (point->mount.is_union() || !point->branches.empty())) {
-    options_.branch_missing(point->folder);
-  }
+  if (point->was_searched && options_.branch_missing && is_union) options_.branch_missing(point->folder);
   return located;
 }
 

@@ -174,6 +174,21 @@ TEST_F(Union, DoctorGivesTheVolumesThatAContainerLacks) {
               ContainsRegex("ok +union [^\n]*/host/disk1, [^\n]*/host/disk2"));
 }
 
+TEST_F(Union, AnEmptyDiskIsToldByItsNameOnlyBesideAKnownOne) {
+  create_directory(disk(3) / "media");
+  create_directory(scratch / "unrelated");
+  const Mounted joined = join();
+  const fs::path unrelated = scratch / "unrelated";
+  EXPECT_THAT(doctor_in_a_container({{unrelated, "backup/disk1"}}).out, ContainsRegex("problem +union"));
+  EXPECT_THAT(doctor_in_a_container({{unrelated, "backup/disk1"},
+                                     {unrelated, "backup/disk3"},
+                                     {disk(3), "host/disk3"},
+                                     {disk(1), "host/disk1"},
+                                     {disk(2), "host/disk2"}})
+                  .out,
+              ContainsRegex("ok +union [^\n]*/host/disk1, [^\n]*/host/disk2, [^\n]*/host/disk3,"));
+}
+
 TEST_F(Union, DoctorWarnsOfOneThatDropsWhatIsWarmed) {
   const Mounted joined = Mounted::mergerfs(scratch / "mnt/disk*", pool, "dropcacheonclose=true");
   EXPECT_THAT(run({program("pagewarm"), "doctor", "--data", scratch / "data", library}).out,

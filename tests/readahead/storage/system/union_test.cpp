@@ -162,6 +162,24 @@ TEST_F(Unions, NamedBranchesMayHaveWildcardsAndAStrangerIsLeftOut) {
               ElementsAre("real/disk1/media", "real/disk2/media", "real/disk3/media"));
 }
 
+TEST_F(Unions, OwnFilesOnABranchAreNotOpenedThroughTheUnion) {
+  write_file(disk(2) / "appdata/pagewarm/sessions", "secret");
+  write_file(disk(1) / "media/key.txt", "secret");
+  write_file(disk(1) / "appdata/pagewarm/1.mkv", "in a folder of the same name");
+  // As a container has it, under a name that says nothing.
+  mounts.push_back(Mounted::bind(disk(2) / "appdata/pagewarm", scratch / "data"));
+  join();
+  storage.emplace(
+      SystemStorage::Options{.folders = {pool}, .private_places = {scratch / "data", disk(1) / "media/key.txt"}});
+  for (const char* own : {"appdata/pagewarm/sessions", "media/key.txt"}) {
+    const auto file = storage->open(path_of(own));
+    ASSERT_FALSE(file) << own;
+    EXPECT_THAT(file.error().message, testing::HasSubstr("never served"));
+  }
+  EXPECT_TRUE(storage->open(path_of("appdata/pagewarm/1.mkv")));
+  EXPECT_TRUE(storage->open(path_of("media/Show/1.mkv")));
+}
+
 TEST_F(Unions, UnraidsDisksAreThoseBesideItsSharesWithPoolsFirst) {
   const auto disk_at = [&](const char* name, const char* type) {
     return Mount{.device = name, .point = scratch / "mnt" / name, .type = type, .root = "/"};
