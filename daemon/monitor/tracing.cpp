@@ -44,6 +44,14 @@ bool is_measuring(const http::Request& request) {
          (!route.empty() && is_the_panels(request));
 }
 
+/// The reader fetches the heads of pages that it does not show, to learn which are wide. They would pass for quick
+/// loads.
+bool is_a_pages_head(const http::Summary& summary) {
+  const http::Request& request = summary.request;
+  return summary.status == 206 && request.header("X-Read-Ahead") == "0" &&
+         request.header("X-Requested-With") == "fetch";
+}
+
 std::optional<double> optional_ms(std::optional<Duration> duration) {
   return duration ? std::optional(to_ms(*duration)) : std::nullopt;
 }
@@ -54,6 +62,7 @@ void write_request(trace::Tracer& tracer, const http::Summary& summary) {
   const http::Request& request = summary.request;
   const http::Phases& at = summary.phases;
   if (!at.access && !at.image.value_or(false) && is_measuring(request)) return;
+  if (is_a_pages_head(summary)) return;
   const std::string masked = summary.mask != nullptr ? summary.path_for_trace() : std::string();
   tracer.write(trace::Request{
       .method = request.method,

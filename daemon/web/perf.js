@@ -71,7 +71,8 @@
 
   /** Some readers fetch a page and show it from memory. @param {PerformanceResourceTiming} entry @param {URL} url */
   function isImage(entry, url) {
-    const { contentType } = /** @type {{contentType?: string}} */ (entry);
+    const { contentType, responseStatus } = /** @type {{contentType?: string, responseStatus?: number}} */ (entry);
+    if (responseStatus === 206) return false; // Only its head, to learn its size.
     if (contentType) return contentType.startsWith("image/") && !contentType.includes("svg");
     return entry.initiatorType === "img" || /\.(jpe?g|png|webp|avif|jxl|gif|bmp|tiff?|hei[cf])$/i.test(url.pathname);
   }

@@ -45,6 +45,18 @@ export function timingTests(chromium) {
   const inDaemon = (library, flags, use) =>
     withDaemon(library, flags, (daemon) => chromium.withTab({}, (tab) => use(tab, daemon)));
 
+  it("takes no page that was only measured for a load", () =>
+    inDaemon(makeLibrary({ "A/1": 20 }), ["--trace"], async (tab, daemon) => {
+      await tab.goto(`${daemon.url}/#/A/1?page=12`);
+      await shows(tab, 12);
+      const measured = tab.waitForResponse((reply) => reply.status() === 206 && reply.url().endsWith("/2.bmp"));
+      await press(tab, "2", 12, 13);
+      await (await measured).finished();
+      await press(tab, "End", 20);
+      await daemon.traced({ e: "res", path: "/files/A/1/20.bmp" });
+      assert.deepEqual(daemon.events({ path: "/files/A/1/2.bmp" }), []);
+    }));
+
   it("follows the trace without a reload, and observes nothing while it is off", () =>
     inDaemon(makeLibrary({ "A/1": 20 }), [], async (tab, daemon) => {
       const observing = () => tab.evaluate(() => window.observing);
