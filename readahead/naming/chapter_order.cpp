@@ -110,7 +110,8 @@ void find_ranges(std::span<Label> labels) {
   for (Label& label : labels) {
     const double first = label.innermost().value, last = label.last.value;
     const bool is_proven = singles.contains(first) || (starts.contains(last + 1) && !starts.contains(first + 1));
-    label.is_range = label.last && (is_proven || last - first <= widest_unproven);
+    const bool may_start_title = label.word_follows_last && starts.contains(first + 1);
+    label.is_range = label.last && (is_proven || (last - first <= widest_unproven && !may_start_title));
   }
 }
 

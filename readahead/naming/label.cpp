@@ -108,6 +108,7 @@ std::size_t read_numbers(Label& label, const Tokens& tokens, std::span<const Mar
     if (at > 0 && mark.could_be_revision && label.volume.number) continue;
     slot_for(label, mark) = number_of(tokens[mark.number]);
     label.last = mark.last == mark.number ? Number{} : number_of(tokens[mark.last]);
+    label.word_follows_last = mark.last == mark.number + 1 && mark.end < tokens.size() && tokens[mark.end].gap == " ";
     label.says_chapter = mark.counts == Meaning::chapter;
     label.dated = mark.is_bare() && (tokens[mark.number].is_year() || tokens[mark.number].is_full_date());
     taken = at + 1;

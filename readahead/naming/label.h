@@ -41,8 +41,9 @@ struct Label {
   Level season, volume;
   Number subvolume;  ///< The 2 of "Vol.1 Part 2".
   Number chapter;
-  Number last;            ///< The 10 of "Ch.1-10" or "v01-10".
-  bool is_range = false;  ///< It holds all the numbers up to that, going by the other names.
+  Number last;                     ///< The 10 of "Ch.1-10" or "v01-10".
+  bool is_range = false;           ///< It holds all the numbers up to that, going by the other names.
+  bool word_follows_last = false;  ///< So that may be the start of a title, as in "E22-24 Hours".
   bool says_chapter = false;
   bool dated = false;  ///< Its number is a year or a date.
 
