@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "daemon/servers/kind.h"
+
 namespace pagewarm::daemon {
 
 std::vector<engine::Places::Listed> places_of(std::string_view kind, const std::vector<servers::Title>& titles) {
@@ -11,6 +13,7 @@ std::vector<engine::Places::Listed> places_of(std::string_view kind, const std::
   constexpr std::array reasons{Reason::resume, Reason::next, Reason::is_new};
   // Taken once, so that a title which has not changed gives the same place.
   static const auto [started, started_ms] = std::pair(Clock::now(), epoch_ms_now());
+  const bool copies_chapters = (*std::ranges::find(servers::kinds, kind, &servers::Kind::name))->copies_chapters;
   std::map<std::pair<std::string, Reason>, TimePoint> latest;
   std::vector<engine::Places::Listed> places;
   for (const servers::Title& title : titles) {
@@ -24,7 +27,8 @@ std::vector<engine::Places::Listed> places_of(std::string_view kind, const std::
                        .reason = reason,
                        .viewer = title.viewer,
                        .when = when,
-                       .is_neighbours = true},
+                       .is_neighbours = true,
+                       .is_outrun = copies_chapters},
                       title.is_playing,
                       title.has_just_stopped});
   }

@@ -29,8 +29,8 @@ struct Services {
   template <class Work, class Done>
   void run(const http::ExchangePtr& exchange, const storage::Path& path, Work work, Done done,
            std::function<void()> giving_up = {}) {
-    auto finish = [exchange, done = std::move(done)](auto result) {
-      if (!exchange->is_over()) done(std::move(result));
+    auto finish = [exchange, done = std::move(done)](auto&& result) {
+      if (!exchange->is_over()) done(std::forward<decltype(result)>(result));
     };
     auto missed = [this, exchange, path, giving_up = std::move(giving_up)](const Error& error) {
       if (giving_up) giving_up();

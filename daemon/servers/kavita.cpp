@@ -95,6 +95,7 @@ const Kind kavita{.name = "kavita",
                   .product = "Kavita",
                   .usual_port = 5000,
                   .has_personal_keys = true,
+                  .copies_chapters = true,
                   .key_header = "x-api-key: {}",
                   .right_key = "each person's key, from their settings in Kavita",
                   .open = make_source<Kavita>};

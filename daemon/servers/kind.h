@@ -19,6 +19,7 @@ struct Kind {
   std::string_view product;  ///< As its makers write it.
   int usual_port = 0;
   bool has_personal_keys = false;  ///< A key shows one person's lists, so a household gives several.
+  bool copies_chapters = false;    ///< It reads all of one before it shows a page.
   std::string_view key_header;     ///< With {} for the key.
   std::string_view right_key;      ///< Completes "set KIND_KEY to".
   std::unique_ptr<Source> (*open)(Client& client) = nullptr;

@@ -69,7 +69,7 @@ void describe_deck(const engine::Deck& deck, api::Status& status) {
     const bool is_unsettled =
         !entry->start && entry->place.is_inferred() && !entry->failure && entry->place.attention == Duration{};
     if (!deck.places.all().contains(entry->place.id) || ((has_nothing_to_hold || is_unsettled) && !is_added)) continue;
-    if (is_added || !entry->is_left_out || entry->holds[engine::core_tier]) {
+    if (is_added || !entry->is_left_out() || entry->holds[engine::core_tier]) {
       status.deck.push_back(status_of(*entry, deck));
     } else if (++status.read_ahead.deck_left_out <= max_left_out) {
       status.left_out.push_back(status_of(*entry, deck));

@@ -78,7 +78,8 @@ Result<engine::Lookup> look_up_chapter(storage::Storage& storage, library::Libra
     return engine::Lookup{*shape, file, open_time};
 
   formats::Chapter rehearsed = **shape;
-  if (const auto player = formats::rehearse(path.name(), file, {})) {
+  // These reads stand back for nobody, so the probe is ffmpeg's usual short one.
+  if (const auto player = formats::rehearse(path.name(), file, {.max_probe_bytes = 5 << 20, .max_bytes = 64 << 20})) {
     for (const auto& extents :
          {(*player)->opening(), (*player)->play(0, 0).value_or(formats::Player::Played{}).extents}) {
       for (const storage::Extent& extent : extents) rehearsed.opening.push_back({path, extent});

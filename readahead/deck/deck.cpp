@@ -35,7 +35,8 @@ std::deque<ReadJob> reads_for(const std::vector<formats::Range>& ranges, const s
 
 void Deck::changed(const Path& path, bool is_within) {
   constexpr std::size_t max_changes = 1024;
-  changes_.insert(changes_.size() < max_changes ? std::pair(path, is_within) : std::pair(Path(), true));
+  if (changes_.size() == max_changes) apply_changes();
+  changes_.emplace(path, is_within);
   last_change_ = env_.now();
   env_.run_by(env_.now() + 1s);
 }
@@ -49,9 +50,10 @@ void Deck::apply_changes() {
                                              (start != nullptr && start->next && overlaps(start->next->chapter)));
       // What it lacks may have come.
       const bool may_mend =
-          entry->failure ? (is_within ? path : path.parent()).contains(entry->place.chapter)
+          entry->failure ? entry->failure->fault != Fault::broken &&
+                               (is_within ? path : path.parent()).contains(entry->place.chapter)
                          : start != nullptr && (start->lacks_next || start->has_moved_on) && overlaps(start->series);
-      if (is_its_own && start != nullptr) entry->rehearsed = {};
+      entry->has_changed_files |= is_its_own;
       entry->is_stale |= is_its_own || may_mend;
     }
   }
@@ -59,10 +61,17 @@ void Deck::apply_changes() {
 }
 
 void Deck::mounts_changed() {
-  for (const EntryPtr& entry : places.all() | std::views::values) {
+  const auto has_left = [this](const Entry& entry, const DiskPtr& before) {
+    const DiskPtr disk = chapters_.disks.of(entry.chapter());
     // A union is given for a file whose branch has been forgotten.
-    const DiskPtr disk = entry->disk ? chapters_.disks.of(entry->chapter()) : nullptr;
-    if (disk == entry->disk || (disk->mount.is_union() && disk->mount.point != entry->disk->mount.point)) continue;
+    return disk != before && !(disk->mount.is_union() && disk->mount.point != before->mount.point);
+  };
+  for (const auto& [disk, job] : jobs_) {
+    // It may hang for good on the mount that has gone, so it is left with a place that nobody knows.
+    if (has_left(*job->entry, disk)) std::exchange(job->entry, std::make_shared<Entry>())->is_stale = true;
+  }
+  for (const EntryPtr& entry : places.all() | std::views::values) {
+    if (!entry->disk || !has_left(*entry, entry->disk)) continue;
     *entry = {.place = std::move(entry->place), .stream = entry->stream, .is_playing = entry->is_playing};
     places.has_changed = true;
   }
@@ -71,7 +80,8 @@ void Deck::mounts_changed() {
 bool Deck::tick() {
   // A download is many changes, and is looked at when they have stopped.
   if (!changes_.empty() && (env_.now() - last_change_ >= 2s || changes_.size() > 64)) apply_changes();
-  if (places.has_changed || env_.now() - last_choice_ >= 1h) choose();
+  ranked_since_tick_ = 0;
+  places.has_changed || env_.now() - last_choice_ >= 1h ? choose() : list_due();
   start_jobs();
   return !changes_.empty() || (!ranked_.empty() && chapters_.disks.is_any_awake());
 }
@@ -82,23 +92,27 @@ void Deck::choose() {
   places.forget_old();
   const auto all = places.all() | std::views::values;
   std::vector<EntryPtr> entries(all.begin(), all.end());
+  ranked_since_tick_ += entries.size();
   set_chances(entries, env_.now(), env_.policy);
   if (entries.size() > Places::max) {
     const auto last = entries.begin() + Places::max / 8 * 7;
     std::ranges::nth_element(entries, last, std::greater(), [](const EntryPtr& each) { return each->chance; });
     places.remove(
         [least = (*last)->chance](const Entry& each) { return each.place.is_inferred() && each.chance <= least; });
-    return choose();
+    entries.assign(all.begin(), all.end());
   }
   places.has_changed = false;
 
   candidates_ = rank(entries, env_.policy);
-  for (const EntryPtr& entry : entries)
-    std::tie(entry->wanted, entry->is_left_out) = std::pair(std::array<bool, tier_count>{}, false);
+  for (const EntryPtr& entry : entries) {
+    entry->wanted = entry->worthwhile = {};
+    entry->awaits_ranking = false;
+  }
   ranked_.clear();
   Footprint chosen;
   bool is_full = false;
   for (const auto& [entry, tier, value] : candidates_) {
+    entry->worthwhile[tier] = true;
     if (tier == core_tier) ranked_.push_back(entry);
     const bool takes_no_room = !entry->start && entry->failure && !entry->waits_for_a_disk();
     // A guess at its size may be too high, so places are planned until one is known not to fit.
@@ -107,29 +121,44 @@ void Deck::choose() {
       entry->wanted[tier] = takes_no_room || chosen.add(*entry, tier, env_.limits);
     if (tier == core_tier && !entry->wanted[tier])
       std::tie(entry->wanted[tier], is_full) = std::pair(is_worth_planning, true);
-    entry->is_left_out = !entry->wanted[core_tier];
   }
-  lacks_descriptors_ = chosen.descriptors + 1 >= env_.limits.deck_descriptors;
+  lacks_descriptors_ = chosen.has_run_out_of_descriptors;
   for (const EntryPtr& entry : entries) {
-    if (!entry->wanted[core_tier] && !entry->is_left_out) entry->holds = {};
+    for (std::size_t tier = 0; tier < tier_count; ++tier) {
+      if (!entry->worthwhile[tier]) entry->holds[tier] = nullptr;
+    }
   }
   evict();
+  list_due();
+}
+
+// To rank them all again for each one that is planned would take the square of their number.
+void Deck::choose_soon(Entry& changed) {
+  constexpr std::size_t max_ranked_in_a_tick = 500;
+  changed.awaits_ranking = places.has_changed = true;
+  ranked_since_tick_ < max_ranked_in_a_tick ? choose() : env_.run_by(env_.now() + 1s);
 }
 
 void Deck::evict() {
-  Footprint taken, held;
+  taken_ = {};
   for (const auto& [disk, job] : jobs_) {
     if (!job->reads.empty() && job->entry->start && job->entry->wanted[job->tier])
-      taken.add(*job->entry, job->tier, env_.limits);
+      taken_.add(*job->entry, job->tier, env_.limits);
   }
   for (const bool is_wanted : {true, false}) {
     for (const auto& [entry, tier, value] : candidates_) {
       if (!entry->holds[tier] || entry->wanted[tier] != is_wanted) continue;
-      if (!entry->holds[core_tier] || !taken.add(*entry, tier, env_.limits)) entry->holds[tier] = nullptr;
-      if (entry->holds[tier]) held.add(*entry, tier, no_limits);
+      if (!entry->holds[core_tier] || !taken_.add(*entry, tier, env_.limits)) entry->holds[tier] = nullptr;
     }
   }
-  held_bytes_ = held.bytes;
+}
+
+std::uint64_t Deck::held_bytes() const {
+  Footprint held;
+  for (const auto& [entry, tier, value] : candidates_) {
+    if (entry->holds[tier]) held.add(*entry, tier, no_limits);
+  }
+  return held.bytes;
 }
 
 std::uint64_t Deck::worthwhile_bytes() const {
@@ -143,27 +172,37 @@ bool Deck::is_due(const Entry& entry) const {
   const Policy& policy = env_.policy;
   const bool has_new_disk = chapters_.disks.last_awakening() > entry.checked;
   if (!entry.wanted[core_tier] && !(entry.is_stale && entry.start)) return false;
-  if (entry.is_playing || now - entry.moved < policy.settle) return false;
-  if (entry.may_wake) return true;
+  if (entry.is_playing || entry.awaits_ranking || now - entry.moved < policy.settle) return false;
+  if (may_wake(entry) && (entry.is_stale || entry.lacks_any())) return true;
   if (entry.waits_for_a_disk()) return has_new_disk;
-  if (entry.is_stale) return now - entry.rehearsed >= policy.between_rehearsals;
-  if (entry.failure)
-    return has_new_disk ||
-           now - entry.checked >= std::min<Duration>(2s * (1 << std::min(entry.failures, 9)), between_checks);
-  return entry.lacks_any() || (entry.start->lacks_next && has_new_disk) || now - entry.checked >= between_checks;
+  if (entry.is_stale) return entry.has_changed_files || now - entry.rehearsed >= policy.between_rehearsals;
+  const Duration since = now - entry.checked, backoff = 2s * (1 << std::min(entry.failures, 16));
+  // A file that cannot be played is likely to stay so, and each try may read much of it.
+  if (entry.failure && entry.failure->fault == Fault::broken) return since >= std::min<Duration>(16 * backoff, 24h);
+  if (entry.failure) return has_new_disk || since >= std::min(backoff, between_checks);
+  return entry.lacks_any() || (entry.start->lacks_next && has_new_disk) || since >= between_checks;
+}
+
+void Deck::list_due() {
+  const bool is_any_awake = chapters_.disks.is_any_awake();
+  due_.clear();
+  for (const EntryPtr& entry : ranked_) {
+    if ((is_any_awake || may_wake(*entry)) && is_due(*entry))
+      due_[chapters_.disks.of(entry->place.chapter)].push_back(entry);
+  }
 }
 
 void Deck::start_jobs() {
-  const bool is_any_awake = chapters_.disks.is_any_awake();
-  for (const EntryPtr& entry : ranked_) {
-    if (!(is_any_awake || entry->may_wake) || !is_due(*entry)) continue;
-    const DiskPtr disk = chapters_.disks.of(entry->place.chapter);
-    const auto is_its = [&](const auto& each) { return each.second->entry == entry; };
-    const bool is_swept = env_.now() < disk->sweep_ends && entry->place.is_inferred();
-    if (jobs_.contains(disk) || std::ranges::any_of(jobs_, is_its) || is_swept) continue;
-    const JobPtr job = std::make_shared<Job>(Job{entry, disk});
-    jobs_[disk] = job.get();
-    plan(job);
+  for (auto& [disk, entries] : due_) {
+    for (; !entries.empty() && !jobs_.contains(disk); entries.pop_front()) {
+      const EntryPtr& entry = entries.front();
+      const auto is_its = [&](const auto& each) { return each.second->entry == entry; };
+      const bool is_swept = env_.now() < disk->sweep_ends && entry->place.is_inferred();
+      if (!is_due(*entry) || std::ranges::any_of(jobs_, is_its) || is_swept) continue;
+      const JobPtr job = std::make_shared<Job>(Job{entry, disk});
+      jobs_[disk] = job.get();
+      plan(job);
+    }
   }
 }
 
@@ -171,11 +210,13 @@ void Deck::plan(const JobPtr& job) {
   Entry& entry = *job->entry;
   std::set<std::string> awake;
   for (const auto& [point, disk] : chapters_.disks.all()) {
-    if (entry.may_wake || chapters_.disks.is_awake(*disk)) awake.insert(point);
+    // Where its branch is not known, the search for it has to go through the others.
+    const bool is_its_own = disk == job->disk || job->disk->mount.is_union();
+    if (chapters_.disks.is_awake(*disk) || (is_its_own && may_wake(entry))) awake.insert(point);
   }
   // A file that has changed can look as it did, so only a plain check may keep the start that it has.
-  const StartPtr previous = entry.is_stale && entry.rehearsed == TimePoint{} ? nullptr : entry.start;
-  std::tie(entry.is_stale, entry.may_wake, entry.checked) = std::tuple(false, false, env_.now());
+  const StartPtr previous = std::exchange(entry.has_changed_files, false) ? nullptr : entry.start;
+  std::tie(entry.is_stale, entry.may_wake_until, entry.checked) = std::tuple(false, TimePoint{}, env_.now());
   job->masked.push_back(chapters_.mask(entry.chapter()));
 
   const auto start = std::make_shared<StartPtr>();
@@ -194,8 +235,9 @@ void Deck::adopt(const JobPtr& job, const StartPtr& start) {
   Entry& entry = *job->entry;
   if (!places.all().contains(entry.place.id)) return finish(job, {});
   entry.disk = chapters_.disks.of(start->here.chapter);
-  if (const auto obstacle = entry.disk->obstacle_to_holding();
-      obstacle && (entry.disk->holds != false || entry.failures % 4 != 3))
+  // One trial can fail by chance, so a disk that has failed it is given another now and then.
+  const bool is_on_trial = entry.disk->holds == false && entry.failures % 2 == 1;
+  if (const auto obstacle = entry.disk->obstacle_to_holding(); obstacle && !is_on_trial)
     return finish(job, fail(Fault::broken, *obstacle));
   if (start != entry.start) {
     if (const auto origin = places.all().find(entry.place.origin); origin != places.all().end())
@@ -205,14 +247,14 @@ void Deck::adopt(const JobPtr& job, const StartPtr& start) {
     entry.start = start;
     entry.rehearsed = start->seconds ? env_.now() : env_.now() - env_.policy.between_rehearsals;
     if (!entry.is_stale) places.planned(entry);
-    choose();
+    choose_soon(entry);
     if (is_news && entry.lacks(core_tier)) {
       env_.tracer.write(trace::Deck{.action = "kept",
                                     .chapter = start->here.chapter.text(),
                                     .page = static_cast<std::int64_t>(start->here.page + 1)});
     }
   }
-  fill(job);
+  entry.awaits_ranking ? finish(job, {}) : fill(job);
 }
 
 void Deck::fill(const JobPtr& job) {
@@ -223,7 +265,7 @@ void Deck::fill(const JobPtr& job) {
     job->reads = reads_for(entry.start->tiers[job->tier], env_.new_hold(entry.chapter()));
     job->reads.front().tests_hold = entry.disk->holds != true;
     if (entry.start->next) job->masked.push_back(chapters_.mask(entry.start->next->chapter));
-    evict();
+    if (!taken_.add(entry, job->tier, env_.limits)) evict();
   }
   scheduler_.read_when_idle(job->reads.front(), [=, this, start = entry.start](Result<ReadResult> result) {
     const ReadJob read = std::move(job->reads.front());
@@ -235,7 +277,11 @@ void Deck::fill(const JobPtr& job) {
     if (!result->has_held) return finish(job, fail(Fault::broken, *disk.obstacle_to_holding()));
     // The first read after an open costs a seek.
     if (!read.ends_hold && job->reads.front().path == read.path) job->reads.front().file = std::move(result->file);
-    if (read.ends_hold && job->entry->wanted[job->tier]) job->entry->holds[job->tier] = read.hold;
+    if (read.ends_hold && job->entry->wanted[job->tier]) {
+      job->entry->holds[job->tier] = read.hold;
+      const std::size_t expected = std::exchange(job->entry->descriptors[job->tier], read.hold->descriptors);
+      if (read.hold->descriptors > std::max<std::size_t>(expected, 1)) choose();
+    }
     fill(job);
   });
 }
@@ -256,25 +302,26 @@ void Deck::finish(const JobPtr& job, Result<> outcome) {
       entry.start = nullptr;
       entry.holds = {};
     }
-    outcome ? evict() : choose();
+    if (!outcome) choose_soon(entry);
   }
   start_jobs();
 }
 
 std::optional<std::string> Deck::problem_of(const Entry& entry, std::string_view on_its_way) const {
-  const std::string full = lacks_descriptors_ ? "the deck has used its share of descriptors: see pagewarm doctor"
-                                              : "the deck is full: raise --deck-mb, or free some memory";
+  std::string full = lacks_descriptors_ ? "the deck has used its share of descriptors"
+                                        : "the deck is full: raise --deck-mb, or free some memory";
   const bool is_behind = entry.start && entry.start->planned_for != entry.place.position;
-  if (entry.is_left_out && !entry.holds[core_tier]) return full;
+  if (entry.is_left_out() && !entry.holds[core_tier]) return full;
   if (entry.is_playing) return "it is being played, and is held when that stops";
   if (!entry.lacks_any() && !is_behind) {
     const bool is_cut = entry.start && !entry.holds[ahead_tier] && !entry.start->tiers[ahead_tier].empty();
-    return is_cut ? std::optional("it starts at once, but may then wait for the disk, since " + full) : std::nullopt;
+    if (!is_cut) return std::nullopt;
+    return "it starts at once, but may then wait for the disk, since " +
+           (entry.worthwhile[ahead_tier] ? full : "it is too unlikely to be worth more memory");
   }
   if (entry.failure && !entry.waits_for_a_disk()) return entry.failure->message;
-  return entry.waits_for_a_disk() || !(chapters_.disks.is_any_awake() || entry.may_wake || !jobs_.empty())
-             ? "it is fetched when its disk is next awake"
-             : std::string(on_its_way);
+  const bool may_read = chapters_.disks.is_any_awake() || may_wake(entry) || !jobs_.empty();
+  return std::string(may_read && !entry.waits_for_a_disk() ? on_its_way : "it is fetched when its disk is next awake");
 }
 
 }  // namespace pagewarm::engine

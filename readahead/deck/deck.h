@@ -25,7 +25,7 @@ class Deck {
 
   /// Those that are worth their bytes, the best first.
   [[nodiscard]] const std::vector<EntryPtr>& ranked() const { return ranked_; }
-  [[nodiscard]] std::uint64_t held_bytes() const { return held_bytes_; }
+  [[nodiscard]] std::uint64_t held_bytes() const;
   /// What it would take to hold all that is worth it.
   [[nodiscard]] std::uint64_t worthwhile_bytes() const;
   /// Why not all of its start is held, if it is not: `on_its_way` if that is only a matter of time.
@@ -47,8 +47,11 @@ class Deck {
 
   void apply_changes();
   void choose();
+  void choose_soon(Entry& changed);
   void evict();
+  void list_due();
   void start_jobs();
+  [[nodiscard]] bool may_wake(const Entry& entry) const { return env_.now() < entry.may_wake_until; }
   [[nodiscard]] bool is_due(const Entry& entry) const;
   void plan(const JobPtr& job);
   void adopt(const JobPtr& job, const StartPtr& start);
@@ -60,10 +63,12 @@ class Deck {
   Scheduler& scheduler_;
   std::vector<Candidate> candidates_;
   std::vector<EntryPtr> ranked_;
+  Footprint taken_;  ///< At least all that is held or being filled.
+  std::map<DiskPtr, std::deque<EntryPtr>> due_;
   std::map<DiskPtr, Job*> jobs_;
   std::set<std::pair<Path, bool>> changes_;
   TimePoint last_change_, last_choice_;
-  std::uint64_t held_bytes_ = 0;
+  std::size_t ranked_since_tick_ = 0;
   bool lacks_descriptors_ = false;
 };
 

@@ -28,12 +28,13 @@ struct Place {
   std::string viewer;  ///< The server's name for whose list it is on.
   TimePoint when;
 
-  // Of a place that was read.
   bool is_neighbours = false;
-  bool is_outrun = false;  ///< The reads ran to the end of the file far sooner than anyone could follow.
-  Duration attention{};    ///< The time spent here and at the places that this one carries on from...
-  Duration unchecked{};    ///< ...and that which counts unless it turns out to have been outrun.
-  PlaceId origin = 0;      ///< The place at which its stream began, until this one has replaced it.
+  /// The reads ran to the end of the file far sooner than anyone could follow, as a copy's or a remux's do. Of a
+  /// server's place: that server copies a chapter before it shows a page.
+  bool is_outrun = false;
+  Duration attention{};  ///< The time spent here and at the places that this one carries on from.
+  Duration unchecked{};  ///< More of that, which joins it once planning has shown that the place is not outrun.
+  PlaceId origin = 0;    ///< The place at which its stream began, until this one has replaced it.
 
   [[nodiscard]] bool is_inferred() const { return source == source_read || source == source_arrived; }
   [[nodiscard]] bool is_a_servers() const { return !is_inferred() && source != source_added; }

@@ -100,7 +100,8 @@ void Places::seek_origin(Entry& entry) {
     const bool has_it = span != nullptr ? span->first <= began + around && began <= span->end
                                         : each->place.chapter == place.chapter && each->place.user == place.user &&
                                               page <= began + around && began <= page + around;
-    if (has_it && each.get() != &entry && !each->place.is_a_servers() &&
+    const bool is_anothers = !place.user.empty() && !each->place.user.empty() && each->place.user != place.user;
+    if (has_it && each.get() != &entry && !each->place.is_a_servers() && !is_anothers &&
         (origin == nullptr || each->chance > origin->chance))
       origin = each.get();
   }
@@ -181,7 +182,7 @@ void Places::list(std::string_view server, std::vector<Listed> listed) {
     if (overrides_reads(place)) overridden.insert(place.chapter);
     const bool has_moved = is_new || entry->place.position != place.position;
     entry->is_playing = is_playing;
-    entry->may_wake |= has_just_stopped;
+    if (has_just_stopped) entry->may_wake_until = env_.now() + env_.policy.awake_for;
     entry->is_stale |= has_moved;
     const bool differs = has_moved || entry->place.reason != place.reason || entry->place.when != place.when;
     std::tie(entry->place.position, entry->place.reason, entry->place.when) =
@@ -203,14 +204,14 @@ void Places::add(Place place) {
   });
   std::tie(place.source, place.when, place.is_neighbours) = std::tuple(source_added, env_.now(), true);
   Entry& entry = make(std::move(place));
-  entry.may_wake = true;
+  entry.may_wake_until = env_.now() + env_.policy.awake_for;
   touch(entry, false);
 }
 
 bool Places::pin(const Filter& accepts) {
   const Entry* best = nullptr;
   for (const EntryPtr& entry : entries_ | std::views::values) {
-    const bool is_begun = entry->place.reason != Reason::is_new && (entry->wanted[core_tier] || entry->is_left_out);
+    const bool is_begun = entry->place.reason != Reason::is_new && entry->worthwhile[core_tier];
     if (is_begun && accepts(*entry) && (best == nullptr || entry->chance > best->chance)) best = entry.get();
   }
   if (best == nullptr) return false;
@@ -225,7 +226,7 @@ std::size_t Places::remove(const Filter& accepts) {
     Entry& entry = *each.second;
     if (!accepts(entry)) return false;
     by_stream_.erase(entry.stream);
-    entry.wanted = {};
+    entry.wanted = entry.worthwhile = {};
     entry.holds = {};
     touch(entry, false);
     return true;

@@ -10,8 +10,8 @@
 
 namespace pagewarm::engine {
 
-/// Remembers every place, from every source. A place goes when it is old, when a later one has carried on from it, or
-/// when its server or a person says so. It never goes because its file cannot be found.
+/// Remembers every place, from every source. A place goes when it is old, when its reader has read on from it, or when
+/// its server or a person says so. It never goes because its file cannot be found.
 class Places {
  public:
   static constexpr std::size_t max = 16'384;
@@ -42,7 +42,7 @@ class Places {
   void planned(Entry& entry);
   /// Those that are too old, and those that the last ranking found to have been carried on from.
   void forget_old();
-  /// See `Streams::Places`.
+  /// See `Streams::DeckCalls`.
   [[nodiscard]] std::optional<Resume> find(const Client& client, const Chapter& chapter,
                                            std::optional<std::size_t> page) const;
 

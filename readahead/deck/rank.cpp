@@ -12,6 +12,8 @@
 namespace pagewarm::engine {
 namespace {
 
+using formats::Range;
+
 /// How much of a place's chance is that of needing each tier.
 constexpr std::array<double, tier_count> tier_shares{1, 1.0 / 8, 1.0 / 16};
 
@@ -56,6 +58,25 @@ double odds_of(const Entry& entry, const Policy& policy) {
   return ratio * ratio / (1 + ratio * ratio);
 }
 
+// Too low a guess would have every place planned, and so read, before any is held.
+void guess_sizes(std::span<const EntryPtr> entries) {
+  std::map<naming::Medium, std::vector<std::uint64_t>> known;
+  for (const EntryPtr& entry : entries) {
+    if (entry->start) known[naming::medium_of(entry->place.chapter.name())].push_back(entry->start->bytes[core_tier]);
+  }
+  for (auto& [medium, sizes] : known) std::ranges::sort(sizes);
+  for (const EntryPtr& entry : entries) {
+    const naming::Medium medium = naming::medium_of(entry->place.chapter.name());
+    const std::vector<std::uint64_t>& sizes = known[medium];
+    const std::uint64_t usual = medium == naming::Medium::video ? 24 << 20 : 8 << 20;
+    entry->guessed_bytes = sizes.size() < 5 ? usual : std::max(sizes[sizes.size() / 2], usual);
+  }
+}
+
+std::uint64_t bytes_of(const Entry& entry, std::size_t tier) {
+  return entry.start ? entry.start->bytes[tier] : entry.guessed_bytes;
+}
+
 }  // namespace
 
 void set_chances(std::vector<EntryPtr>& entries, TimePoint now, const Policy& policy) {
@@ -91,12 +112,8 @@ void set_chances(std::vector<EntryPtr>& entries, TimePoint now, const Policy& po
   }
 }
 
-std::uint64_t bytes_of(const Entry& entry, std::size_t tier) {
-  if (entry.start) return entry.start->bytes[tier];
-  return naming::medium_of(entry.place.chapter.name()) == naming::Medium::video ? 24 << 20 : 8 << 20;
-}
-
 std::vector<Candidate> rank(std::span<const EntryPtr> entries, const Policy& policy) {
+  guess_sizes(entries);
   std::vector<Candidate> candidates;
   for (const EntryPtr& entry : entries) {
     double value = INFINITY;
@@ -115,35 +132,31 @@ std::vector<Candidate> rank(std::span<const EntryPtr> entries, const Policy& pol
   return candidates;
 }
 
-std::uint64_t Footprint::new_bytes(const Start& start, std::size_t tier) const {
-  std::map<Path, std::vector<Extent>> shared;
-  for (const Start::Span* span : {&start.here, start.next ? &*start.next : &start.here}) {
-    const auto [first, last] = tiers_.equal_range(span->chapter.text());
-    for (const auto& [other, its_tier] : std::ranges::subrange(first, last) | std::views::values) {
-      if (other == &start) continue;
-      for (const auto& [file, extent] : other->tiers[its_tier]) shared[file].push_back(extent);
-    }
-  }
-  if (shared.empty()) return start.bytes[tier];
-  for (auto& [file, extents] : shared) extents = storage::merged(std::move(extents));
-  std::uint64_t more = 0;
-  for (const auto& [file, extent] : start.tiers[tier]) {
-    for (const Extent& part : storage::outside(extent, shared[file])) more += part.length;
-  }
-  return more;
-}
-
 bool Footprint::add(const Entry& entry, std::size_t tier, const Limits& limits) {
-  const Start* start = entry.start.get();
-  std::uint64_t more = start != nullptr ? new_bytes(*start, tier) : bytes_of(entry, tier);
+  const std::size_t sockets = std::max<std::size_t>(entry.descriptors[tier], bytes_of(entry, tier) > 0 ? 1 : 0);
+  if (descriptors + sockets > limits.deck_descriptors) {
+    has_run_out_of_descriptors = true;
+    return false;
+  }
+
+  std::uint64_t more = entry.start ? 0 : bytes_of(entry, tier);
+  std::unordered_map<std::string_view, std::vector<Extent>> added;
+  for (const auto& [file, extent] : entry.start ? std::span(entry.start->tiers[tier]) : std::span<const Range>()) {
+    const auto known = files_.find(file.text());
+    for (const Extent& part : storage::outside(extent, known != files_.end() ? known->second : std::span<Extent>()))
+      more += added[file.text()].emplace_back(part).length;
+  }
   // ZFS has a cache of its own, so what is held is in memory twice.
   if (entry.disk && entry.disk->mount.type == "zfs") more *= 2;
-  const std::size_t sockets = entry.holds[tier] ? entry.holds[tier]->descriptors : bytes_of(entry, tier) > 0 ? 1 : 0;
-  if (bytes + more > limits.deck_bytes || descriptors + sockets > limits.deck_descriptors) return false;
+  if (bytes + more > limits.deck_bytes) return false;
+
   bytes += more;
   descriptors += sockets;
-  if (start != nullptr) tiers_.emplace(start->here.chapter.text(), std::pair(start, tier));
-  if (start != nullptr && start->next) tiers_.emplace(start->next->chapter.text(), std::pair(start, tier));
+  for (auto& [file, extents] : added) {
+    std::vector<Extent>& known = files_[std::string(file)];
+    extents.insert(extents.end(), known.begin(), known.end());
+    known = storage::merged(std::move(extents));
+  }
   return true;
 }
 

@@ -29,12 +29,10 @@ class Footprint {
 
   std::uint64_t bytes = 0;
   std::size_t descriptors = 0;
+  bool has_run_out_of_descriptors = false;
 
  private:
-  [[nodiscard]] std::uint64_t new_bytes(const Start& start, std::size_t tier) const;
-
-  std::unordered_multimap<std::string_view, std::pair<const Start*, std::size_t>>
-      tiers_;  ///< By each of their chapters.
+  std::unordered_map<std::string, std::vector<Extent>> files_;  ///< Merged.
 };
 
 struct Candidate {
@@ -45,7 +43,5 @@ struct Candidate {
 
 /// The tiers that are worth their bytes, the best first.
 [[nodiscard]] std::vector<Candidate> rank(std::span<const EntryPtr> entries, const Policy& policy);
-/// What its tier takes: before it is planned, a guess.
-[[nodiscard]] std::uint64_t bytes_of(const Entry& entry, std::size_t tier);
 
 }  // namespace pagewarm::engine

@@ -76,7 +76,8 @@ class Planner {
     const auto ahead =
         std::clamp<std::size_t>(horizon_ / std::max(position.pace, quickest_page) + 1, around, max_ahead);
     start_.is_outrun =
-        !is_told && page + 1 == position.pages && 2 * read > position.pages && position.took < 2 * read * quickest_page;
+        is_told ? place_.is_a_servers() && place_.is_outrun
+                : page + 1 == position.pages && 2 * read > position.pages && position.took < 2 * read * quickest_page;
     const auto is_taken_whole = [&](const Shape& each) {
       const std::uint64_t bytes =
           each.kind != Shape::Kind::folder
@@ -85,10 +86,12 @@ class Planner {
       return start_.is_outrun && bytes <= policy_.whole_chapter_bytes;
     };
 
-    const std::size_t preloaded = is_taken_whole(shape) ? page : is_told ? 2 : around * 2 / 3;
+    const std::size_t preloaded = is_told ? 2 : around * 2 / 3;
     const auto back = [&](std::size_t pages) { return page - std::min(page, pages); };
     const Result<Start::Span> here = add_pages(
-        shape, {back(std::max(around, preloaded)), back(preloaded), page, page + core_ahead, page + 1 + ahead});
+        shape, is_taken_whole(shape) ? Reach<std::size_t>{.at = page, .to = position.pages, .end = position.pages}
+                                     : Reach{back(std::max(around, preloaded)), back(preloaded), page,
+                                             page + core_ahead, page + 1 + ahead});
     if (!here) return fail(here.error());
     start_.here = *here;
     if (page + ahead < position.pages && !is_near_the_end(page, position.pages)) return {};

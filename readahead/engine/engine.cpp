@@ -32,6 +32,7 @@ void Engine::changed(const Path& path) {
   if (chapter->path != path) return;
   for (std::size_t part = 0; part < chapter->parts.size(); ++part) fetcher.discard(*chapter, part);
   chapter->file = nullptr;
+  accesses.locator.let_go(*chapter);
 }
 
 void Engine::arrived(const Path& path) {

@@ -73,16 +73,23 @@ void Locator::touched(const Chapter& chapter) {
   if (found != watches_.end() && found->second->mapped_on) inspect_within(found->second->mapped_on, 40ms);
 }
 
+void Locator::let_go(const Chapter& chapter) {
+  const auto found = watches_.find(&chapter);
+  if (found == watches_.end() || !found->second->mapped_on) return;
+  found->second->sentinels.disarm();
+  inspect_within(std::exchange(found->second->mapped_on, nullptr), 0s);
+}
+
 void Locator::locate(const WatchPtr& watch, Duration delay) {
   if (!watch->chapter->awaiting_shape.empty()) return;
   chapters_.with_shape(watch->chapter, [this, watch, delay] {
     const Chapter& chapter = *watch->chapter;
     // Someone who is back is most likely where they stopped, and the disk has to be woken before that is certain.
     const Stream* stream = stream_in(chapter);
-    const std::optional<Resume> place = streams_.find(neighbour, chapter) == nullptr
-                                            ? streams_.places.find(neighbour, chapter, std::nullopt)
-                                            : std::nullopt;
-    if (place || (stream != nullptr && env_.now() - stream->window.moved >= env_.policy.linger)) {
+    const bool is_back = stream != nullptr && env_.now() - stream->window.moved >= env_.policy.linger;
+    const bool is_new = is_back ? watch->opened > stream->window.moved : streams_.find(neighbour, chapter) == nullptr;
+    const std::optional<Resume> place = is_new ? streams_.places.find(neighbour, chapter, std::nullopt) : std::nullopt;
+    if (place || is_back) {
       const std::size_t page = place ? place->page : stream->window.page;
       const std::size_t last = place && place->is_read_whole ? chapter.pages() - 1 : page;
       streams_.access({neighbour, watch->chapter, page, last, true, Position::Certainty::guessed});
@@ -119,10 +126,7 @@ bool Locator::tick() {
     const Duration grace =
         watch.opens > 0 && stream == nullptr ? chapter.disk->horizon() : 5s;  // Its disk may be waking.
     const bool is_left = silence >= (!is_wanted ? grace : watch.opens > 0 ? 10min : env_.policy.linger);
-    if (is_left && watch.mapped_on) {
-      watch.sentinels.disarm();
-      inspect_within(std::exchange(watch.mapped_on, nullptr), 0s);
-    }
+    if (is_left) let_go(chapter);
     // A film that is sent with one call raises no event until the end.
     const bool may_look_up = now >= chapter.disk->sweep_ends || now - watch.opened >= 3s;
     if (!is_left && watch.opens > 0 && may_look_up && now - watch.polled >= std::max<Duration>(1s, silence / 8)) {
@@ -192,7 +196,7 @@ void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool h
   const bool is_at_a_place = is_first && stream != nullptr && stream->is_resumed;
   if (is_at_a_place || (is_first && is_all_cached)) {
     // A sitting begins with the last one's page. A player may be past all that is held by now.
-    std::tie(burst.could_be_missed, burst.is_spent) = std::pair(!is_at_a_place, is_at_a_place);
+    std::tie(burst.could_be_missed, burst.is_at_a_place) = std::pair(!is_at_a_place, is_at_a_place);
     const bool may_be_past = is_at_a_place && !is_all_cached && watch->chapter->is_media();
     std::fill_n(signs.begin(),
                 may_be_past ? std::min(stream->window.page + stream->window.held + 1, signs.size()) : signs.size(),
@@ -277,7 +281,7 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
 void Locator::guess(const WatchPtr& watch, bool knows_residency) {
   Chapter& chapter = *watch->chapter;
   Burst& burst = watch->burst;
-  if (std::exchange(burst.is_explained, true) || burst.is_spent) return;
+  if (std::exchange(burst.is_explained, true) || burst.is_at_a_place) return;
   const Stream* stream = stream_in(chapter);
   const Timing timing{.wait = burst.wait};
   const bool is_slow = chapter.disk->is_slow(timing), counts = streams_.counts(neighbour, chapter);

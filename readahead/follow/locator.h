@@ -27,6 +27,8 @@ class Locator {
   void closed(const ChapterPtr& chapter);
   /// We have read from it, so its sentinels need arming again.
   void touched(const Chapter& chapter);
+  /// Unmaps it until it is next read. On FUSE and NFS, a deleted file that is still open keeps its folder from going.
+  void let_go(const Chapter& chapter);
 
   /// Starts the inspections that are due.
   void run();
@@ -42,8 +44,8 @@ class Locator {
     bool follows_a_pause = false;  ///< And has not yet counted as a step.
     bool follows_an_open = false;
     bool could_be_missed = false;
-    bool is_spent = false;   ///< On the page of a place, unless a sentinel shows otherwise.
-    bool is_silent = false;  ///< No event has said that anything was read.
+    bool is_at_a_place = false;  ///< It was for a held place's own page, so it counts as no step.
+    bool is_silent = false;      ///< No event has said that anything was read.
     std::size_t reads = 0;
     std::optional<Duration> wait;
   };

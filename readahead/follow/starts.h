@@ -8,7 +8,7 @@ namespace pagewarm::engine {
 
 /// Counts the sittings that begin on a sleeping disk, and those of them that wait for it. Nobody can be asked, so a
 /// start has waited if its reads fell silent during the wake-up and went on just as that ended. A player that got there
-/// by reading through all of a held place was only filling its buffer.
+/// by reading through all of a held place was only filling its buffer, though how much that spared it is not known.
 class Starts {
  public:
   Starts(Env& env, Streams& streams, Account& account) : env_(env), streams_(streams), account_(account) {}
@@ -21,7 +21,7 @@ class Starts {
   bool tick();
 
  private:
-  struct Start {
+  struct Sitting {
     Client client;
     ChapterPtr chapter;
     Path file;
@@ -32,12 +32,12 @@ class Starts {
     bool is_measured = false;
   };
 
-  void judge(const Start& start);
+  void judge(const Sitting& sitting);
 
   Env& env_;
   Streams& streams_;
   Account& account_;
-  std::map<DiskPtr, Start> starts_;
+  std::map<DiskPtr, Sitting> sittings_;
 };
 
 }  // namespace pagewarm::engine

@@ -46,13 +46,14 @@ class Streams {
  public:
   static constexpr std::size_t max = 256;
 
-  struct Places {
+  /// What following asks of the deck, and tells it.
+  struct DeckCalls {
     /// The held place that has this page, or with none the likeliest in the chapter.
     std::function<std::optional<Resume>(const Client&, const Chapter&, std::optional<std::size_t> page)> find;
     std::function<void(const Stop&)> keep;
   };
 
-  Streams(Env& env, Chapters& chapters, Scheduler& scheduler, Places deck)
+  Streams(Env& env, Chapters& chapters, Scheduler& scheduler, DeckCalls deck)
       : places(std::move(deck)), env_(env), chapters_(chapters), scheduler_(scheduler) {}
 
   /// The chapter must have a shape.
@@ -72,7 +73,7 @@ class Streams {
   /// False for one that went quiet before it had earned its window, and after some minutes for any.
   [[nodiscard]] bool is_present(const Stream& stream) const;
 
-  const Places places;
+  const DeckCalls places;
 
  private:
   Stream& stream_for(const Access& access);

@@ -25,7 +25,7 @@ bool Fetcher::has_room(const Chapter& chapter, std::size_t index) const {
   return unread_bytes_ + bytes_in_flight_ + std::min(bytes, chunk_bytes) <= env_.limits.budget_bytes;
 }
 
-void Fetcher::start(const DiskPtr& disk, ReadJob job, Finish finish, std::function<void()> then) {
+void Fetcher::start(const DiskPtr& disk, ReadJob job, const Finish& finish, const std::function<void()>& then) {
   const TimePoint now = env_.now();
   std::uint64_t asked = 0;
   for (const Extent& extent : job.extents) asked += extent.length;
@@ -49,7 +49,7 @@ void Fetcher::start(const DiskPtr& disk, ReadJob job, Finish finish, std::functi
   });
 }
 
-void Fetcher::read(const DiskPtr& disk, ReadJob job, Env::Done<ReadResult> done) {
+void Fetcher::read(const DiskPtr& disk, ReadJob job, const Env::Done<ReadResult>& done) {
   const auto kept = std::make_shared<Result<ReadResult>>();
   const auto keep = [kept](Result<ReadResult>& result, std::uint64_t&) { return *kept = std::move(result), false; };
   start(disk, std::move(job), keep, [=, this, awoke = disk->awoke] {
@@ -59,7 +59,7 @@ void Fetcher::read(const DiskPtr& disk, ReadJob job, Env::Done<ReadResult> done)
 }
 
 void Fetcher::fetch(const ChapterPtr& chapter, std::size_t index, bool is_on_loan, bool is_rushed,
-                    std::function<void()> then) {
+                    const std::function<void()>& then) {
   constexpr std::uint64_t rush_bytes = 4 << 20;
   const TimePoint now = env_.now();
   Part& part = chapter->parts[index];
@@ -94,7 +94,7 @@ void Fetcher::fetch(const ChapterPtr& chapter, std::size_t index, bool is_on_loa
     if (borrows && (!result || result->found != Found::fetched)) disk->repay();
     return chapter->version == read.version && (record(read, result, bytes) || is_head);
   };
-  start(disk, std::move(job), finish, std::move(then));
+  start(disk, std::move(job), finish, then);
 }
 
 bool Fetcher::record(const Read& read, Result<ReadResult>& result, std::uint64_t& bytes) {

@@ -22,9 +22,10 @@ class Fetcher {
   [[nodiscard]] TimePoint next_start() const { return next_start_; }
 
   /// Makes the part's next read: its head, a chunk, or in a rush megabytes.
-  void fetch(const ChapterPtr& chapter, std::size_t index, bool is_on_loan, bool is_rushed, std::function<void()> then);
+  void fetch(const ChapterPtr& chapter, std::size_t index, bool is_on_loan, bool is_rushed,
+             const std::function<void()>& then);
   /// A read for the deck, which belongs to no part.
-  void read(const DiskPtr& disk, ReadJob job, Env::Done<ReadResult> done);
+  void read(const DiskPtr& disk, ReadJob job, const Env::Done<ReadResult>& done);
 
   /// Someone has begun to wait for this page.
   void hurry(const ChapterPtr& chapter, std::size_t page);
@@ -49,7 +50,7 @@ class Fetcher {
   /// Takes a read's result and the bytes that it asked for. Gives whether its time says how quick the disk is.
   using Finish = std::function<bool(Result<ReadResult>& result, std::uint64_t& bytes)>;
 
-  void start(const DiskPtr& disk, ReadJob job, Finish finish, std::function<void()> then);
+  void start(const DiskPtr& disk, ReadJob job, const Finish& finish, const std::function<void()>& then);
   bool record(const Read& read, Result<ReadResult>& result, std::uint64_t& bytes);
   void note_fetched(const Read& read, const ReadResult& result, std::uint64_t bytes);
   bool sweep(Chapter& chapter, Duration grace);

@@ -12,13 +12,14 @@ namespace pagewarm::engine {
 /// turn, and one that makes no difference does not stay.
 struct Policy {
   // Following.
-  Duration pause = 30ms;           ///< A program that goes on by itself is back sooner than this.
-  std::size_t growth = 6;          ///< A window starts at this many pages, and gains as many for each that is used.
-  std::size_t slow_start = 8;      ///< Until a stream has used this many, its window is on loan from its disk.
-  int max_loans = 48;              ///< Pages. Only use pays a loan back, so a scan runs dry.
-  Duration max_lead = 5min;        ///< The furthest that a window reaches, at its stream's pace.
-  Duration linger = 50s;           ///< After this much silence nothing more is read, and files are closed.
-  Duration player_delay = 2s;      ///< A scan has left a film by then, and a player has a buffer to wait with.
+  Duration pause = 30ms;       ///< A program that goes on by itself is back sooner than this.
+  std::size_t growth = 6;      ///< A window starts at this many pages, and gains as many for each that is used.
+  std::size_t slow_start = 8;  ///< Until a stream has used this many, its window is on loan from its disk.
+  int max_loans = 48;          ///< Pages. Only use pays a loan back, so a scan runs dry.
+  Duration max_lead = 5min;    ///< The furthest that a window reaches, at its stream's pace.
+  Duration max_rest = 5s;      ///< A full window waits until half of it is used, or its disk has been idle this long.
+  Duration linger = 50s;       ///< After this much silence nothing more is read, and files are closed.
+  Duration player_delay = 2s;  ///< A scan has left a film by then, and a player has a buffer to wait with.
   std::size_t sweep_chapters = 9;  ///< More chapters than this, begun one after another, are not looked up.
   Duration sweep_gap = 8s;         ///< The silence that ends such a sweep.
 

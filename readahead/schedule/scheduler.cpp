@@ -108,7 +108,10 @@ bool Scheduler::needs_a_read(Window& window, const Want& want) const {
 
   const bool is_near = want.distance <= near_pages || want.lead <= chapter.disk->horizon();
   if (part.state == Part::State::cold || part.checked < window.stale_before) {
-    window.is_refilling |= is_near || (2 * want.distance <= window.ahead && 2 * want.bytes <= max_bytes_of(window));
+    // A disk that went to sleep under a reader would make a jump, or a page that was evicted, cost a wake-up.
+    const bool may_sleep = window.moved - chapter.disk->last_io >= env_.policy.max_rest;
+    window.is_refilling |=
+        is_near || may_sleep || (2 * want.distance <= window.ahead && 2 * want.bytes <= max_bytes_of(window));
     return window.is_refilling;
   }
   if (want.distance == 0) return false;
@@ -145,7 +148,7 @@ void Scheduler::dispatch() {
     }
     if (!queues.idle.empty() && may_start() && disk->slots.in_flight() == 0 &&
         disk->slots.admits(chunk_lane, false, env_.now())) {
-      fetcher_.read(disk, std::move(queues.idle.front().first), std::move(queues.idle.front().second));
+      fetcher_.read(disk, std::move(queues.idle.front().first), queues.idle.front().second);
       queues.idle.pop_front();
     }
   }

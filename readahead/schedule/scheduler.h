@@ -26,7 +26,7 @@ struct Window {
   std::size_t ahead = 0;  ///< Pages. Zero wants nothing at all.
   Duration pace = 300ms;  ///< For each page.
   Credit credit = Credit::first_loan;
-  /// While it is, the window is filled. A full one rests until half has been read, so that the disks can too.
+  /// While it is, the window is filled. A full one is topped up in bursts, which saves seeks.
   bool is_refilling = true;
   TimePoint moved;         ///< Nothing is read for a window that has not moved for `Policy::linger`.
   TimePoint stale_before;  ///< What was last seen cached before this may be gone.

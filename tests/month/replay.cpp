@@ -20,7 +20,7 @@ Extent overlap_of(Extent one, Extent other) {
 
 }  // namespace
 
-Replay::Replay(simulation::Machine& machine, const Recording& recording, std::string top)
+Replay::Replay(simulation::Machine& machine, const Recording& recording, const std::string& top)
     : machine_(machine), calls_(recording) {
   for (Call& call : calls_) call.path = call.path.empty() ? top : top + '/' + call.path;
 }

@@ -15,7 +15,7 @@ namespace pagewarm::month {
 /// frame that the player did not need: it goes on with another connection, or plays from what it has.
 class Replay : public std::enable_shared_from_this<Replay> {
  public:
-  Replay(simulation::Machine& machine, const Recording& recording, std::string top);
+  Replay(simulation::Machine& machine, const Recording& recording, const std::string& top);
 
   void begin();
   [[nodiscard]] bool is_over() const { return next_ == calls_.size(); }

@@ -89,6 +89,17 @@ TEST(Deck, IsFilledOnceAStuckHelperHasBeenReplaced) {
   EXPECT_TRUE(starts_at_once(nas, {"A/1.cbz", 34, 50}));
 }
 
+TEST(Deck, IsFilledFromANewMountThoughTheOldOneStillHangs) {
+  Simulation nas(sleepy());
+  nas.shelf.add_series("A", 1, 120, ".cbz");
+  nas.planning_hangs = true;
+  nas.sit({"A/1.cbz", 20, 15});
+  nas.pass(12s);
+  nas.planning_hangs = false;
+  nas.remount("/nas");
+  EXPECT_TRUE(starts_at_once(nas, {"A/1.cbz", 34, 5}));
+}
+
 TEST(Deck, ComesBackAfterAReboot) {
   Simulation nas(sleepy());
   nas.shelf.add_series("A", 2, 60, ".cbz");
@@ -134,6 +145,7 @@ TEST(Deck, TimeForWhichASoundStaysOpenIsTimeThatItPlays) {
   nas.sit({"A/1.m4b", 900, 250, 0s});
   nas.pass(50s);
   nas.raise(Simulation::Event::closed, "A/1.m4b");
+  nas.pass(10ms);
   ASSERT_EQ(nas.engine->deck.places.all().size(), 1);
   EXPECT_NEAR(to_seconds(nas.engine->deck.places.all().begin()->second->place.position.took), 50, 2);
   EXPECT_TRUE(starts_at_once(nas, {"A/1.m4b", 950, 20}));
@@ -179,6 +191,29 @@ TEST(Deck, AFilmThatCannotBePlayedCostsThatPlaceAndSaysSo) {
   night(nas);
   EXPECT_THAT(problem_of(nas, "A/1.mkv"), Optional(HasSubstr("cannot be played")));
   EXPECT_THAT(nas.held(), ElementsAre(StartsWith("B/1.mkv")));
+}
+
+TEST(Deck, AFilmThatCannotBePlayedIsSeldomTriedAgain) {
+  Simulation nas(sleepy());
+  nas.shelf.add_series("A", 1, 200, ".mkv", 512);
+  nas.shelf.items.at("A/1.mkv").timeline.duration = 0;
+  nas.engine->deck.places.add({.chapter = path_of("A/1.mkv")});
+  for (int minute = 0; minute < 600; ++minute) {
+    nas.engine->changed(path_of("B"));
+    nas.pass(1min);
+  }
+  EXPECT_LE(nas.plans, 12);
+}
+
+TEST(Deck, AFileThatIsDeletedAfterPlayingIsLetGoAtOnce) {
+  Simulation nas(sleepy());
+  nas.shelf.add_series("A", 1, 200, ".mkv", 512);
+  nas.sit({"A/1.mkv", 0, 20});
+  ASSERT_GT(nas.open_files(), 0);
+  nas.shelf.items.at("A/1.mkv").is_gone = true;
+  nas.engine->changed(path_of("A/1.mkv"));
+  nas.pass(1s);
+  EXPECT_EQ(nas.open_files(), 0);
 }
 
 TEST(Deck, AChapterThatArrivesForAFinishedSeriesGoesOnIt) {

@@ -136,5 +136,40 @@ TEST(Ranking, TheLikeliestGetTheDescriptors) {
   EXPECT_THAT(problem_of(nas, "A/1"), Optional(HasSubstr("descriptors")));
 }
 
+TEST(Ranking, APlaceThatTakesMoreDescriptorsThanThereAreIsLeftOutForGood) {
+  Simulation nas(sleepy());
+  nas.limits.deck_descriptors = 2;
+  nas.descriptors_for_a_hold = 3;
+  nas.shelf.add_series("A", 1, 100);
+  nas.sit({"A/1", 0, 15});
+  night(nas);
+  EXPECT_THAT(nas.held(), IsEmpty());
+  EXPECT_LE(nas.plans, 3);
+  EXPECT_THAT(problem_of(nas, "A/1"), Optional(HasSubstr("descriptors")));
+}
+
+TEST(Ranking, APlaceThatWasAddedStaysUntilItIsRead) {
+  Simulation nas(sleepy());
+  nas.shelf.add_series("A", 1, 100);
+  nas.engine->deck.places.add({.chapter = path_of("A/1"), .position = {.page = 10, .began = 10}});
+  nas.pass(40 * 24h);
+  EXPECT_THAT(nas.held(), ElementsAre("A/1 10"));
+  nas.sit({"A/1", 10, 40});
+  night(nas);
+  EXPECT_THAT(nas.held(), ElementsAre("A/1 49"));
+}
+
+TEST(Ranking, AnOldPlaceIsNotCalledShortOfRoom) {
+  Simulation nas(sleepy(2048));
+  nas.shelf.add_series("A", 1, 100, "", 2048);
+  nas.sit({"A/1", 20, 40, 400ms});
+  std::vector<std::string> problems;
+  for (int day = 0; day < 25; ++day) {
+    nas.pass(24h);
+    problems.push_back(problem_of(nas, "A/1").value_or(""));
+  }
+  EXPECT_THAT(problems, testing::AllOf(Contains(HasSubstr("too unlikely")), testing::Not(Contains(HasSubstr("full")))));
+}
+
 }  // namespace
 }  // namespace pagewarm::simulation

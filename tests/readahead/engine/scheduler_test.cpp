@@ -59,17 +59,19 @@ TEST(Scheduler, ALateReaderGetsAShareOfAFullBudget) {
   EXPECT_LT(to_ms(sum(std::span(waits).subspan(1))), 10);
 }
 
-TEST(Scheduler, AFullWindowIsRefilledInBursts) {
-  Simulation nas({.budget_mb = 64, .deck_mb = 0});
+TEST(Scheduler, AFullWindowIsRefilledInBurstsThatKeepItsDiskAwake) {
+  Simulation nas({.nas = {.standby = 10s}, .budget_mb = 64, .deck_mb = 0});
   nas.shelf.add_series("A", 1, 600, ".cbz");
-  nas.sit({"A/1.cbz", 0, 100, 2s});
+  nas.sit({"A/1.cbz", 0, 100, 1s});
+  const std::size_t wake_ups = nas.nas.wake_ups.size();
   int restful_turns = 0;
   for (std::size_t page = 100; page < 300; ++page) {
     const std::uint64_t before = nas.bytes_ahead();
-    EXPECT_LT(nas.sit({"A/1.cbz", page, 1, 2s})[0], 5ms);
+    EXPECT_LT(nas.sit({"A/1.cbz", page, 1, 1s})[0], 5ms);
     restful_turns += nas.bytes_ahead() == before ? 1 : 0;
   }
-  EXPECT_GT(restful_turns, 180);
+  EXPECT_GT(restful_turns, 150);
+  EXPECT_EQ(nas.nas.wake_ups.size(), wake_ups);
 }
 
 TEST(Scheduler, KeepsToItsRate) {
@@ -85,10 +87,8 @@ TEST(Scheduler, WhatIsEvictedIsWarmedAgainBeforeItsReaderComes) {
   for (const auto kernel : {Simulation::Kernel::tells_all, Simulation::Kernel::tells_nothing}) {
     Simulation nas({.nas = {.seek = 100ms}, .kernel = kernel, .deck_mb = 0});
     nas.shelf.add_series("A", 1, 200);
-    nas.sit({"A/1", 0, 30, 2s});
-    const std::uint64_t before = nas.bytes_ahead();
-    nas.sit({"A/1", 30, 1, 2s});
-    EXPECT_LE(nas.bytes_ahead() - before, 6 * (608 << 10)) << "not knowing is no eviction";
+    nas.sit({"A/1", 0, 31, 2s});
+    EXPECT_LE(nas.bytes_ahead(), (31 + nas.readers()[0]->window.ahead) * (608 << 10)) << "not knowing is no eviction";
     nas.nas.evict();
     const auto waits = nas.sit({"A/1", 31, 60, 2s});
     EXPECT_LT(to_ms(sum(std::span(waits).subspan(1))), 10);

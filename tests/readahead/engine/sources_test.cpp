@@ -27,6 +27,16 @@ TEST(Servers, TheirWordReplacesWhatWasReadAndGoesWithTheirList) {
   EXPECT_THAT(nas.held(), IsEmpty());
 }
 
+TEST(Servers, AResumeSoonAfterARemuxWakesTheDiskInTime) {
+  Simulation nas(sleepy(64));
+  nas.shelf.add_series("A", 1, 600, ".mkv", 512);
+  nas.copy({"A/1.mkv"});
+  nas.engine->deck.places.list("server", {title(nas, "A/1.mkv", 300)});
+  nas.pass(3min);
+  nas.nas.evict();
+  EXPECT_LT(to_ms(longest(nas.sit({"A/1.mkv", 300, 90}))), 5);
+}
+
 TEST(Servers, RoomThatIsLeftHoldsWhatARemuxReadsBeforeItSeeks) {
   for (const auto& [deck_mb, is_held] : {std::pair(1024, true), {64, false}}) {
     Simulation nas(sleepy(deck_mb));
@@ -62,6 +72,40 @@ TEST(Servers, AChangeWaitsForItsOwnDiskUnlessAPlaybackHasJustStopped) {
   night(nas);
   EXPECT_THAT(nas.held(), ElementsAre("A/1.mkv 0", "C/1.mkv 100"));
   EXPECT_EQ(nas.totals().wake_ups_caused, 1);
+}
+
+TEST(Servers, AStopForWhichThereWasNoRoomWakesNoDiskLater) {
+  Simulation nas(sleepy(0));
+  nas.shelf.add_series("A", 1, 300, ".mkv", 512);
+  nas.engine->set_limits({.deck_bytes = 0, .has_deck = true});
+  Places::Listed stopped = title(nas, "A/1.mkv", 100);
+  stopped.has_just_stopped = true;
+  nas.engine->deck.places.list("server", {stopped});
+  night(nas);
+  nas.engine->set_limits({.deck_bytes = 256 << 20, .has_deck = true});
+  night(nas);
+  EXPECT_THAT(problem_of(nas, "A/1.mkv"), Optional(HasSubstr("next awake")));
+}
+
+TEST(Servers, OneThatCopiesAChapterHasAllOfItHeld) {
+  Simulation nas(sleepy(256));
+  nas.shelf.add_series("A", 1, 100, ".cbz");
+  Places::Listed listed{
+      {.chapter = path_of("A/1.cbz"), .position = {.page = 40}, .source = "server", .is_outrun = true}};
+  nas.engine->deck.places.list("server", {listed});
+  night(nas);
+  EXPECT_THAT(nas.held(), ElementsAre("A/1.cbz 40"));
+  EXPECT_TRUE(nas.is_cached("A/1.cbz", 20) && nas.is_cached("A/1.cbz", 90));
+}
+
+TEST(Servers, MoreTitlesThanAreRememberedStillGetTheirBestHeld) {
+  Simulation nas(sleepy(64));
+  nas.shelf.add_series("A", 1, 300, ".mkv", 512);
+  std::vector<Places::Listed> titles;
+  while (titles.size() <= Places::max) titles.push_back(title(nas, "A/1.mkv", 100, std::to_string(titles.size())));
+  nas.engine->deck.places.list("server", titles);
+  nas.pass(10s);
+  EXPECT_THAT(nas.held(), Contains("A/1.mkv 100"));
 }
 
 TEST(Servers, OnePersonsLongListLeavesRoomForAnothersFirst) {

@@ -72,7 +72,9 @@ TEST_P(AnyKernel, APlayerIsKeptAheadOfInAFilmOfAnySize) {
   nas.shelf.add_series("Film", 1, 600, ".pdf", 4096);
   const auto waits = nas.sit({"Film/1.pdf", 0, 200, 1500ms});
   EXPECT_LT(to_ms(sum(std::span(waits).subspan(2))), 200);
-  EXPECT_LE(nas.engine->fetcher.unread_bytes(), 256 * mb);
+  // Where reads cannot be seen, what the reader has passed in the last 10 s still counts as unread.
+  EXPECT_LE(nas.engine->fetcher.unread_bytes(),
+            (256 + (GetParam() == Simulation::Kernel::tells_nothing ? 28 : 0)) * mb);
 }
 
 TEST_P(AnyKernel, AnImportRunsDryAtAnyPace) {

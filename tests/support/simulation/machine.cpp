@@ -33,7 +33,7 @@ class Machine::OpenFile final : public storage::File {
 };
 
 struct Machine::BlockHold : engine::Hold {
-  explicit BlockHold(Nas& of) : Hold{1}, nas(of) {}
+  BlockHold(Nas& of, std::size_t sockets) : Hold{sockets}, nas(of) {}
   ~BlockHold() {
     for (const auto& [file, extent] : ranges) {
       for (Nas::Block& block : nas.blocks_of(file, extent)) --block.holds;
@@ -185,7 +185,7 @@ void Machine::read(ReadJob job, Done<ReadResult> done) {
 }
 
 std::shared_ptr<engine::Hold> Machine::new_hold(const storage::Path& /*path*/) {
-  return std::make_shared<BlockHold>(nas);
+  return std::make_shared<BlockHold>(nas, descriptors_for_a_hold);
 }
 
 void Machine::inspect(const storage::Mount& mount, std::vector<storage::CacheWatch> watches,
@@ -222,6 +222,7 @@ void Machine::inspect(const storage::Mount& mount, std::vector<storage::CacheWat
 // The work is done at once, and what it would have read is read afterwards.
 void Machine::with_files(const storage::Path& /*path*/, storage::Storage::IsAwake is_awake,
                          std::function<Result<>(engine::Files&)> work, Done<void> done) {
+  if (planning_hangs) return at(now_ + 1000h, [done] { done(fail(Fault::timeout, "no answer")); });
   std::map<storage::Path, std::vector<Extent>> played;
   const Result<> outcome =
       work(*shelf.files(is_awake, [&](const storage::Path& file, Extent extent) { played[file].push_back(extent); }));
@@ -243,7 +244,7 @@ void Machine::with_files(const storage::Path& /*path*/, storage::Storage::IsAwak
   at(now_ + (played.empty() ? 2ms : 150ms), [=, this] { read_each(jobs, [=] { done(outcome); }); });
 }
 
-void Machine::read_each(std::deque<ReadJob> jobs, Then then) {
+void Machine::read_each(std::deque<ReadJob> jobs, const Then& then) {
   if (jobs.empty()) return then();
   ReadJob first = std::move(jobs.front());
   jobs.pop_front();

@@ -67,6 +67,8 @@ class Machine : private trace::Tracer, public engine::Env {
   std::vector<std::string> advice;
   std::size_t lookups = 0, plans = 0, engine_runs = 0;
   bool helper_is_stuck = false;  ///< For holds.
+  bool planning_hangs = false;
+  std::size_t descriptors_for_a_hold = 1;
 
  private:
   class OpenFile;
@@ -75,7 +77,7 @@ class Machine : private trace::Tracer, public engine::Env {
   [[nodiscard]] std::shared_ptr<OpenFile> open(const std::string& file);
   void start_engine();
   void deliver_events();
-  void read_each(std::deque<engine::ReadJob> jobs, Then then);
+  void read_each(std::deque<engine::ReadJob> jobs, const Then& then);
 
   TimePoint now_ = TimePoint(1000h), run_due_ = TimePoint::max();
   std::size_t open_files_ = 0;
