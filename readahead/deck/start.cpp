@@ -192,7 +192,9 @@ class Planner {
       const bool is_sure_of_beginning =
           at == buffered ? began == at
                          : place_.origin == 0 && place_.attention + place_.unchecked <= place_.position.took + 5s;
-      const double from = std::max(at - around, is_sure_of_beginning ? began : 0) - rewind;
+      // The first reads of a sitting can be missed, and a megabyte is minutes of speech.
+      const double margin = place_.is_inferred() ? std::max(rewind, seconds_in(2 << 20)) : rewind;
+      const double from = std::max(at - around, is_sure_of_beginning ? began : 0) - margin;
       const double to = std::min(buffered, at + around) + horizon;
       start_.may_be_ahead |= has_run_out;
       return {from, from, at, to, has_run_out ? std::max(to, std::max(from, 0.0) + most) : to};

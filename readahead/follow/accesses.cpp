@@ -241,7 +241,9 @@ Accesses::Neighbours::iterator Accesses::end_neighbour(Neighbours::iterator at, 
   Timing timing{.wait = was_closed ? demand.longest_wait : demand.first_wait};
   if (was_closed && !is_held_open(demand)) timing.took = demand.progressed - demand.began;
   if (timing.wait != demand.first_wait) note_io(demand, timing);
-  if (!timing.wait && !demand.was_warm) demand.disk->last_io = env_.now();
+  const Stream* stream = streams_.find(Client{}, *demand.chapter);
+  const bool was_held = stream != nullptr && stream->window.held > 0;
+  if (!timing.wait && !demand.was_warm && !was_held) demand.disk->last_io = env_.now();
   if (!is_page(demand.file))
     locator.burst_ended(demand.chapter, was_closed || demand.was_warm ? timing.wait : std::nullopt);
 

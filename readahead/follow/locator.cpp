@@ -37,14 +37,15 @@ const Stream* Locator::stream_in(const Chapter& chapter) const {
 void Locator::opened(const ChapterPtr& chapter) {
   if (!chapter->is_media()) return;
   Watch& watch = *watch_of(chapter);
-  ++watch.opens;
+  if (watch.opens++ == 0 && env_.now() - watch.active >= 1s) watch.runs.clear();
   watch.opened = watch.polled = env_.now();
 }
 
 void Locator::closed(const ChapterPtr& chapter) {
   const auto found = watches_.find(chapter.get());
-  if (found == watches_.end() || found->second->opens == 0) return;
-  if (--found->second->opens == 0 && env_.now() - found->second->active >= 1s) streams_.note_open(*chapter);
+  if (found == watches_.end() || found->second->opens == 0 || --found->second->opens > 0) return;
+  Watch& watch = *found->second;
+  if (std::exchange(watch.may_be_playing, false) && env_.now() - watch.active >= 1s) streams_.note_open(*chapter);
 }
 
 void Locator::was_read(const ChapterPtr& chapter, bool follows_a_pause, bool may_look_up) {
@@ -56,6 +57,7 @@ void Locator::was_read(const ChapterPtr& chapter, bool follows_a_pause, bool may
   burst.is_over = burst.is_silent = false;
   ++burst.reads;
   if (chapter->is_media()) watch->opens = std::max<std::size_t>(watch->opens, 1);
+  watch->may_be_playing = watch->opens > 0;
   watch->active = watch->polled = env_.now();
   const bool is_due = std::exchange(burst.has_news, true) && watch->mapped_on;
   if (!is_due && may_look_up) locate(watch, 100ms);
@@ -131,7 +133,7 @@ bool Locator::tick() {
     const bool may_look_up = now >= chapter.disk->sweep_ends || now - watch.opened >= 3s;
     if (!is_left && watch.opens > 0 && may_look_up && now - watch.polled >= std::max<Duration>(1s, silence / 8)) {
       watch.polled = now;
-      if (silence >= 5s) streams_.note_open(chapter);
+      if (silence >= 5s && watch.may_be_playing) streams_.note_open(chapter);
       watch.burst = {.has_news = true,
                      .is_over = false,
                      .follows_a_pause = true,
@@ -209,10 +211,6 @@ void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool h
 void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first) {
   Chapter& chapter = *watch.chapter;
   Burst& burst = watch.burst;
-  struct Run {
-    std::size_t first = 0, last = 0;
-    std::size_t after = 0;  ///< The first page after the last that is known not to have been read.
-  };
   std::vector<Run> runs;
   for (std::size_t page = 0, after = 0; page < signs.size(); ++page) {
     if (signs[page] == Sign::unread) after = page + 1;
@@ -247,6 +245,11 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
 
   Run run = *likeliest;
   const bool is_jump = stream == nullptr || !is_sequential(run);
+  // A player that opens a file reads in several places at once, and the one where it goes on may have been passed over.
+  for (const Run& earlier : std::exchange(watch.runs, runs)) {
+    if (is_jump && chapter.is_media() && earlier.last < run.first && run.first <= earlier.last + 2 && earlier.first > 0)
+      run.first = watch.runs[likeliest - runs.begin()].first = earlier.first;
+  }
   if (is_jump && chapter.is_media() && is_in_opening(run) && run.first > 0 && stream == nullptr) return;
   // A burst in an archive is for one page. A player may be behind what the kernel has read for it, and only a new open
   // is a seek where no event comes.
@@ -331,6 +334,7 @@ void Locator::probe(const WatchPtr& watch, std::optional<std::size_t> warmed_pag
 }
 
 void Locator::access(Watch& watch, std::size_t first, std::size_t last, bool is_seen) {
+  watch.may_be_playing = watch.opens > 0;
   streams_.access({neighbour, watch.chapter, first, last, std::exchange(watch.burst.follows_a_pause, false),
                    is_seen ? Position::Certainty::seen : Position::Certainty::guessed});
 }

@@ -49,13 +49,20 @@ class Locator {
     std::size_t reads = 0;
     std::optional<Duration> wait;
   };
+  /// Pages in a row that have been read since the last inspection.
+  struct Run {
+    std::size_t first = 0, last = 0;
+    std::size_t after = 0;  ///< The first page after the last that is known not to have been read.
+  };
   struct Watch {
     ChapterPtr chapter;
     Sentinels sentinels;
     Burst burst;
+    std::vector<Run> runs;  ///< Of the last inspection that showed any, since the file was opened.
     std::size_t opens = 0, probes = 0;
     DiskPtr mapped_on;  ///< Null while it is not mapped.
     bool is_probing = false;
+    bool may_be_playing = false;  ///< It has been read, and open ever since.
     TimePoint opened, active, polled;
   };
   using WatchPtr = std::shared_ptr<Watch>;

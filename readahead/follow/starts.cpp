@@ -39,7 +39,7 @@ void Starts::judge(const Sitting& sitting) {
   const bool is_resumed = stream != nullptr && stream->is_resumed;
   const bool was_held_up =
       *sitting.silence >= took / 2 && std::chrono::abs(sitting.silence_ended - disk.awoke) < 1500ms;
-  const bool has_waited = was_held_up && (sitting.is_measured || !is_resumed);
+  const bool has_waited = was_held_up && (!is_resumed || (sitting.is_measured && !sitting.chapter->is_media()));
 
   Totals& totals = account_.totals;
   ++totals.starts;

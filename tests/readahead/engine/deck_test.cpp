@@ -137,6 +137,20 @@ TEST(Deck, APlayerThatTakesSoundAtOnceMayStopAnywhereInIt) {
   EXPECT_TRUE(starts_at_once(nas, {"A/1.mp3", 400, 20}));
 }
 
+TEST(Deck, AnOpenThatReadsNothingMovesNoPlace) {
+  Simulation nas(sleepy(256));
+  nas.shelf.add_series("A", 1, 3600, ".m4b", 32);
+  nas.sit({"A/1.m4b", 900, 40});
+  nas.pass(5min);
+  const engine::Place& place = nas.engine->deck.places.all().begin()->second->place;
+  const engine::Position before = place.position;
+  for (const auto event : {Simulation::Event::opened, Simulation::Event::closed}) {
+    nas.raise(event, "A/1.m4b");
+    nas.pass(10ms);
+  }
+  EXPECT_TRUE(place.position == before);
+}
+
 TEST(Deck, TimeForWhichASoundStaysOpenIsTimeThatItPlays) {
   Simulation nas(sleepy(256));
   nas.shelf.add_series("A", 1, 3600, ".m4b", 32);
