@@ -48,7 +48,7 @@ TEST(Holding, GoesAsFarAsTheDescriptorsDoAndTheLimitIsNamed) {
     return std::cmp_equal(std::ranges::count_if(status_of(daemon).deck, is_held), api::deck_descriptors(limit));
   }));
   EXPECT_TRUE(
-      eventually([&] { return daemon.command({"deck"}).out.find("no descriptors left") != std::string::npos; }));
+      eventually([&] { return daemon.command({"deck"}).out.find("share of descriptors") != std::string::npos; }));
   EXPECT_THAT(daemon.command({"doctor"}).out,
               testing::ContainsRegex("warning +deck +[^\n]*only 256 descriptors[^\n]*ulimit"));
   EXPECT_EQ(daemon.get("/files/0/1/001.jpg").status, 200);
