@@ -102,6 +102,7 @@ void Deck::choose() {
     entries.assign(all.begin(), all.end());
   }
   places.has_changed = false;
+  places.index();
 
   candidates_ = rank(entries, env_.policy);
   for (const EntryPtr& entry : entries) {

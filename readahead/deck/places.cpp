@@ -25,6 +25,20 @@ bool Places::is_established(const Place& place) const {
   return place.attention + place.unchecked >= env_.policy.glance;
 }
 
+void Places::index() {
+  by_chapter_.clear();
+  for (const EntryPtr& entry : entries_ | std::views::values) {
+    by_chapter_[entry->place.chapter.text()].push_back(entry);
+    if (entry->chapter() != entry->place.chapter) by_chapter_[entry->chapter().text()].push_back(entry);
+    if (entry->start && entry->start->next) by_chapter_[entry->start->next->chapter.text()].push_back(entry);
+  }
+}
+
+std::span<const EntryPtr> Places::in(const Path& chapter) const {
+  const auto found = by_chapter_.find(chapter.text());
+  return found != by_chapter_.end() ? found->second : std::span<const EntryPtr>();
+}
+
 Entry& Places::make(Place place) {
   place.id = ++last_id;
   return *(entries_[last_id] = std::make_shared<Entry>(Entry{std::move(place)}));
@@ -64,7 +78,7 @@ void Places::keep(const Stop& stop) {
     const auto is_better = [&](const EntryPtr& each) {
       return each->place.chapter == stop.chapter.path && overrides_reads(each->place);
     };
-    if (stop.client.is_neighbour() && std::ranges::any_of(entries_ | std::views::values, is_better)) {
+    if (stop.client.is_neighbour() && std::ranges::any_of(in(stop.chapter.path), is_better)) {
       by_stream_.erase(stop.stream);
       if (entry != nullptr) remove([&](const Entry& each) { return &each == entry; });
       return;
@@ -94,7 +108,7 @@ void Places::seek_origin(Entry& entry) {
   Place& place = entry.place;
   const std::size_t began = place.position.began, around = env_.policy.pages_around;
   const Entry* origin = nullptr;
-  for (const EntryPtr& each : entries_ | std::views::values) {
+  for (const EntryPtr& each : in(place.chapter)) {
     const Start::Span* span = span_in(*each, place.user, place.chapter);
     const std::size_t page = each->place.position.page;
     const bool has_it = span != nullptr ? span->first <= began + around && began <= span->end
@@ -137,7 +151,7 @@ void Places::forget_old() {
 std::optional<Resume> Places::find(const Client& client, const Chapter& chapter,
                                    std::optional<std::size_t> page) const {
   const Entry* best = nullptr;
-  for (const EntryPtr& entry : entries_ | std::views::values) {
+  for (const EntryPtr& entry : in(chapter.path)) {
     const Start::Span* span = entry->holds[core_tier] ? span_in(*entry, client.user, chapter.path) : nullptr;
     const bool has_it =
         span != nullptr && span->pages == chapter.pages() && (!page || (span->first <= *page && *page < span->end));
@@ -194,6 +208,7 @@ void Places::list(std::string_view server, std::vector<Listed> listed) {
     if (place.source == server) return !kept.contains(&each);
     return place.is_inferred() && place.is_neighbours && overridden.contains(place.chapter);
   });
+  index();
   has_changed = true;
   env_.run_by(env_.now());
 }

@@ -42,6 +42,8 @@ class Places {
   void planned(Entry& entry);
   /// Those that are too old, and those that the last ranking found to have been carried on from.
   void forget_old();
+  /// Brings up to date the index by which a stream finds the places in its chapter.
+  void index();
   /// See `Streams::DeckCalls`.
   [[nodiscard]] std::optional<Resume> find(const Client& client, const Chapter& chapter,
                                            std::optional<std::size_t> page) const;
@@ -52,12 +54,14 @@ class Places {
 
  private:
   [[nodiscard]] bool is_established(const Place& place) const;
+  [[nodiscard]] std::span<const EntryPtr> in(const Path& chapter) const;
   Entry& make(Place place);
   void touch(Entry& entry, bool has_moved);
   void seek_origin(Entry& entry);
 
   Env& env_;
   std::map<PlaceId, EntryPtr> entries_;
+  std::unordered_map<std::string, std::vector<EntryPtr>> by_chapter_;
   std::unordered_map<std::uint64_t, Entry*> by_stream_;
 };
 
