@@ -96,7 +96,8 @@ TEST_F(Clients, AbortsInEveryPhaseLeaveNothingBehind) {
   SlowNas nas({.attributes = 0s});
   make_library(nas.source(), {.series = 2});
   write_file(nas.source() / "C/1/1.jpg", page_bytes("large", 4 << 20));
-  write_file(nas.source() / "C/2.cbz", make_zip(numbered_pages(2, 512 << 10), {.method = 8}));
+  // Small enough that two crowds of it fit in the memory for unpacked pages. Past that, any of them may be refused.
+  write_file(nas.source() / "C/2.cbz", make_zip(numbered_pages(2, 160 << 10), {.method = 8}));
   library_ = nas.source();
   start({.library = nas.path(), .flags = {"--trace", "--no-read-ahead"}});
   const std::size_t before = descriptors();

@@ -116,8 +116,11 @@ TEST_F(Outage, ReadAheadResumesAfterARemount) {
   nas_->mount();
   nas_->forget_operations();
   ASSERT_TRUE(eventually([&] { return serves("A/1/002.jpg"); }));
-  look_at_the_page();
-  EXPECT_TRUE(serves("A/1/003.jpg"));
+  // The daemon may hear of the new mount only now, and then starts afresh with this reader.
+  for (const char* page : {"A/1/003.jpg", "A/1/004.jpg", "A/1/005.jpg"}) {
+    look_at_the_page();
+    EXPECT_TRUE(serves(page));
+  }
   EXPECT_TRUE(eventually([&] { return nas_->fully_read("A/2"); }));
 }
 
