@@ -121,8 +121,11 @@ std::vector<Candidate> rank(std::span<const EntryPtr> entries, const Policy& pol
       const double mb = static_cast<double>(std::max<std::uint64_t>(bytes_of(*entry, tier), 1)) / (1 << 20);
       const double share = tier == ahead_tier && entry->start->may_be_ahead ? 1 : tier_shares[tier];
       value = std::min(value, entry->chance * share / mb);
-      // What someone has named, or has plainly been at, may have whatever memory is left.
-      if (entry->place.is_inferred() && entry->odds < 0.5 && value < policy.min_chance_per_mb * share) break;
+      // What someone has named, or has plainly been at, may have whatever memory is left. A tier that is held already
+      // costs no read, so it stays for as long as its core is worth having.
+      const bool is_free =
+          !entry->place.is_inferred() || entry->odds >= 0.5 || (tier != core_tier && entry->holds[tier]);
+      if (!is_free && value < policy.min_chance_per_mb * share) break;
       candidates.push_back({entry, tier, value});
     }
   }

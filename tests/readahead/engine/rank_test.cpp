@@ -166,6 +166,8 @@ TEST(Ranking, AnOldPlaceIsNotCalledShortOfRoom) {
   std::vector<std::string> problems;
   for (int day = 0; day < 25; ++day) {
     nas.pass(24h);
+    nas.reboot();
+    nas.pass(1min);
     problems.push_back(problem_of(nas, "A/1").value_or(""));
   }
   EXPECT_THAT(problems, testing::AllOf(Contains(HasSubstr("too unlikely")), testing::Not(Contains(HasSubstr("full")))));
