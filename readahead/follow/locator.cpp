@@ -267,7 +267,9 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
     if (sure > run.first && signs[sure - 1] == Sign::read_warm) --sure;
     run.last = is_jump ? sure : std::max(sure, at + 1);
   }
-  const bool counts = streams_.counts(neighbour, chapter, run.last - run.first + 1);
+  // A player begins by filling its buffer as fast as it can, and nobody waits for that.
+  const bool is_buffering = chapter.is_media() && (is_jump || env_.now() - stream->jumped < chapter.disk->horizon());
+  const bool counts = !is_buffering && streams_.counts(neighbour, chapter, run.last - run.first + 1);
   for (std::size_t page = run.first; page <= run.last; ++page) {
     const auto residency = signs[page] == Sign::read_warm   ? storage::Residency::warm
                            : signs[page] == Sign::read_cold ? storage::Residency::cold

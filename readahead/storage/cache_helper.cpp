@@ -112,7 +112,10 @@ Result<> CacheHelper::hold(const File& file, Extent extent, HeldPages& held) {
     const Result<Words> reply = call({helper::hold, at, end - at}, std::array{file.descriptor(), held.sender.get()});
     if (!reply) return fail(reply.error());
     const auto error = static_cast<int>(reply->front());
-    if (error == ENODEV) return fail(Fault::system, "this mount uses direct I/O, so it has no cache to hold");
+    if (error == ENODEV)
+      return fail(Fault::system,
+                  "this mount uses direct I/O, so it has no cache to hold. If it is a union such as mergerfs, its "
+                  "disks are out of reach: run pagewarm doctor");
     if (error != 0 && (error != EAGAIN || (is_new && reply->back() <= at)))
       return fail_errno(error, "hold pages in memory");
     if (error == EAGAIN) held.sender.reset();

@@ -17,7 +17,7 @@ sees_the_library() { status_has '.ready and .roots[0].chapters == 2' inside; }
 first_block() { awk -v fence='```'"$1" '$0 == fence { on = 1; next } on && /^```/ { exit } on' "$2"; }
 
 # use_readme HOST_PATH [SED_SCRIPT]: the README's lines, with the one thing that everyone has to change.
-use_readme() { first_block yaml README.md | sed -e "s|/mnt/nas/comics|$1|" -e "${2:-}" >$here/compose.yaml; }
+use_readme() { first_block yaml README.md | sed -e "s|/mnt/nas/media|$1|" -e "${2:-}" >$here/compose.yaml; }
 
 set_up() {
   start_docker docker

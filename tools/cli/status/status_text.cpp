@@ -117,7 +117,7 @@ std::string source_of(const api::PlaceStatus& place) {
   if (place.source == "read" || place.source == "added" || place.source == "arrived" || place.source.empty()) {
     const std::string verb = place.source == "read" && place.reason == "next" ? "follows what was read" : place.source;
     return fmt::format("({} {} ago{})", verb, span_of(place.idle_s),
-                       place.viewer ? " by " + printable(*place.viewer) : "");
+                       place.viewer && place.source == "read" ? " by " + printable(*place.viewer) : whose);
   }
   const std::string_view list = place.reason == "resume" ? "to resume"
                                 : place.reason == "next" ? "next up"
