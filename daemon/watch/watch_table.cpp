@@ -64,6 +64,8 @@ void WatchTable::remove_on(const storage::Path& top, storage::BranchId branch) {
 
 void WatchTable::mount_changed(const storage::MountChange& change) {
   const storage::Path& top = change.folder;
+  // A watch that is dropped and added again at once can end a moment later, and events would be lost.
+  if (!change.has_other_files) return renew_from(top);
   for (auto at = watches_.lower_bound(top); at != watches_.end() && at->first.text().starts_with(top.text());) {
     at = top.contains(at->first) ? erase(at, change.gone ? &*change.gone : nullptr) : std::next(at);
   }
@@ -120,6 +122,14 @@ WatchTable::Watches::iterator WatchTable::position_of(const storage::Path& folde
     if (at->second.branch == branch) return at;
   }
   return watches_.end();
+}
+
+void WatchTable::renew_from(const storage::Path& top) {
+  std::vector<std::pair<storage::Path, std::uint32_t>> folders;
+  for (const auto& [folder, watch] : watches_) {
+    if (watch.branch == no_branch && top.contains(folder)) folders.emplace_back(folder, watch.round);
+  }
+  for (auto& [folder, round] : folders) add(std::move(folder), round);
 }
 
 WatchTable::Watch& WatchTable::entry_for(const storage::Path& folder) {

@@ -69,7 +69,8 @@ class WatchTable {
   void remove_if(const storage::Path& top, const std::function<bool(const Watch&)>& unwanted);
   /// Stops watching `top` and the folders below it on one branch.
   void remove_on(const storage::Path& top, storage::BranchId branch);
-  /// Drops the watches that the change concerns, and waits no longer for the jobs on a mount that has gone.
+  /// Drops the watches that the change concerns, and waits no longer for the jobs on a mount that has gone. When a
+  /// union's branches are first found, its folders keep their watches and gain those on the branches.
   void mount_changed(const storage::MountChange& change);
   /// The kernel has ended a watch. Returns whose it was, if it was in the table.
   std::optional<Watched> ended(int number);
@@ -99,6 +100,7 @@ class WatchTable {
   };
 
   [[nodiscard]] Watches::iterator position_of(const storage::Path& folder, storage::BranchId branch);
+  void renew_from(const storage::Path& top);
   Watch& entry_for(const storage::Path& folder);
   const std::shared_ptr<Queue>& queue_for(const storage::Path& folder);
   void start_jobs(const std::shared_ptr<Queue>& queue);
