@@ -88,6 +88,12 @@ PrivatePlaces::PrivatePlaces(const std::vector<std::string>& places) {
   for (const std::string& place : places) {
     places_.push_back(with_links_followed(std::filesystem::absolute(place, no_working_folder)));
   }
+  const std::vector<Mount> mounts = read_mounts();
+  for (const std::string& place : places_) {
+    const Mount* mount = mount_holding(mounts, place);
+    if (mount == nullptr || !mount->is_union()) continue;
+    if (std::string path = path_within(*mount, place); !path.empty()) on_unions_.push_back({place, std::move(path)});
+  }
 }
 
 std::optional<std::string> PrivatePlaces::holding(const std::string& location, const std::vector<Mount>& mounts) const {
@@ -114,6 +120,21 @@ bool PrivatePlaces::is_shown_by_union(std::string_view in_union, const std::vect
     }
   }
   return false;
+}
+
+bool PrivatePlaces::is_stored_by_union(const std::string& location, const std::vector<Mount>& mounts) const {
+  return std::ranges::any_of(on_unions_, [&](const OnUnion& own) {
+    const auto leads_there = [&](std::string_view path) {
+      std::error_code ignored;
+      for (std::size_t at = path.find(own.in_union); at != std::string::npos; at = path.find(own.in_union, at + 1)) {
+        if (!is_within(path.substr(at), own.in_union)) continue;
+        if (is_regular_file(Location(joined(own.place, path.substr(at + own.in_union.size()))), ignored)) return true;
+      }
+      return false;
+    };
+    const Mount* mount = mount_holding(mounts, location);
+    return leads_there(location) || (mount != nullptr && leads_there(path_within(*mount, location)));
+  });
 }
 
 }  // namespace pagewarm::storage

@@ -26,8 +26,18 @@ class PrivatePlaces {
   /// on one of its disks. The disks need not be known or in reach. Blocks only if the path begins as a place's ends.
   [[nodiscard]] bool is_shown_by_union(std::string_view in_union, const std::vector<Mount>& mounts) const;
 
+  /// The other way round: whether the file at `location` is in one of the places, because that lies on a union and this
+  /// is one of its disks. Blocks only if the path includes the one that such a place has in its union.
+  [[nodiscard]] bool is_stored_by_union(const std::string& location, const std::vector<Mount>& mounts) const;
+  [[nodiscard]] bool has_one_on_a_union() const { return !on_unions_.empty(); }
+
  private:
+  struct OnUnion {
+    std::string place, in_union;
+  };
+
   std::vector<std::string> places_;
+  std::vector<OnUnion> on_unions_;
 };
 
 }  // namespace pagewarm::storage

@@ -80,20 +80,22 @@ Result<Attributes> SystemStorage::stat(const Path& path) {
 Result<SystemStorage::Located> SystemStorage::locate(const Path& path) {
   Result<Opened> opened = open_inside(path, O_PATH);
   if (!opened) return fail(opened.error());
-  struct stat status{};
+  struct stat status {};
   if (fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   Located located{std::move(*opened), attributes_of(status)};
   if (!S_ISREG(status.st_mode)) return located;
 
   const auto now = layout();
   const MountPoint* point = now->point_holding(located.pin.location);
-  if (point == nullptr || !point->mount.is_fuse()) return located;
+  if (point == nullptr) return located;
   const bool is_union = point->mount.is_union() || !point->branches.empty();
-  if (is_union && private_places_.is_shown_by_union(path_within(point->mount, located.pin.location), now->table)) {
+  if (is_union ? private_places_.is_shown_by_union(path_within(point->mount, located.pin.location), now->table)
+               : private_places_.is_stored_by_union(located.pin.location, now->table)) {
     return fail(Fault::missing, path.text() +
                                     " is one of pagewarmd's own files, which are never served; move DATA, the users "
                                     "file and key files out of the library's folders on the union's disks");
   }
+  if (!point->mount.is_fuse()) return located;
   const Sightings::Sighting last = sightings_.of(path);
   const BranchId just_used = last.used && Clock::now() - *last.used < read_is_recent ? last.branch : no_branch;
   if (std::optional<Copy> copy = choose_copy(*point, located.pin, located.attributes, just_used)) {
@@ -134,7 +136,8 @@ Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
   std::shared_ptr<File> earlier = last_opened(path);
   const auto is_a_union = [](const MountPoint& point) { return point.mount.is_union() || !point.branches.empty(); };
   std::optional<Located> on_branch;
-  if (const auto now = layout(); earlier || std::ranges::any_of(now->points, is_a_union)) {
+  if (const auto now = layout();
+      earlier || private_places_.has_one_on_a_union() || std::ranges::any_of(now->points, is_a_union)) {
     Result<Located> located = locate(path);
     if (!located) return fail(located.error());
     located->branch != no_branch ? sightings_.found(path, located->branch) : sightings_.forget(path);
@@ -149,7 +152,7 @@ Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
   Result<Opened> opened = open_with(O_RDONLY | O_NOCTTY | O_NONBLOCK);
   if (!opened && opened.error().code == EWOULDBLOCK) opened = open_with(O_RDONLY | O_NOCTTY);
   if (!opened) return fail(opened.error());
-  struct stat status{};
+  struct stat status {};
   if (fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   if (!S_ISREG(status.st_mode)) return fail(Fault::missing, path.text() + " is not a file");
   if (wait_for_times_to_settle(status) && fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);

@@ -180,6 +180,24 @@ TEST_F(Unions, OwnFilesOnABranchAreNotOpenedThroughTheUnion) {
   EXPECT_TRUE(storage->open(path_of("media/Show/1.mkv")));
 }
 
+TEST_F(Unions, OwnFilesOnTheUnionAreNotOpenedOnABranch) {
+  write_file(disk(2) / "appdata/pagewarm/sessions", "secret");
+  write_file(disk(2) / "appdata/pagewarm2/sessions", "in a folder of a longer name");
+  write_file(disk(2) / "backup/appdata/pagewarm/1.mkv", "in a folder of the same name");
+  join();
+  mounts.push_back(Mounted::bind(pool / "appdata/pagewarm", scratch / "data"));
+  mounts.push_back(Mounted::bind(disk(2) / "appdata", scratch / "library"));
+  for (const auto& [library, own] :
+       {std::pair(scratch / "library", "pagewarm/sessions"), std::pair(disk(2), "appdata/pagewarm/sessions")}) {
+    storage.emplace(SystemStorage::Options{.folders = {library}, .private_places = {scratch / "data"}});
+    const auto file = storage->open(path_of(own));
+    ASSERT_FALSE(file) << own;
+    EXPECT_THAT(file.error().message, testing::HasSubstr("never served"));
+  }
+  EXPECT_TRUE(storage->open(path_of("appdata/pagewarm2/sessions")));
+  EXPECT_TRUE(storage->open(path_of("backup/appdata/pagewarm/1.mkv")));
+}
+
 TEST_F(Unions, UnraidsDisksAreThoseBesideItsSharesWithPoolsFirst) {
   const auto disk_at = [&](const char* name, const char* type) {
     return Mount{.device = name, .point = scratch / "mnt" / name, .type = type, .root = "/"};
