@@ -1,5 +1,8 @@
 #include "daemon/servers/servers.h"
 
+#include <filesystem>
+#include <fstream>
+
 #include "daemon/loop/handles.h"
 #include "tests/daemon/servers/polling.h"
 #include "tests/support/json.h"
@@ -24,13 +27,31 @@ bool run_until(loop::Loop& loop, const std::function<bool()>& condition) {
   return condition();
 }
 
-TEST(Servers, AListWaitsForTheIndexAndFollowsItWhileAnotherServerHangs) {
-  static library::Index index({storage::Path()});  // Workers are never joined.
+/// Workers are never joined. The daemon exits without destroying what they use, but a test has to wait for them.
+class ServersOnALoop : public testing::Test {
+ protected:
+  void TearDown() override {
+    EXPECT_TRUE(support::eventually([] { return !has_a_worker(); }));
+  }
+
+  library::Index index{{storage::Path()}};
+  loop::Loop loop;
+
+ private:
+  static bool has_a_worker() {
+    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string name;
+      if (std::ifstream(thread.path() / "comm") >> name && name == "servers") return true;
+    }
+    return false;
+  }
+};
+
+TEST_F(ServersOnALoop, AListWaitsForTheIndexAndFollowsItWhileAnotherServerHangs) {
   index.record({}, 0, {});
   const support::Listener hanging;
   FakeServer server;
   server.replay("jellyfin");
-  loop::Loop loop;
   bool is_ready = false;
   std::vector<Lines> lists;
   const auto take = [&](std::string_view kind, const std::vector<Title>& titles) {
