@@ -8,8 +8,8 @@
 
 namespace pagewarm::engine {
 
-/// The numbers that decide what is read ahead and what is held. The tests replay real programs with each changed in
-/// turn, and one that makes no difference does not stay.
+/// The numbers that decide what is read ahead and what is held. `replay-month --rules` shows what the rules are worth,
+/// by replaying real programs with each taken out in turn.
 struct Policy {
   // Following.
   Duration pause = 30ms;       ///< A program that goes on by itself is back sooner than this.
