@@ -80,7 +80,7 @@ Result<Attributes> SystemStorage::stat(const Path& path) {
 Result<SystemStorage::Located> SystemStorage::locate(const Path& path) {
   Result<Opened> opened = open_inside(path, O_PATH);
   if (!opened) return fail(opened.error());
-  struct stat status {};
+  struct stat status{};
   if (fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   Located located{std::move(*opened), attributes_of(status)};
   if (!S_ISREG(status.st_mode)) return located;
@@ -152,7 +152,7 @@ Result<std::shared_ptr<File>> SystemStorage::open(const Path& path) {
   Result<Opened> opened = open_with(O_RDONLY | O_NOCTTY | O_NONBLOCK);
   if (!opened && opened.error().code == EWOULDBLOCK) opened = open_with(O_RDONLY | O_NOCTTY);
   if (!opened) return fail(opened.error());
-  struct stat status {};
+  struct stat status{};
   if (fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
   if (!S_ISREG(status.st_mode)) return fail(Fault::missing, path.text() + " is not a file");
   if (wait_for_times_to_settle(status) && fstat(opened->fd.get(), &status) != 0) return refusal(errno, path);
