@@ -37,7 +37,8 @@ export function positionOf({ page, percent, seconds, exact, bytes }) {
 function sourceOf({ source, reason, viewer, idleS }) {
   if (["read", "added", "arrived"].includes(source)) {
     const verb = source === "read" && reason === "next" ? "follows what was read" : source;
-    return `${verb} ${duration(Math.round(idleS) * 1000)} ago${viewer ? ` ${source === "read" ? "by" : "for"} ${viewer}` : ""}`;
+    const who = viewer ? ` ${source === "read" ? "by" : "for"} ${viewer}` : "";
+    return `${verb} ${duration(Math.round(idleS) * 1000)} ago${who}`;
   }
   const list = reason === "resume" ? "to resume" : reason === "next" ? "next up" : "just added";
   return `${source}: ${list}${viewer ? ` for ${viewer}` : ""}`;
