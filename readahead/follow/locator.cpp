@@ -43,7 +43,8 @@ void Locator::opened(const ChapterPtr& chapter) {
 
 void Locator::closed(const ChapterPtr& chapter) {
   const auto found = watches_.find(chapter.get());
-  if (found == watches_.end() || found->second->opens == 0 || --found->second->opens > 0) return;
+  if (found == watches_.end() || found->second->opens == 0) return;
+  if (--found->second->opens > 0) return;
   Watch& watch = *found->second;
   if (std::exchange(watch.may_be_playing, false) && env_.now() - watch.active >= 1s) streams_.note_open(*chapter);
 }
