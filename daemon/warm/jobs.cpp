@@ -43,9 +43,9 @@ Result<ReadResult> warm_extents(const engine::FilePtr& file, const engine::ReadJ
   interval.end(bytes);
   // A read that never slept came from memory, however long a busy machine kept it from a core.
   const Duration took = Clock::now() - began;
-  const bool has_waited = times_this_thread_slept() > slept && took >= 1ms;
-  return ReadResult{was_cold || has_waited ? ReadResult::Found::fetched : ReadResult::Found::quick, file, open_time,
-                    took};
+  const bool has_slept = times_this_thread_slept() > slept;
+  if (was_cold || (has_slept && took >= 1ms)) return ReadResult{ReadResult::Found::fetched, file, open_time, took};
+  return ReadResult{has_slept ? ReadResult::Found::brief : ReadResult::Found::quick, file, open_time, took};
 }
 
 /// A hold can fail without a word: some file systems copy where others lend, and some drop a file's cache at each open.

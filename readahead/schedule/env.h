@@ -44,6 +44,7 @@ struct ReadResult {
   enum class Found {
     cached,   ///< All of `rest`, so nothing was touched.
     quick,    ///< The extents were read without a wait for the storage.
+    brief,    ///< They came from the storage, but too soon to show that its disks are awake, or how fast they are.
     fetched,  ///< They came from the storage.
   };
   Found found = Found::quick;

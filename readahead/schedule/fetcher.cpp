@@ -12,6 +12,8 @@ Duration time_for(std::uint64_t bytes, const Limits& limits) {
   return limits.bytes_per_second ? from_seconds(static_cast<double>(bytes) / *limits.bytes_per_second) : Duration{};
 }
 
+bool came_from_storage(const Result<ReadResult>& result) { return result && result->found >= Found::brief; }
+
 }  // namespace
 
 Lane Fetcher::lane_of(const Chapter& chapter, std::size_t part) {
@@ -42,8 +44,9 @@ void Fetcher::start(const DiskPtr& disk, ReadJob job, const Finish& finish, cons
     const bool is_telling = finish(result, bytes) && was_fetched;
     disk->slots.finish(flight, is_telling ? std::optional(took) : std::nullopt, env_.now());
     bytes_in_flight_ -= asked;
-    next_start_ -= time_for(asked - (was_fetched ? bytes : 0), env_.limits);
-    account_.totals.warmed_bytes += was_fetched ? bytes : 0;
+    if (!came_from_storage(result)) bytes = 0;
+    next_start_ -= time_for(asked - bytes, env_.limits);
+    account_.totals.warmed_bytes += bytes;
     if (then) then();
     env_.run_by(env_.now());
   });
@@ -91,7 +94,7 @@ void Fetcher::fetch(const ChapterPtr& chapter, std::size_t index, bool is_on_loa
   if (is_new && is_page) ++chapter->batch->line.files;
   const auto finish = [=, this](Result<ReadResult>& result, std::uint64_t& bytes) {
     --chapter->reads;
-    if (borrows && (!result || result->found != Found::fetched)) disk->repay();
+    if (borrows && !came_from_storage(result)) disk->repay();
     return chapter->version == read.version && (record(read, result, bytes) || is_head);
   };
   start(disk, std::move(job), finish, then);
@@ -119,7 +122,7 @@ bool Fetcher::record(const Read& read, Result<ReadResult>& result, std::uint64_t
   }
   chapter.longest_open = std::max(chapter.longest_open, result->open_time);
   if (result->found == Found::cached) part.requested = *part.bytes;
-  if (result->found == Found::fetched) note_fetched(read, *result, bytes);
+  if (came_from_storage(result)) note_fetched(read, *result, bytes);
   if (kept || open_files_ < env_.limits.open_files) open_files_ += std::exchange(kept, result->file) ? 0 : 1;
   if (part.state == State::warming && part.reads == 0 && part.requested >= *part.bytes) {
     if (!std::exchange(part.was_cached, true) && chapter.batch && read.part < chapter.pages()) {

@@ -89,6 +89,15 @@ TEST_F(Beside, ADaemonThatOwnsNothingStillSeesItsWarmPagesBeingRead) {
   EXPECT_EQ(status.storage.at(0).sees_cache, false);
 }
 
+TEST_F(Beside, ADaemonThatOwnsNothingCountsItsHitsOnAQuickLinkToo) {
+  NEEDS_ROOT();
+  make_archives(nas().source() / "A", 1, 40);
+  const Daemon daemon({.library = nas().path(), .user = 1234});
+  nas().set({.mb_per_second = 1000});
+  turn_pages(daemon, 1, 16, [&](int page) { read_page_in(nas().path() / "A/1.cbz", page); }, 200ms);
+  EXPECT_TRUE(eventually([&] { return status_of(daemon).read_ahead.hits >= 8; }));
+}
+
 TEST_F(Beside, KavitaExtractsThreeChaptersAndNeedsTheOneAfter) {
   make_archives(nas().source() / "A", 9, 20);
   const Daemon daemon({.library = nas().path()});
