@@ -62,6 +62,12 @@ bool outlives_eviction(storage::SystemStorage& storage, const engine::ReadJob& j
   return false;
 }
 
+/// Where FUSE knows files by path, one that has been replaced shares its cache with its successor. So it is read no
+/// further, and what it has put there goes.
+bool is_replaced(storage::Storage& storage, const storage::Path& path, storage::File& file) {
+  return storage.mount_of(path)->is_fuse() && file.was_rewritten();
+}
+
 }  // namespace
 
 Result<engine::Lookup> look_up_chapter(storage::Storage& storage, library::Library& library, const storage::Path& path,
@@ -112,13 +118,9 @@ Result<ReadResult> run_read_job(storage::Storage& storage, const engine::ReadJob
   if (!file) return fail(file.error());
   const Duration open_time = Clock::now() - began;
 
-  // Where FUSE knows files by path, one that has been replaced shares its cache with its successor. So it is read no
-  // further, and what it has put there goes.
-  const bool is_fuse = storage.mount_of(job.path)->is_fuse();
-  const auto is_replaced = [&] { return is_fuse && (*file)->was_rewritten(); };
-  if (!is_replaced()) {
+  if (!is_replaced(storage, job.path, **file)) {
     Result<ReadResult> result = warm_extents(*file, job, open_time);
-    if (!is_replaced()) return result;
+    if (!is_replaced(storage, job.path, **file)) return result;
   }
   (*file)->evict({0, (*file)->attributes().size});
   return fail(Fault::system, job.path.text() + " is being written to");
@@ -142,6 +144,17 @@ Result<ReadResult> hold_pages(storage::SystemStorage& storage, storage::CacheHel
   hold.descriptors = hold.pages.sockets.size() + (mount->is_fuse() ? 0 : hold.pins.size());
   read.has_held = !job.tests_hold || outlives_eviction(storage, job, read.file);
   return read;
+}
+
+storage::HeldPages try_to_hold(storage::Storage& storage, storage::CacheHelper& helper, const storage::Path& path,
+                               storage::File& file, storage::Extent extent) {
+  const trace::Scope measured{trace::Category::warm, "hold"};
+  if (storage::HeldPages pages; !helper.hold(file, extent, pages) || !is_replaced(storage, path, file)) {
+    pages.sender.reset();
+    return pages;
+  }
+  file.evict({0, file.attributes().size});
+  return {};
 }
 
 }  // namespace pagewarm::warm

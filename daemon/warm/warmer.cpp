@@ -69,11 +69,15 @@ void Warmer::run() {
 
 void Warmer::apply(const storage::MemoryRoom& room) {
   const std::size_t descriptors = descriptor_limit();
+  const bool wants_deck = options_.on && options_.deck_bytes != 0;
+  // A hold that raises events would hide a reader's own.
+  const bool holds_unread = wants_deck && storage::CacheHelper::holds_quietly();
   engine_.set_limits({.budget_bytes = options_.on ? storage::warming_budget(room, options_.budget_bytes) : 0,
                       .deck_bytes = storage::deck_budget(room, options_.deck_bytes),
-                      .has_deck = options_.on && options_.deck_bytes != 0,
+                      .has_deck = wants_deck,
                       .open_files = std::min<std::size_t>(descriptors / 8, 512),
                       .deck_descriptors = api::deck_descriptors(descriptors),
+                      .unread_holds = holds_unread ? std::min<std::size_t>(descriptors / 32, 512) : 0,
                       .reads_at_once = options_.fixed_limit,
                       .bytes_per_second = options_.bytes_per_second,
                       .memory_page_bytes = static_cast<std::uint64_t>(getpagesize())});

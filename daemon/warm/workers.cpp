@@ -12,7 +12,7 @@
 namespace pagewarm::warm {
 
 Workers::Helper::Helper(loop::Loop& loop, std::function<void()> idled)
-    : worker(loop, "cache", {.threads = 1, .queue = 16}), idle(loop, std::move(idled)) {}
+    : worker(loop, "cache", {.threads = 1, .queue = 16}), holder(loop, "hold", {}), idle(loop, std::move(idled)) {}
 
 Workers::Workers(loop::Loop& loop, loop::StoragePools& pools, storage::SystemStorage& storage,
                  library::Library& library, trace::Tracer& shared_tracer, Listeners listeners)
@@ -71,6 +71,17 @@ std::shared_ptr<engine::Hold> Workers::new_hold(const storage::Path& path) {
         [=, this] { std::ignore = pools_.at(path, loop::Lane::closing).run([pins] { pins->clear(); }, [] {}); });
   };
   return std::shared_ptr<SocketHold>(new SocketHold, let_go);
+}
+
+std::shared_ptr<engine::Hold> Workers::hold_soon(const storage::Path& path, engine::FilePtr file,
+                                                 storage::Extent extent) {
+  Helper& helper = helper_for(*storage_.mount_of(path));
+  auto hold = std::make_shared<SocketHold>();
+  auto work = [this, process = helper.process, wanted = std::weak_ptr(hold), path, file = std::move(file), extent] {
+    if (const auto alive = wanted.lock()) alive->pages = try_to_hold(storage_, *process, path, *file, extent);
+  };
+  std::ignore = helper.holder.run(std::move(work), [] {});
+  return hold;
 }
 
 Workers::Helper& Workers::helper_for(const storage::Mount& mount) {

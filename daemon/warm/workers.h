@@ -38,6 +38,8 @@ class Workers final : public engine::Env {
   void find_next(engine::ShapePtr chapter, Done<std::optional<storage::Path>> done) override;
   void read(engine::ReadJob job, Done<engine::ReadResult> done) override;
   [[nodiscard]] std::shared_ptr<engine::Hold> new_hold(const storage::Path& path) override;
+  [[nodiscard]] std::shared_ptr<engine::Hold> hold_soon(const storage::Path& path, engine::FilePtr file,
+                                                        storage::Extent extent) override;
   void inspect(const storage::Mount& mount, std::vector<storage::CacheWatch> watches,
                Done<std::vector<storage::CacheReport>> done) override;
   void with_files(const storage::Path& path, storage::Storage::IsAwake is_awake,
@@ -54,7 +56,7 @@ class Workers final : public engine::Env {
     Helper(loop::Loop& loop, std::function<void()> idled);
 
     storage::InodePins pins;
-    loop::WorkerPool worker;
+    loop::WorkerPool worker, holder;
     std::shared_ptr<storage::CacheHelper> process;
     bool has_mappings = false;
     loop::Timer idle;

@@ -41,6 +41,7 @@ Demand Accesses::begin(const Path& file, std::optional<Client> client) {
   if (page) {
     demand.awaited = {chapter.version, *page};
     ++chapter.parts[*page].waiters;
+    chapter.parts[*page].holds.clear();  // If it fails its checksum, it has to be evicted.
     fetcher_.hurry(record, *page);
   } else if (stream != nullptr && chapter.shape && !is_page(file)) {
     // Of a one-file chapter we know only which page its reader needs next.

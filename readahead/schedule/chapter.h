@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -29,6 +30,8 @@ struct Part {
   Duration head_time{};
   TimePoint checked, wanted;
   FilePtr file;  ///< If it is not in the chapter's own file.
+  /// By offset. The kernel evicts unread pages first, so they are held until their reader comes or goes.
+  std::map<std::uint64_t, std::shared_ptr<Hold>> holds;
 };
 
 /// A chapter that is being read, or soon will be. It exists from the first event, and has a shape once it is looked up.

@@ -44,7 +44,7 @@ struct ReadResult {
   enum class Found {
     cached,   ///< All of `rest`, so nothing was touched.
     quick,    ///< The extents were read without a wait for the storage.
-    brief,    ///< They came from the storage, but too soon to show that its disks are awake, or how fast they are.
+    brief,    ///< The read slept for under 1 ms: enough to count a page as warmed, but no proof that it was cold.
     fetched,  ///< They came from the storage.
   };
   Found found = Found::quick;
@@ -93,6 +93,8 @@ class Env {
   virtual void find_next(ShapePtr chapter, Done<std::optional<Path>> done) = 0;
   virtual void read(ReadJob job, Done<ReadResult> done) = 0;
   [[nodiscard]] virtual std::shared_ptr<Hold> new_hold(const Path& path) = 0;
+  /// Holds what has just been read, with one descriptor, a moment later and only if it can. No read waits for that.
+  [[nodiscard]] virtual std::shared_ptr<Hold> hold_soon(const Path& path, FilePtr file, Extent extent) = 0;
   /// Gives a report for each watch. Files of that mount that are no longer named are let go.
   virtual void inspect(const storage::Mount& mount, std::vector<storage::CacheWatch> watches,
                        Done<std::vector<storage::CacheReport>> done) = 0;

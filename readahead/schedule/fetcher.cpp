@@ -122,7 +122,10 @@ bool Fetcher::record(const Read& read, Result<ReadResult>& result, std::uint64_t
   }
   chapter.longest_open = std::max(chapter.longest_open, result->open_time);
   if (result->found == Found::cached) part.requested = *part.bytes;
+  // A cached read may sleep too, on a lock or for a file's attributes.
+  if (result->found == Found::brief && part.was_cached) result->found = Found::quick;
   if (came_from_storage(result)) note_fetched(read, *result, bytes);
+  if (result->found != Found::cached) hold_until_read(read, result->file);
   if (kept || open_files_ < env_.limits.open_files) open_files_ += std::exchange(kept, result->file) ? 0 : 1;
   if (part.state == State::warming && part.reads == 0 && part.requested >= *part.bytes) {
     if (!std::exchange(part.was_cached, true) && chapter.batch && read.part < chapter.pages()) {
@@ -158,6 +161,21 @@ void Fetcher::note_fetched(const Read& read, const ReadResult& result, std::uint
   unread_bytes_ += more;
 }
 
+// Held memory cannot be reclaimed, so it stays within half of the budget. ZFS would keep it twice: there and in the
+// ARC.
+void Fetcher::hold_until_read(const Read& read, const FilePtr& file) {
+  Chapter& chapter = *read.chapter;
+  Part& part = chapter.parts[read.part];
+  const std::uint64_t most =
+      std::min<std::uint64_t>(env_.limits.unread_holds, env_.limits.budget_bytes / 2 / chunk_bytes);
+  if (holds_ >= most || chapter.disk->holds == false || chapter.disk->mount.type == "zfs") return;
+  if (part.unread == 0 || part.waiters > 0 || read.extent.length > chunk_bytes) return;
+  std::shared_ptr<Hold>& hold = part.holds[read.extent.offset];
+  holds_ += hold ? 0 : 1;
+  hold = env_.hold_soon(chapter.path_of(read.part), file,
+                        {chapter.extent_of(read.part).offset + read.extent.offset, read.extent.length});
+}
+
 // A neighbour waits for our read, which has the page's first bytes locked, and only then starts its own. Each open file
 // may pay a seek or a stall, so it would wait twice, unless the rest is asked for behind ours.
 void Fetcher::hurry(const ChapterPtr& chapter, std::size_t page) {
@@ -176,6 +194,7 @@ void Fetcher::use(Chapter& chapter, std::size_t page, Audience audience, const T
   part.was_cached = true;
   part.checked = part.wanted = env_.now();
   part.file = nullptr;
+  part.holds.clear();
   ++part.changes;
 }
 
@@ -193,7 +212,7 @@ void Fetcher::discard(Chapter& chapter, std::size_t index) {
 }
 
 bool Fetcher::sweep(Duration grace) {
-  unread_bytes_ = open_files_ = 0;
+  unread_bytes_ = open_files_ = holds_ = 0;
   bool has_more = false;
   for (const auto& [path, chapter] : chapters_.all()) has_more = sweep(*chapter, grace) || has_more;
   return has_more;
@@ -213,8 +232,10 @@ bool Fetcher::sweep(Chapter& chapter, Duration grace) {
       part = {.is_touched = part.is_touched, .waiters = part.waiters, .changes = part.changes + 1, .bytes = part.bytes};
     }
     if (!stays_open || open_files_ >= env_.limits.open_files) part.file = nullptr;
-    has_more = has_more || part.file || (part.state != State::cold && is_left(part.wanted));
+    if (!stays_open) part.holds.clear();
+    has_more = has_more || part.file || !part.holds.empty() || (part.state != State::cold && is_left(part.wanted));
     open_files_ += part.file ? 1 : 0;
+    holds_ += part.holds.size();
     unread_bytes_ += part.unread;
   }
   account_.totals.wasted_bytes += wasted;

@@ -53,13 +53,14 @@ class Fetcher {
   void start(const DiskPtr& disk, ReadJob job, const Finish& finish, const std::function<void()>& then);
   bool record(const Read& read, Result<ReadResult>& result, std::uint64_t& bytes);
   void note_fetched(const Read& read, const ReadResult& result, std::uint64_t bytes);
+  void hold_until_read(const Read& read, const FilePtr& file);
   bool sweep(Chapter& chapter, Duration grace);
 
   Env& env_;
   Chapters& chapters_;
   Account& account_;
   std::uint64_t unread_bytes_ = 0, bytes_in_flight_ = 0;
-  std::size_t open_files_ = 0;
+  std::size_t open_files_ = 0, holds_ = 0;
   TimePoint next_start_;
 };
 

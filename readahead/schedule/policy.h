@@ -53,6 +53,7 @@ struct Limits {
   std::uint64_t deck_bytes = 0;
   bool has_deck = false;
   std::size_t open_files = 512, deck_descriptors = 4096;
+  std::size_t unread_holds = 0;              ///< How many reads ahead may be held until their readers come.
   std::optional<std::size_t> reads_at_once;  ///< In place of each disk's adaptive limit.
   std::optional<double> bytes_per_second;
   std::uint64_t memory_page_bytes = 4096;  ///< The least that the kernel caches: up to 64 KiB on ARM.

@@ -95,6 +95,24 @@ TEST(Scheduler, WhatIsEvictedIsWarmedAgainBeforeItsReaderComes) {
   }
 }
 
+TEST(Scheduler, WarmedPagesOutliveReclaimUntilTheirReaderComesOrGoes) {
+  for (const std::string extension : {"", ".cbz"}) {
+    Simulation nas({.nas = {.seek = 100ms}, .deck_mb = 4});
+    nas.shelf.add_series("A", 1, 200, extension);
+    const std::string chapter = "A/1" + extension;
+    nas.start({chapter, 0, 40, 2s});
+    for (int turn = 0; turn < 39; ++turn) {
+      nas.pass(2s);
+      if (turn > 10) nas.nas.evict();
+    }
+    EXPECT_LT(nas.nas.fetched_in_vain, megabyte) << extension;
+    EXPECT_TRUE(nas.is_cached(chapter, 55)) << extension;
+    nas.pass(30min);
+    nas.nas.evict();
+    EXPECT_FALSE(nas.is_cached(chapter, 55)) << extension;
+  }
+}
+
 TEST(Scheduler, StopsWhereWarmingDoesNotHelpAndClaimsNoHits) {
   for (const std::string extension : {"", ".cbz"}) {
     Simulation nas({.nas = {.seek = 150ms, .mb_per_s = 12, .open_drops_cache = true}, .type = "fuse.bindfs"});

@@ -39,6 +39,10 @@ struct Machine::BlockHold : engine::Hold {
       for (Nas::Block& block : nas.blocks_of(file, extent)) --block.holds;
     }
   }
+  void add(const std::string& file, Extent extent) {
+    ranges.emplace_back(file, extent);
+    for (Nas::Block& block : nas.blocks_of(file, extent)) ++block.holds;
+  }
 
   Nas& nas;
   std::vector<std::pair<std::string, Extent>> ranges;
@@ -57,6 +61,7 @@ void Machine::start_engine() {
   engine->set_limits({.budget_bytes = knobs.budget_mb << 20,
                       .deck_bytes = knobs.deck_mb << 20,
                       .has_deck = knobs.deck_mb > 0,
+                      .unread_holds = knobs.deck_mb > 0 ? 512U : 0U,
                       .bytes_per_second = knobs.bytes_per_second,
                       .memory_page_bytes = knobs.nas.memory_page_bytes});
   std::ignore = engine->chapters.disks.of(storage::Path());
@@ -176,16 +181,20 @@ void Machine::read(ReadJob job, Done<ReadResult> done) {
   for (const Extent& extent : job.extents) end = nas.read(file->cursor, extent, end);
   ReadResult result{end > now_ ? ReadResult::Found::fetched : ReadResult::Found::quick, file, {}, end - now_};
   if (job.hold && helper_is_stuck) return at(end + 5s, [done] { done(fail(Fault::timeout, "no answer")); });
-  for (const Extent& extent : job.hold ? std::span(job.extents) : std::span<Extent>()) {
-    static_cast<BlockHold&>(*job.hold).ranges.emplace_back(name, extent);
-    for (Nas::Block& block : nas.blocks_of(name, extent)) ++block.holds;
-  }
+  for (const Extent& extent : job.hold ? std::span(job.extents) : std::span<Extent>())
+    static_cast<BlockHold&>(*job.hold).add(name, extent);
   result.has_held = !job.tests_hold || !nas.knobs.open_drops_cache;
   at(end + 100us, [done, result] { done(result); });
 }
 
 std::shared_ptr<engine::Hold> Machine::new_hold(const storage::Path& /*path*/) {
   return std::make_shared<BlockHold>(nas, descriptors_for_a_hold);
+}
+
+std::shared_ptr<engine::Hold> Machine::hold_soon(const storage::Path& path, engine::FilePtr /*file*/, Extent extent) {
+  auto hold = std::make_shared<BlockHold>(nas, 1);
+  if (!helper_is_stuck) hold->add(path.text(), extent);
+  return hold;
 }
 
 void Machine::inspect(const storage::Mount& mount, std::vector<storage::CacheWatch> watches,
