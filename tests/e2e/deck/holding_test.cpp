@@ -33,6 +33,27 @@ TEST(Holding, ALongOpeningTakesAFewSocketsOfTheUsualSize) {
   EXPECT_GT(bytes_evicted(), size / 2);
 }
 
+TEST(Holding, AWarmedPageStaysUntilItIsAskedFor) {
+  NEEDS_FUSE();
+  constexpr std::uint64_t size = 300'000;
+  const SlowNas nas({.seek = 5ms});
+  make_library(nas.source(), {.series = 1, .chapters = 1, .pages = 8, .page_size = size});
+  storage::SystemStorage storage({.folders = {nas.path()}});
+  // Opened before anything watches, so that it passes for no reader.
+  const std::shared_ptr<storage::File> page = storage.open(path_of("A/1/006.jpg")).value();
+  const auto outlives_eviction = [&] {
+    page->evict({0, 2 * size});
+    return page->residency({0, size}) == storage::Residency::warm;
+  };
+
+  const Daemon daemon({.library = nas.path()});
+  ASSERT_EQ(daemon.get("/files/A/1/001.jpg").status, 200);
+  ASSERT_TRUE(eventually([&] { return nas.fully_read("A/1/006.jpg"); }));
+  EXPECT_TRUE(eventually(outlives_eviction));
+  ASSERT_EQ(daemon.get("/files/A/1/006.jpg").status, 200);
+  EXPECT_TRUE(eventually([&] { return !outlives_eviction(); }));
+}
+
 TEST(Holding, GoesAsFarAsTheDescriptorsDoAndTheLimitIsNamed) {
   constexpr int series = 80, limit = 256;
   const Scratch library;
