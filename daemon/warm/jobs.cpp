@@ -149,12 +149,14 @@ Result<ReadResult> hold_pages(storage::SystemStorage& storage, storage::CacheHel
 storage::HeldPages try_to_hold(storage::Storage& storage, storage::CacheHelper& helper, const storage::Path& path,
                                storage::File& file, storage::Extent extent) {
   const trace::Scope measured{trace::Category::warm, "hold"};
-  if (storage::HeldPages pages; !helper.hold(file, extent, pages) || !is_replaced(storage, path, file)) {
-    pages.sender.reset();
-    return pages;
+  storage::HeldPages pages;
+  std::ignore = helper.hold(file, extent, pages, /*only_if_cached=*/true);
+  pages.sender.reset();
+  if (is_replaced(storage, path, file)) {
+    pages.sockets.clear();
+    file.evict({0, file.attributes().size});
   }
-  file.evict({0, file.attributes().size});
-  return {};
+  return pages;
 }
 
 }  // namespace pagewarm::warm

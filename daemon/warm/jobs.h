@@ -21,7 +21,7 @@ Result<engine::ReadResult> run_read_job(storage::Storage& storage, const engine:
 /// Adds what the job has read to its hold, which is a `SocketHold`.
 Result<engine::ReadResult> hold_pages(storage::SystemStorage& storage, storage::CacheHelper& helper,
                                       storage::InodePins& pins, const engine::ReadJob& job, engine::ReadResult read);
-/// Holds as much as it can of an extent that has just been read.
+/// Holds an extent that has just been read, unless it has gone again.
 storage::HeldPages try_to_hold(storage::Storage& storage, storage::CacheHelper& helper, const storage::Path& path,
                                storage::File& file, storage::Extent extent);
 

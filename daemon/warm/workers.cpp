@@ -74,13 +74,13 @@ std::shared_ptr<engine::Hold> Workers::new_hold(const storage::Path& path) {
 }
 
 std::shared_ptr<engine::Hold> Workers::hold_soon(const storage::Path& path, engine::FilePtr file,
-                                                 storage::Extent extent) {
+                                                 storage::Extent extent, std::function<void()> tried) {
   Helper& helper = helper_for(*storage_.mount_of(path));
   auto hold = std::make_shared<SocketHold>();
   auto work = [this, process = helper.process, wanted = std::weak_ptr(hold), path, file = std::move(file), extent] {
     if (const auto alive = wanted.lock()) alive->pages = try_to_hold(storage_, *process, path, *file, extent);
   };
-  std::ignore = helper.holder.run(std::move(work), [] {});
+  std::ignore = helper.holder.run(std::move(work), std::move(tried));
   return hold;
 }
 

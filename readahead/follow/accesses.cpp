@@ -154,6 +154,11 @@ void Accesses::request_got(RequestId request, Extent extent, Timing timing) {
   });
 }
 
+// Damage in the cache has to be evicted, and may lie in a memory page that is held for the next page of an archive.
+void Accesses::request_failed(RequestId request) {
+  for (Part& part : request->chapter->parts) part.holds.clear();
+}
+
 void Accesses::end_request(RequestId request) {
   request->progressed = env_.now();
   end(*request);

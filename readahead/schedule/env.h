@@ -94,7 +94,8 @@ class Env {
   virtual void read(ReadJob job, Done<ReadResult> done) = 0;
   [[nodiscard]] virtual std::shared_ptr<Hold> new_hold(const Path& path) = 0;
   /// Holds what has just been read, with one descriptor, a moment later and only if it can. No read waits for that.
-  [[nodiscard]] virtual std::shared_ptr<Hold> hold_soon(const Path& path, FilePtr file, Extent extent) = 0;
+  [[nodiscard]] virtual std::shared_ptr<Hold> hold_soon(const Path& path, FilePtr file, Extent extent,
+                                                        std::function<void()> tried) = 0;
   /// Gives a report for each watch. Files of that mount that are no longer named are let go.
   virtual void inspect(const storage::Mount& mount, std::vector<storage::CacheWatch> watches,
                        Done<std::vector<storage::CacheReport>> done) = 0;

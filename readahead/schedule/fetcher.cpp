@@ -125,7 +125,7 @@ bool Fetcher::record(const Read& read, Result<ReadResult>& result, std::uint64_t
   // A cached read may sleep too, on a lock or for a file's attributes.
   if (result->found == Found::brief && part.was_cached) result->found = Found::quick;
   if (came_from_storage(result)) note_fetched(read, *result, bytes);
-  if (result->found != Found::cached) hold_until_read(read, result->file);
+  if (result->found != Found::cached) hold_until_read(read, *result);
   if (kept || open_files_ < env_.limits.open_files) open_files_ += std::exchange(kept, result->file) ? 0 : 1;
   if (part.state == State::warming && part.reads == 0 && part.requested >= *part.bytes) {
     if (!std::exchange(part.was_cached, true) && chapter.batch && read.part < chapter.pages()) {
@@ -163,17 +163,22 @@ void Fetcher::note_fetched(const Read& read, const ReadResult& result, std::uint
 
 // Held memory cannot be reclaimed, so it stays within half of the budget. ZFS would keep it twice: there and in the
 // ARC.
-void Fetcher::hold_until_read(const Read& read, const FilePtr& file) {
+void Fetcher::hold_until_read(const Read& read, const ReadResult& result) {
   Chapter& chapter = *read.chapter;
   Part& part = chapter.parts[read.part];
   const std::uint64_t most =
       std::min<std::uint64_t>(env_.limits.unread_holds, env_.limits.budget_bytes / 2 / chunk_bytes);
-  if (holds_ >= most || chapter.disk->holds == false || chapter.disk->mount.type == "zfs") return;
+  if (holds_ >= most || chapter.disk->obstacle_to_holding() || chapter.disk->mount.type == "zfs") return;
   if (part.unread == 0 || part.waiters > 0 || read.extent.length > chunk_bytes) return;
   std::shared_ptr<Hold>& hold = part.holds[read.extent.offset];
+  if (hold && result.found == Found::quick) return;
   holds_ += hold ? 0 : 1;
-  hold = env_.hold_soon(chapter.path_of(read.part), file,
-                        {chapter.extent_of(read.part).offset + read.extent.offset, read.extent.length});
+  // Holding a page marks it as used, as a reader would.
+  const auto tried = [this, read] {
+    if (read.chapter->version == read.version) chapters_.touch(*read.chapter, read.part);
+  };
+  hold = env_.hold_soon(chapter.path_of(read.part), result.file,
+                        {chapter.extent_of(read.part).offset + read.extent.offset, read.extent.length}, tried);
 }
 
 // A neighbour waits for our read, which has the page's first bytes locked, and only then starts its own. Each open file

@@ -53,7 +53,7 @@ class Fetcher {
   void start(const DiskPtr& disk, ReadJob job, const Finish& finish, const std::function<void()>& then);
   bool record(const Read& read, Result<ReadResult>& result, std::uint64_t& bytes);
   void note_fetched(const Read& read, const ReadResult& result, std::uint64_t bytes);
-  void hold_until_read(const Read& read, const FilePtr& file);
+  void hold_until_read(const Read& read, const ReadResult& result);
   bool sweep(Chapter& chapter, Duration grace);
 
   Env& env_;

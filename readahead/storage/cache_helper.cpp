@@ -102,14 +102,15 @@ Result<std::vector<CacheReport>> CacheHelper::inspect(const std::vector<CacheWat
   return reports;
 }
 
-Result<> CacheHelper::hold(const File& file, Extent extent, HeldPages& held) {
+Result<> CacheHelper::hold(const File& file, Extent extent, HeldPages& held, bool only_if_cached) {
   const std::lock_guard lock(calling_);
   if (Result<> started = start(); !started) return started;
   const std::uint64_t end = std::min(extent.end(), file.attributes().size);
   for (std::uint64_t at = extent.offset; at < end;) {
     const bool is_new = !held.sender;
     if (Result<> added = is_new ? add_socket(held) : Result<>(); !added) return added;
-    const Result<Words> reply = call({helper::hold, at, end - at}, std::array{file.descriptor(), held.sender.get()});
+    const Result<Words> reply =
+        call({helper::hold, at, end - at, only_if_cached ? 1U : 0U}, std::array{file.descriptor(), held.sender.get()});
     if (!reply) return fail(reply.error());
     const auto error = static_cast<int>(reply->front());
     if (error == ENODEV)

@@ -66,8 +66,9 @@ class CacheHelper {
   /// A mapping keeps its file open, until a call that does not name it.
   Result<std::vector<CacheReport>> inspect(const std::vector<CacheWatch>& watches);
 
-  /// Adds the extent, which should be cached, to `held`.
-  Result<> hold(const File& file, Extent extent, HeldPages& held);
+  /// Adds the extent to `held`. What is not cached is read one memory page at a time, which is slow. With
+  /// `only_if_cached` that is a failure instead, wherever the kernel says what is cached.
+  Result<> hold(const File& file, Extent extent, HeldPages& held, bool only_if_cached = false);
   /// False where a seccomp filter refuses `vmsplice`. Holding then raises IN_ACCESS.
   [[nodiscard]] static bool holds_quietly();
 

@@ -124,12 +124,13 @@ class WatchedFile {
 };
 
 /// Puts one byte of each memory page into the socket, by reference. The errno is EAGAIN once the socket is full.
-Words hold_extent(int fd, Extent extent, int socket) {
+Words hold_extent(int fd, Extent extent, bool only_if_cached, int socket) {
   const auto unit = static_cast<std::uint64_t>(getpagesize());
   std::uint64_t at = extent.offset / unit * unit;
   const auto stopped_by = [&](int error) { return Words{static_cast<std::uint64_t>(error), at}; };
   const Mapping mapping(fd, extent);
   if (!mapping) return stopped_by(errno);
+  if (only_if_cached && !mapping.is_cached(extent)) return stopped_by(ENODATA);
   const Pipe pipe;
   while (at < extent.end()) {
     std::array<iovec, 16> bytes;  // What any pipe has room for.
@@ -189,7 +190,7 @@ void serve(int socket) {
     } else if (request->words[0] == inspect) {
       reply = inspect_all(files, words);
     } else {
-      reply = hold_extent(given[0].get(), {words[0], words[1]}, given[1].get());
+      reply = hold_extent(given[0].get(), {words[0], words[1]}, words[2] != 0, given[1].get());
     }
     given.clear();
     if (!send_message(socket, reply)) break;

@@ -11,7 +11,8 @@ enum Operation : std::uint64_t {
   inspect,  ///< For each file: its key, whether to find what is cached, a count, and that many `2 * sentinel +
             ///< believed`. For each, the reply has whether it knows what is cached, a count, and that many sets of
             ///< `Flag`.
-  hold,     ///< With a file and a socket: an offset and a length. The reply is an errno, and the offset that it got to.
+  hold,     ///< With a file and a socket: an offset, a length, and whether it has to be cached. The reply is an errno,
+            ///< and the offset that it got to.
 };
 enum Flag : std::uint64_t { resident = 1, was_mapped = 2, referenced = 4, mapped = 8 };
 

@@ -1,7 +1,10 @@
+#include <map>
+
 #include "readahead/storage/cache_helper.h"
 #include "readahead/storage/system_storage.h"
 #include "tests/e2e/deck/on_deck.h"
 #include "tests/support/fake_storage.h"
+#include "tests/support/json.h"
 
 namespace pagewarm::support {
 namespace {
@@ -33,23 +36,51 @@ TEST(Holding, ALongOpeningTakesAFewSocketsOfTheUsualSize) {
   EXPECT_GT(bytes_evicted(), size / 2);
 }
 
+TEST(Holding, WhatHasLeftTheCacheIsNotReadJustToHoldIt) {
+  NEEDS_FUSE();
+  constexpr storage::Extent all{0, 100'000};
+  SlowNas nas;
+  write_file(nas.source() / "a.mkv", std::string(all.length, 'x'));
+  storage::SystemStorage storage({.folders = {nas.path()}});
+  storage::CacheHelper helper(storage, program("pagewarmd"));
+  const std::shared_ptr<storage::File> file = storage.open(path_of("a.mkv")).value();
+  storage::HeldPages held;
+  EXPECT_FALSE(helper.hold(*file, all, held, /*only_if_cached=*/true));
+  EXPECT_EQ(nas.bytes_read(), 0);
+  ASSERT_TRUE(file->warm(all));
+  EXPECT_TRUE(helper.hold(*file, all, held, /*only_if_cached=*/true));
+}
+
+/// Whether each read ahead since the profiler's start has had its hold tried.
+bool holds_have_caught_up(const Daemon& daemon) {
+  std::map<std::string, int> counts;
+  const Json table = json_of(daemon.get("/api/profiler/hotspots"));
+  for (const Json& row : table["hotspots"]) counts[row["name"]] = row["count"];
+  return counts["hold"] >= counts["touch"] + counts["fill"];
+}
+
 TEST(Holding, AWarmedPageStaysUntilItIsAskedFor) {
   NEEDS_FUSE();
   constexpr std::uint64_t size = 300'000;
-  const SlowNas nas({.seek = 5ms});
+  SlowNas nas({.seek = 5ms});
   make_library(nas.source(), {.series = 1, .chapters = 1, .pages = 8, .page_size = size});
   storage::SystemStorage storage({.folders = {nas.path()}});
   // Opened before anything watches, so that it passes for no reader.
   const std::shared_ptr<storage::File> page = storage.open(path_of("A/1/006.jpg")).value();
   const auto outlives_eviction = [&] {
     page->evict({0, 2 * size});
-    return page->residency({0, size}) == storage::Residency::warm;
+    nas.forget_operations();
+    return page->warm({0, size}) && nas.bytes_read() == 0;
   };
 
   const Daemon daemon({.library = nas.path()});
-  ASSERT_EQ(daemon.get("/files/A/1/001.jpg").status, 200);
-  ASSERT_TRUE(eventually([&] { return nas.fully_read("A/1/006.jpg"); }));
-  EXPECT_TRUE(eventually(outlives_eviction));
+  ASSERT_EQ(daemon.post("/api/profiler/start").status, 200);
+  ASSERT_EQ(daemon.post("/api/ahead", R"({"path": "A/1/001.jpg"})").status, 202);
+  ASSERT_TRUE(eventually([&] {
+    const api::ReadAheadStatus ahead = status_of(daemon).read_ahead;
+    return nas.fully_read("A/1/006.jpg") && ahead.queue == 0 && ahead.in_flight == 0 && holds_have_caught_up(daemon);
+  }));
+  EXPECT_TRUE(outlives_eviction());
   ASSERT_EQ(daemon.get("/files/A/1/006.jpg").status, 200);
   EXPECT_TRUE(eventually([&] { return !outlives_eviction(); }));
 }

@@ -191,9 +191,11 @@ std::shared_ptr<engine::Hold> Machine::new_hold(const storage::Path& /*path*/) {
   return std::make_shared<BlockHold>(nas, descriptors_for_a_hold);
 }
 
-std::shared_ptr<engine::Hold> Machine::hold_soon(const storage::Path& path, engine::FilePtr /*file*/, Extent extent) {
+std::shared_ptr<engine::Hold> Machine::hold_soon(const storage::Path& path, engine::FilePtr /*file*/, Extent extent,
+                                                 std::function<void()> tried) {
   auto hold = std::make_shared<BlockHold>(nas, 1);
   if (!helper_is_stuck) hold->add(path.text(), extent);
+  at(now_ + 1ms, std::move(tried));
   return hold;
 }
 

@@ -51,8 +51,8 @@ class Machine : private trace::Tracer, public engine::Env {
   void find_next(engine::ShapePtr chapter, Done<std::optional<storage::Path>> done) override;
   void read(engine::ReadJob job, Done<engine::ReadResult> done) override;
   [[nodiscard]] std::shared_ptr<engine::Hold> new_hold(const storage::Path& path) override;
-  [[nodiscard]] std::shared_ptr<engine::Hold> hold_soon(const storage::Path& path, engine::FilePtr file,
-                                                        Extent extent) override;
+  [[nodiscard]] std::shared_ptr<engine::Hold> hold_soon(const storage::Path& path, engine::FilePtr file, Extent extent,
+                                                        std::function<void()> tried) override;
   void inspect(const storage::Mount& mount, std::vector<storage::CacheWatch> watches,
                Done<std::vector<storage::CacheReport>> done) override;
   void with_files(const storage::Path& path, storage::Storage::IsAwake is_awake,
