@@ -62,6 +62,8 @@ std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, cons
   const bool is_opening_touched =
       std::ranges::any_of(std::span(chapter.parts).subspan(chapter.pages()),
                           [](const Part& part) { return part.is_touched || part.reads > 0; });
+  // Elsewhere it is reclaim that unmaps a sentinel, and one that is held then stays in the cache with no reader's help.
+  const bool may_drop_at_open = chapter.disk->needs_open_files() && chapter.disk->holds != true;
   std::vector<Sign> signs;
   for (Sentinel& sentinel : sentinels_) {
     const std::size_t page = signs.size();
@@ -72,8 +74,8 @@ std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, cons
     const bool shows_use = sentinel.is_armed && now.was_mapped;
     const bool shows_arrival = report.knows_residency && !sentinel.is_resident && !sentinel.may_be_ours;
     // Dropped from the cache and back again, as after an open on many FUSE mounts.
-    const bool shows_return =
-        report.knows_residency && sentinel.is_armed && !now.was_mapped && page - next < chapter.pages_near();
+    const bool shows_return = may_drop_at_open && report.knows_residency && sentinel.is_armed && !now.was_mapped &&
+                              page - next < chapter.pages_near();
 
     Sign sign = shows_use || shows_arrival ? Sign::unread : Sign::hidden;
     if (shows_use && now.is_referenced) sign = Sign::read_warm;

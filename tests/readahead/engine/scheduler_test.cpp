@@ -103,8 +103,10 @@ TEST(Scheduler, WarmedPagesOutliveReclaimUntilTheirReaderComesOrGoes) {
     nas.start({chapter, 0, 40, 2s});
     for (int turn = 0; turn < 39; ++turn) {
       nas.pass(2s);
-      if (turn > 10) nas.nas.evict();
+      // The turn after a reclaim is hidden, since that has unmapped the sentinels.
+      if (turn > 10 && turn % 2 == 0) nas.nas.evict();
     }
+    EXPECT_EQ(nas.readers().front()->window.page, 38) << extension;
     EXPECT_LT(nas.nas.fetched_in_vain, megabyte) << extension;
     EXPECT_TRUE(nas.is_cached(chapter, 55)) << extension;
     nas.pass(30min);

@@ -193,6 +193,17 @@ TEST(Streams, WarmingAFilmsHeadIsNotTakenForAJumpToItsStart) {
   }
 }
 
+TEST(Streams, ReclaimOfHeldPagesIsNotTakenForAPlayer) {
+  Simulation nas({.deck_mb = 256});
+  nas.shelf.add_series("A", 1, 400, ".mkv", 256);
+  const Simulation::Waits waits = nas.start({"A/1.mkv", 0, 60, 3s});
+  for (nas.pass(1min); waits->size() < 60; nas.pass(7s)) {
+    ASSERT_THAT(nas.readers(), SizeIs(1));
+    ASSERT_LE(nas.readers().front()->window.page, waits->size() + 2);
+    nas.nas.evict();
+  }
+}
+
 TEST(Streams, AFilmThatIsOpenAndNotReadIsSoonLeftAlone) {
   Simulation nas;
   nas.shelf.add_series("A", 1, 100, ".mkv", 512);

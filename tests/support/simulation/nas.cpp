@@ -30,6 +30,7 @@ bool Nas::is_cached(const std::string& file, Extent extent, TimePoint now) {
 void Nas::evict() {
   for (auto& [name, file] : files_) {
     for (Block& block : file.blocks) {
+      block.is_mapped = false;  // Reclaim unmaps a page before it finds that it is held.
       if (block.holds > 0) continue;
       fetched_in_vain += block.is_unused ? knobs.memory_page_bytes : 0;
       block = {};
