@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <random>
 
@@ -17,10 +18,18 @@ using engine::ReadResult;
 using storage::Residency;
 using Call = storage::OwnCalls::Call;
 
-long times_this_thread_slept() {
+rusage usage_of_this_thread() {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw;
+  return usage;
+}
+
+/// Counts preemption too, since a FUSE server on this core may answer before its caller has gone to sleep.
+long context_switches_in(const std::function<void()>& call) {
+  const rusage before = usage_of_this_thread();
+  call();
+  const rusage after = usage_of_this_thread();
+  return after.ru_nvcsw - before.ru_nvcsw + after.ru_nivcsw - before.ru_nivcsw;
 }
 
 Result<ReadResult> warm_extents(const engine::FilePtr& file, const engine::ReadJob& job, Duration open_time) {
@@ -30,7 +39,7 @@ Result<ReadResult> warm_extents(const engine::FilePtr& file, const engine::ReadJ
 
   const trace::Interval interval =
       job.is_head ? trace::Interval{trace::Category::warm, "touch"} : trace::Interval{trace::Category::warm, "fill"};
-  const long slept = times_this_thread_slept();
+  const long slept = usage_of_this_thread().ru_nvcsw;
   std::uint64_t bytes = 0;
   bool was_cold = false;
   for (const storage::Extent& extent : job.extents) {
@@ -43,23 +52,34 @@ Result<ReadResult> warm_extents(const engine::FilePtr& file, const engine::ReadJ
   interval.end(bytes);
   // A read that never slept came from memory, however long a busy machine kept it from a core.
   const Duration took = Clock::now() - began;
-  const bool has_slept = times_this_thread_slept() > slept;
+  const bool has_slept = usage_of_this_thread().ru_nvcsw > slept;
   if (was_cold || (has_slept && took >= 1ms)) return ReadResult{ReadResult::Found::fetched, file, open_time, took};
   return ReadResult{has_slept ? ReadResult::Found::brief : ReadResult::Found::quick, file, open_time, took};
 }
 
+/// Where the kernel does not tell, time cannot either: the layer below a FUSE mount answers from its own cache in
+/// microseconds. But a cached read waits for nothing that a second read, or a look at the file's size, would not.
+bool is_cached(storage::File& file, std::uint64_t offset) {
+  if (const Residency residency = file.residency({offset, 1}); residency != Residency::unknown)
+    return residency == Residency::warm;
+  char byte = 0;
+  const auto read = [&] { std::ignore = file.read(offset, {&byte, 1}); };
+  const long first = context_switches_in(read), second = context_switches_in(read);
+  return first <= std::min(second, context_switches_in([&] { lseek(file.descriptor(), 0, SEEK_END); }));
+}
+
 /// A hold can fail without a word: some file systems copy where others lend, and some drop a file's cache at each open.
-bool outlives_eviction(storage::SystemStorage& storage, const engine::ReadJob& job, const engine::FilePtr& file) {
+bool outlives_eviction(storage::SystemStorage& storage, const engine::ReadJob& job, storage::File& file) {
+  constexpr int majority = 3;
   const storage::Extent held{job.extents.front().offset, 1};
-  // Where only its time tells whether a read was cached, one may be slow for another reason.
-  for (int tries = 0; tries < 2; ++tries) {
-    file->evict(held);
+  int stayed = 0, went = 0;
+  while (std::max(stayed, went) < majority) {
+    file.evict(held);
     const storage::OwnCalls::Scope opening(storage.own_calls(), storage.location_of(job.path).value_or(""), Call::open);
-    const Descriptor again(open(fmt::format("/proc/self/fd/{}", file->descriptor()).c_str(), O_RDONLY | O_CLOEXEC));
-    const Result<ReadResult> read = warm_extents(file, {.extents = {held}}, {});
-    if (read && read->found != ReadResult::Found::fetched) return true;
+    const Descriptor again(open(fmt::format("/proc/self/fd/{}", file.descriptor()).c_str(), O_RDONLY | O_CLOEXEC));
+    ++(is_cached(file, held.offset) ? stayed : went);
   }
-  return false;
+  return stayed == majority;
 }
 
 /// Where FUSE knows files by path, one that has been replaced shares its cache with its successor. So it is read no
@@ -142,7 +162,7 @@ Result<ReadResult> hold_pages(storage::SystemStorage& storage, storage::CacheHel
   const std::shared_ptr<const storage::Mount> mount = storage.mount_of(job.path);
   if (auto pin = job.file ? nullptr : pins.pin(read.file->descriptor(), *mount)) hold.pins.push_back(std::move(pin));
   hold.descriptors = hold.pages.sockets.size() + (mount->is_fuse() ? 0 : hold.pins.size());
-  read.has_held = !job.tests_hold || outlives_eviction(storage, job, read.file);
+  read.has_held = !job.tests_hold || outlives_eviction(storage, job, *read.file);
   return read;
 }
 
