@@ -44,7 +44,7 @@ class Transfer : public std::enable_shared_from_this<Transfer> {
 
   void send(Result<http::Chunk> chunk) {
     if (chunk && demand_) accesses_.request_got(*demand_, source_.last_extent(), source_.last_timing());
-    if (!chunk && demand_) engine::Accesses::request_failed(*demand_);
+    if (!chunk && demand_ && chunk.error().fault == Fault::broken) engine::Accesses::request_found_damage(*demand_);
     if (!chunk || !source_.has_more()) wind_up();
     if (!chunk) return services_.refuse(*exchange_, source_.path(), chunk.error());
     if (!std::exchange(has_begun_, true) && !begin()) return;

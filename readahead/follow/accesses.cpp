@@ -155,7 +155,7 @@ void Accesses::request_got(RequestId request, Extent extent, Timing timing) {
 }
 
 // Damage in the cache has to be evicted, and may lie in a memory page that is held for the next page of an archive.
-void Accesses::request_failed(RequestId request) {
+void Accesses::request_found_damage(RequestId request) {
   for (Part& part : request->chapter->parts) part.holds.clear();
 }
 

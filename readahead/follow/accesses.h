@@ -52,7 +52,7 @@ class Accesses {
   void request_waits(RequestId request);
   /// `extent` is of what was asked for.
   void request_got(RequestId request, Extent extent, Timing timing);
-  static void request_failed(RequestId request);
+  static void request_found_damage(RequestId request);
   void end_request(RequestId request);
   /// A client says that its reader is at this page, or at the start of this chapter.
   void announce(const Client& client, const Path& path);

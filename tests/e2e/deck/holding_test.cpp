@@ -1,3 +1,4 @@
+#include <future>
 #include <map>
 
 #include "readahead/storage/cache_helper.h"
@@ -5,6 +6,7 @@
 #include "tests/e2e/deck/on_deck.h"
 #include "tests/support/fake_storage.h"
 #include "tests/support/json.h"
+#include "tests/support/old_kernel.h"
 
 namespace pagewarm::support {
 namespace {
@@ -80,9 +82,28 @@ TEST(Holding, AWarmedPageStaysUntilItIsAskedFor) {
     const api::ReadAheadStatus ahead = status_of(daemon).read_ahead;
     return nas.fully_read("A/1/006.jpg") && ahead.queue == 0 && ahead.in_flight == 0 && holds_have_caught_up(daemon);
   }));
+  ASSERT_EQ(daemon.get("/files/A/1/cover.jpg").status, 404);
   EXPECT_TRUE(outlives_eviction());
   ASSERT_EQ(daemon.get("/files/A/1/006.jpg").status, 200);
   EXPECT_TRUE(eventually([&] { return !outlives_eviction(); }));
+}
+
+TEST(Holding, IsNotClaimedOnAQuickMountThatDropsItsCacheThoughTheKernelDoesNotTell) {
+  NEEDS_FUSE();
+  const auto try_on_an_old_kernel = [](bool keep_cache) {
+    SlowNas nas({.keep_cache = keep_cache});
+    make_chapter(nas.source() / "A/1", 2, 10'000);
+    ASSERT_TRUE(refuse_calls({cachestat_call}, ENOSYS));
+    const Daemon daemon({.library = nas.path()});
+    ASSERT_EQ(daemon.put("/api/deck/A", "{}").status, 204);
+    if (keep_cache) {
+      EXPECT_TRUE(deck_comes_to(daemon, {"A/1 page 1"}));
+      return;
+    }
+    EXPECT_TRUE(eventually([&] { return daemon.command({"deck"}).out.find("dropped a held") != std::string::npos; }));
+    EXPECT_EQ(status_of(daemon).read_ahead.deck_held_bytes, 0);
+  };
+  for (const bool keep_cache : {true, false}) std::async(std::launch::async, try_on_an_old_kernel, keep_cache).get();
 }
 
 TEST(Holding, GoesAsFarAsTheDescriptorsDoAndTheLimitIsNamed) {
