@@ -80,7 +80,10 @@ std::shared_ptr<engine::Hold> Workers::hold_soon(const storage::Path& path, engi
   auto work = [this, process = helper.process, wanted = std::weak_ptr(hold), path, file = std::move(file), extent] {
     if (const auto alive = wanted.lock()) alive->pages = try_to_hold(storage_, *process, path, *file, extent);
   };
-  std::ignore = helper.holder.run(std::move(work), std::move(tried));
+  hold->is_pending = helper.holder.run(std::move(work), [wanted = std::weak_ptr(hold), tried = std::move(tried)] {
+    if (const auto alive = wanted.lock()) alive->is_pending = false;
+    tried();
+  });
   return hold;
 }
 

@@ -188,7 +188,8 @@ void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool h
   Burst& burst = watch->burst;
   const Stream* stream = stream_in(*watch->chapter);
   const std::size_t next = stream != nullptr ? stream->window.page + 1 : 0;
-  std::vector<Sign> signs = watch->sentinels.signs_in(report, *watch->chapter, next);
+  std::vector<Sign> signs =
+      watch->sentinels.signs_in(report, *watch->chapter, next, burst.follows_an_open || !watch->chapter->is_media());
   if (next < signs.size() && signs[next] == Sign::hidden) burst.could_be_missed = true;
   if (!had_news && !burst.has_news) return;  // Another daemon's warming raises no event.
 
@@ -292,7 +293,9 @@ void Locator::guess(const WatchPtr& watch, bool knows_residency) {
   const Timing timing{.wait = burst.wait};
   const bool is_slow = chapter.disk->is_slow(timing), counts = streams_.counts(neighbour, chapter);
   const std::size_t next = stream != nullptr ? std::min(stream->window.page + 1, chapter.pages() - 1) : 0;
-  const bool is_lost = stream != nullptr && (!burst.could_be_missed || (is_slow && chapter.parts[next].was_cached));
+  // Where residency is known, a slow read of any other page would have shown.
+  const bool may_be_elsewhere = !knows_residency && is_slow && chapter.parts[next].was_cached;
+  const bool is_lost = stream != nullptr && (!burst.could_be_missed || may_be_elsewhere);
   // A player reads several times for each slice.
   const bool is_too_soon = chapter.is_sliced() && stream != nullptr && env_.now() - stream->stepped < 1s;
 

@@ -35,7 +35,7 @@ storage::CacheWatch Sentinels::question(Chapter& chapter, const Window* window, 
   bool is_opening_masked = false, is_all_masked = true;
   for (std::size_t index = chapter.parts.size(); index-- > 0;) {
     Part& part = chapter.parts[index];
-    const bool is_masked = std::exchange(part.is_touched, part.reads > 0) || part.reads > 0;
+    const bool is_masked = std::exchange(part.is_touched, part.is_being_touched()) || part.is_being_touched();
     is_all_masked = is_all_masked && is_masked;
     if (index >= chapter.pages()) is_opening_masked |= is_masked && !chapter.has_own_file(index);
     if (index < chapter.pages())
@@ -58,12 +58,13 @@ storage::CacheWatch Sentinels::question(Chapter& chapter, const Window* window, 
   return question;
 }
 
-std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, const Chapter& chapter, std::size_t next) {
+std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, const Chapter& chapter, std::size_t next,
+                                                 bool may_follow_an_open) {
   const bool is_opening_touched =
       std::ranges::any_of(std::span(chapter.parts).subspan(chapter.pages()),
-                          [](const Part& part) { return part.is_touched || part.reads > 0; });
-  // Elsewhere it is reclaim that unmaps a sentinel, and one that is held then stays in the cache with no reader's help.
-  const bool may_drop_at_open = chapter.disk->needs_open_files() && chapter.disk->holds != true;
+                          [](const Part& part) { return part.is_touched || part.is_being_touched(); });
+  const bool deck_may_hold = chapter.disk->holds == true;
+  const bool may_have_dropped_holds = may_follow_an_open && chapter.disk->needs_open_files() && !deck_may_hold;
   std::vector<Sign> signs;
   for (Sentinel& sentinel : sentinels_) {
     const std::size_t page = signs.size();
@@ -73,14 +74,16 @@ std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, cons
     sentinel.may_be_ours |= sentinel.is_masked;
     const bool shows_use = sentinel.is_armed && now.was_mapped;
     const bool shows_arrival = report.knows_residency && !sentinel.is_resident && !sentinel.may_be_ours;
-    // Dropped from the cache and back again, as after an open on many FUSE mounts.
-    const bool shows_return = may_drop_at_open && report.knows_residency && sentinel.is_armed && !now.was_mapped &&
+    // Dropped from the cache and back again, as after an open on many FUSE mounts. Reclaim unmaps a held page too, but
+    // that stays with no reader's help.
+    const bool may_have_left = may_have_dropped_holds || (!deck_may_hold && part.holds.empty());
+    const bool shows_return = may_have_left && report.knows_residency && sentinel.is_armed && !now.was_mapped &&
                               page - next < chapter.pages_near();
 
     Sign sign = shows_use || shows_arrival ? Sign::unread : Sign::hidden;
     if (shows_use && now.is_referenced) sign = Sign::read_warm;
     if ((shows_arrival || shows_return) && now.is_resident) sign = Sign::read_cold;
-    signs.push_back(sentinel.is_masked || is_touched || part.reads > 0 ? Sign::hidden : sign);
+    signs.push_back(sentinel.is_masked || is_touched || part.is_being_touched() ? Sign::hidden : sign);
 
     if (report.knows_residency && !is_touched)
       std::tie(sentinel.is_resident, sentinel.may_be_ours) = std::pair(now.is_resident, false);

@@ -22,8 +22,8 @@ class Sentinels {
   [[nodiscard]] storage::CacheWatch question(Chapter& chapter, const Window* window, std::size_t arms, bool has_news,
                                              const Env& env);
   /// One for each page. Our own reads hide what they touch. `next` is the page that the reader should come to.
-  [[nodiscard]] std::vector<Sign> signs_in(const storage::CacheReport& report, const Chapter& chapter,
-                                           std::size_t next);
+  [[nodiscard]] std::vector<Sign> signs_in(const storage::CacheReport& report, const Chapter& chapter, std::size_t next,
+                                           bool may_follow_an_open);
   /// The file is no longer mapped.
   void disarm();
 

@@ -16,6 +16,10 @@ bool has_same_pages(const formats::Chapter& one, const formats::Chapter& other) 
 
 }  // namespace
 
+bool Part::is_being_touched() const {
+  return reads > 0 || std::ranges::any_of(holds, [](const auto& each) { return each.second->is_pending; });
+}
+
 bool Chapter::is_media() const { return naming::medium_of(path.name()) != naming::Medium::print; }
 
 std::size_t Chapter::pages_near() const {

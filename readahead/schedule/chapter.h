@@ -32,6 +32,9 @@ struct Part {
   FilePtr file;  ///< If it is not in the chapter's own file.
   /// By offset. The kernel evicts unread pages first, so they are held until their reader comes or goes.
   std::map<std::uint64_t, std::shared_ptr<Hold>> holds;
+
+  /// By a read of ours, or by a hold, which marks pages as a read does.
+  [[nodiscard]] bool is_being_touched() const;
 };
 
 /// A chapter that is being read, or soon will be. It exists from the first event, and has a shape once it is looked up.

@@ -27,6 +27,7 @@ struct Lookup {
 /// Keeps in memory what read jobs have added to it, for as long as it lives. No file stays open for it.
 struct Hold {
   std::size_t descriptors = 0;
+  bool is_pending = false;  ///< From `Env::hold_soon` until it has been tried.
 };
 
 struct ReadJob {

@@ -173,7 +173,6 @@ void Fetcher::hold_until_read(const Read& read, const ReadResult& result) {
   std::shared_ptr<Hold>& hold = part.holds[read.extent.offset];
   if (hold && result.found == Found::quick) return;
   holds_ += hold ? 0 : 1;
-  // Holding a page marks it as used, as a reader would.
   const auto tried = [this, read] {
     if (read.chapter->version == read.version) chapters_.touch(*read.chapter, read.part);
   };

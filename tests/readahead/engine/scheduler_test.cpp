@@ -100,13 +100,12 @@ TEST(Scheduler, WarmedPagesOutliveReclaimUntilTheirReaderComesOrGoes) {
     Simulation nas({.nas = {.seek = 100ms}, .deck_mb = 4});
     nas.shelf.add_series("A", 1, 200, extension);
     const std::string chapter = "A/1" + extension;
-    nas.start({chapter, 0, 40, 2s});
+    const Simulation::Waits waits = nas.start({chapter, 0, 40, 2s});
     for (int turn = 0; turn < 39; ++turn) {
       nas.pass(2s);
-      // The turn after a reclaim is hidden, since that has unmapped the sentinels.
-      if (turn > 10 && turn % 2 == 0) nas.nas.evict();
+      if (turn > 10) nas.nas.evict();
     }
-    EXPECT_EQ(nas.readers().front()->window.page, 38) << extension;
+    EXPECT_EQ(nas.readers().front()->window.page + 1, waits->size()) << extension;
     EXPECT_LT(nas.nas.fetched_in_vain, megabyte) << extension;
     EXPECT_TRUE(nas.is_cached(chapter, 55)) << extension;
     nas.pass(30min);

@@ -194,13 +194,29 @@ TEST(Streams, WarmingAFilmsHeadIsNotTakenForAJumpToItsStart) {
 }
 
 TEST(Streams, ReclaimOfHeldPagesIsNotTakenForAPlayer) {
-  Simulation nas({.deck_mb = 256});
-  nas.shelf.add_series("A", 1, 400, ".mkv", 256);
-  const Simulation::Waits waits = nas.start({"A/1.mkv", 0, 60, 3s});
-  for (nas.pass(1min); waits->size() < 60; nas.pass(7s)) {
-    ASSERT_THAT(nas.readers(), SizeIs(1));
-    ASSERT_LE(nas.readers().front()->window.page, waits->size() + 2);
-    nas.nas.evict();
+  // With 1 MB no place is filled, so nothing has shown whether the mount drops its cache at an open.
+  for (const auto& [type, deck_mb] : {std::pair("nfs", 256U), {"nfs", 1}, {"fuse", 256}, {"fuse", 1}}) {
+    Simulation nas({.type = type, .deck_mb = deck_mb});
+    nas.shelf.add_series("A", 1, 400, ".mkv", 256);
+    const Simulation::Waits waits = nas.start({"A/1.mkv", 0, 60, 3s});
+    for (nas.pass(1min); waits->size() < 60; nas.pass(7s)) {
+      ASSERT_THAT(nas.readers(), SizeIs(1));
+      ASSERT_LE(nas.readers().front()->window.page, waits->size() + 2) << type << deck_mb;
+      nas.nas.evict();
+    }
+  }
+}
+
+TEST(Streams, AReaderIsFollowedThroughReclaimAtEveryTurn) {
+  for (const std::uint64_t deck_mb : {0, 1, 256}) {
+    Simulation nas({.nas = {.seek = 100ms}, .deck_mb = deck_mb});
+    nas.shelf.add_series("A", 1, 80, ".cbz", 2000);
+    nas.sit({"A/1.cbz", 0, 10, 2s});
+    for (std::size_t page = 10; page < 50; ++page) {
+      nas.nas.evict();
+      nas.sit({"A/1.cbz", page, 1, 2s});
+      ASSERT_EQ(nas.readers().front()->window.page, page) << deck_mb;
+    }
   }
 }
 

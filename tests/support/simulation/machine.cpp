@@ -195,7 +195,11 @@ std::shared_ptr<engine::Hold> Machine::hold_soon(const storage::Path& path, engi
                                                  std::function<void()> tried) {
   auto hold = std::make_shared<BlockHold>(nas, 1);
   if (!helper_is_stuck) hold->add(path.text(), extent);
-  at(now_ + 1ms, std::move(tried));
+  hold->is_pending = true;
+  at(now_ + 1ms, [wanted = std::weak_ptr(hold), tried = std::move(tried)] {
+    if (const auto alive = wanted.lock()) alive->is_pending = false;
+    tried();
+  });
   return hold;
 }
 
