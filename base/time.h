@@ -7,8 +7,12 @@ namespace pagewarm {
 
 using namespace std::chrono_literals;
 
-/// Intervals are measured on this clock, which never steps.
-using Clock = std::chrono::steady_clock;
+/// Intervals are measured on this clock, which never steps. Its zero is a year before the machine started, so that a
+/// `TimePoint` that was never set is long ago, even in the first minute after a boot.
+struct Clock : std::chrono::steady_clock {
+  using time_point = std::chrono::time_point<Clock>;
+  static time_point now() noexcept { return time_point(steady_clock::now().time_since_epoch() + 365 * 24h); }
+};
 using TimePoint = Clock::time_point;
 using Duration = Clock::duration;
 
