@@ -293,7 +293,7 @@ void Locator::guess(const WatchPtr& watch, bool knows_residency) {
   const Timing timing{.wait = burst.wait};
   const bool is_slow = chapter.disk->is_slow(timing), counts = streams_.counts(neighbour, chapter);
   const std::size_t next = stream != nullptr ? std::min(stream->window.page + 1, chapter.pages() - 1) : 0;
-  // Where residency is known, a slow read of any other page would have shown.
+  // Where residency is known, a jump to a cold page would have shown, so the likelier cause is reclaim.
   const bool may_be_elsewhere = !knows_residency && is_slow && chapter.parts[next].was_cached;
   const bool is_lost = stream != nullptr && (!burst.could_be_missed || may_be_elsewhere);
   // A player reads several times for each slice.

@@ -58,13 +58,22 @@ storage::CacheWatch Sentinels::question(Chapter& chapter, const Window* window, 
   return question;
 }
 
+bool Sentinels::has_lost_a_held_page(const CacheReport& report, const Chapter& chapter) const {
+  for (std::size_t page = 0; page < std::min(sentinels_.size(), report.sentinels.size()); ++page) {
+    if (sentinels_[page].is_armed && !chapter.parts[page].holds.empty() && !report.sentinels[page].is_resident)
+      return true;
+  }
+  return false;
+}
+
 std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, const Chapter& chapter, std::size_t next,
                                                  bool may_follow_an_open) {
   const bool is_opening_touched =
       std::ranges::any_of(std::span(chapter.parts).subspan(chapter.pages()),
                           [](const Part& part) { return part.is_touched || part.is_being_touched(); });
   const bool deck_may_hold = chapter.disk->holds == true;
-  const bool may_have_dropped_holds = may_follow_an_open && chapter.disk->needs_open_files() && !deck_may_hold;
+  const bool has_dropped_holds =
+      may_follow_an_open && chapter.disk->needs_open_files() && !deck_may_hold && has_lost_a_held_page(report, chapter);
   std::vector<Sign> signs;
   for (Sentinel& sentinel : sentinels_) {
     const std::size_t page = signs.size();
@@ -76,7 +85,7 @@ std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, cons
     const bool shows_arrival = report.knows_residency && !sentinel.is_resident && !sentinel.may_be_ours;
     // Dropped from the cache and back again, as after an open on many FUSE mounts. Reclaim unmaps a held page too, but
     // that stays with no reader's help.
-    const bool may_have_left = may_have_dropped_holds || (!deck_may_hold && part.holds.empty());
+    const bool may_have_left = has_dropped_holds || (!deck_may_hold && part.holds.empty());
     const bool shows_return = may_have_left && report.knows_residency && sentinel.is_armed && !now.was_mapped &&
                               page - next < chapter.pages_near();
 

@@ -40,6 +40,7 @@ class Sentinels {
 
  private:
   void place(const Chapter& chapter, std::uint64_t memory_page);
+  [[nodiscard]] bool has_lost_a_held_page(const storage::CacheReport& report, const Chapter& chapter) const;
 
   std::uint64_t version_ = 0;
   std::shared_ptr<const std::vector<std::uint64_t>> offsets_;

@@ -208,14 +208,14 @@ TEST(Streams, ReclaimOfHeldPagesIsNotTakenForAPlayer) {
 }
 
 TEST(Streams, AReaderIsFollowedThroughReclaimAtEveryTurn) {
-  for (const std::uint64_t deck_mb : {0, 1, 256}) {
-    Simulation nas({.nas = {.seek = 100ms}, .deck_mb = deck_mb});
+  for (const auto& [type, deck_mb] : {std::pair("nfs", 0U), {"nfs", 1}, {"nfs", 256}, {"fuse", 1}, {"fuse", 256}}) {
+    Simulation nas({.nas = {.seek = 100ms}, .type = type, .deck_mb = deck_mb});
     nas.shelf.add_series("A", 1, 80, ".cbz", 2000);
     nas.sit({"A/1.cbz", 0, 10, 2s});
     for (std::size_t page = 10; page < 50; ++page) {
       nas.nas.evict();
       nas.sit({"A/1.cbz", page, 1, 2s});
-      ASSERT_EQ(nas.readers().front()->window.page, page) << deck_mb;
+      ASSERT_EQ(nas.readers().front()->window.page, page) << type << deck_mb;
     }
   }
 }
