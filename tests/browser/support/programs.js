@@ -41,7 +41,8 @@ export class Daemon {
 
   async stop() {
     if (!this.#process?.pid) return;
-    const ended = this.#process.kill() ? await once(this.#process, "exit") : "it had ended by itself";
+    const earlier = `it had already ended, with ${this.#process.signalCode ?? this.#process.exitCode}`;
+    const ended = this.#process.kill() ? await once(this.#process, "exit") : earlier;
     this.#process = undefined;
     assert.deepEqual(ended, [0, null], this.#log);
   }
