@@ -77,7 +77,7 @@ class Planner {
         std::clamp<std::size_t>(horizon_ / std::max(position.pace, quickest_page) + 1, around, max_ahead);
     start_.is_outrun =
         is_told ? place_.is_a_servers() && place_.is_outrun
-                : page + 1 == position.pages && 2 * read > position.pages && position.took < 2 * read * quickest_page;
+                : position.is_at_the_end() && 2 * read > position.pages && position.took < 2 * read * quickest_page;
     const auto is_taken_whole = [&](const Shape& each) {
       const std::uint64_t bytes =
           each.kind != Shape::Kind::folder

@@ -263,7 +263,9 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
     return;
   }
   if (is_jump && chapter.is_media() && run.first <= near / 4) run.first = 0;
-  if (!chapter.is_media() && signs[run.last] == Sign::read_cold && run.last + 1 < signs.size()) {
+  // A copy is about to read all that the kernel has, and may be over before those sentinels are armed.
+  const bool is_a_copy = !is_jump && stream->is_racing();
+  if (!chapter.is_media() && !is_a_copy && signs[run.last] == Sign::read_cold && run.last + 1 < signs.size()) {
     std::size_t sure = run.last;  // The rest may be the kernel reading on.
     while (sure > run.first && run.last - sure < spill && signs[sure - 1] == Sign::read_cold) --sure;
     if (sure > run.first && signs[sure - 1] == Sign::read_warm) --sure;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -31,8 +32,11 @@ struct Position {
   std::optional<double> seconds;  ///< Where a server or a person has named a time.
   Certainty certainty = Certainty::told;
 
-  /// In a long file, only some of the last pages can be seen to be read.
-  [[nodiscard]] bool is_at_the_end() const { return pages > 0 && page + 1 + pages / 50 >= pages; }
+  /// The very last page is cached with the index, so its read can be missed. In a long file, so can a few more.
+  [[nodiscard]] bool is_at_the_end() const {
+    const std::size_t unseen = pages < 10 ? 0 : std::max<std::size_t>(pages / 50, 1);
+    return pages > 0 && page + 1 + unseen >= pages;
+  }
   bool operator==(const Position&) const = default;
 };
 

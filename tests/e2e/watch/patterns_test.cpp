@@ -104,7 +104,12 @@ TEST_F(Beside, KavitaExtractsThreeChaptersAndNeedsTheOneAfter) {
   nas().set({.mb_per_second = 10});
   for (const char* archive : {"A/5.cbz", "A/6.cbz", "A/4.cbz"}) {
     const Descriptor file = open_file(nas().path() / archive);
-    for (std::array<char, 64 << 10> bytes; read(file.get(), bytes.data(), bytes.size()) > 0;) {
+    std::array<char, 64 << 10> bytes;
+    for (int reads = 1; read(file.get(), bytes.data(), bytes.size()) > 0; ++reads) {
+      // On a starved machine the copy could be over before the daemon has looked, and a cached file tells nothing.
+      if (reads == 8) {
+        ASSERT_TRUE(eventually([&] { return has_reader_in(status_of(daemon), archive); }));
+      }
     }
   }
   ASSERT_TRUE(warms_archive("A/7.cbz"));
