@@ -207,6 +207,14 @@ void Deck::start_jobs() {
   }
 }
 
+/// The chapters that the job may read, as far as they are known by now.
+void Deck::mask(Job& job) {
+  const StartPtr& start = job.entry->start;
+  const ChapterPtr here = job.masked.emplace_back(chapters_.mask(job.entry->chapter()));
+  const std::optional<Path> next = start && start->next ? start->next->chapter : here->next;
+  if (next) job.masked.push_back(chapters_.mask(*next));
+}
+
 void Deck::plan(const JobPtr& job) {
   Entry& entry = *job->entry;
   std::set<std::string> awake;
@@ -218,7 +226,7 @@ void Deck::plan(const JobPtr& job) {
   // A file that has changed can look as it did, so only a plain check may keep the start that it has.
   const StartPtr previous = std::exchange(entry.has_changed_files, false) ? nullptr : entry.start;
   std::tie(entry.is_stale, entry.may_wake_until, entry.checked) = std::tuple(false, TimePoint{}, env_.now());
-  job->masked.push_back(chapters_.mask(entry.chapter()));
+  mask(*job);
 
   const auto start = std::make_shared<StartPtr>();
   const auto work = [=, place = entry.place, horizon = job->disk->horizon(), policy = env_.policy,
@@ -265,7 +273,7 @@ void Deck::fill(const JobPtr& job) {
     if (job->tier == tier_count || !entry.start) return finish(job, {});
     job->reads = reads_for(entry.start->tiers[job->tier], env_.new_hold(entry.chapter()));
     job->reads.front().tests_hold = entry.disk->holds != true;
-    if (entry.start->next) job->masked.push_back(chapters_.mask(entry.start->next->chapter));
+    mask(*job);  // Planning may have moved it on.
     if (!taken_.add(entry, job->tier, env_.limits)) evict();
   }
   scheduler_.read_when_idle(job->reads.front(), [=, this, start = entry.start](Result<ReadResult> result) {

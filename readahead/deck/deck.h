@@ -53,6 +53,7 @@ class Deck {
   void start_jobs();
   [[nodiscard]] bool may_wake(const Entry& entry) const { return env_.now() < entry.may_wake_until; }
   [[nodiscard]] bool is_due(const Entry& entry) const;
+  void mask(Job& job);
   void plan(const JobPtr& job);
   void adopt(const JobPtr& job, const StartPtr& start);
   void fill(const JobPtr& job);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "readahead/naming/file_names.h"
+#include "readahead/storage/extents.h"
 
 namespace pagewarm::engine {
 namespace {
@@ -164,6 +165,18 @@ std::optional<Resume> Places::find(const Client& client, const Chapter& chapter,
   return Resume{
       span.page, end_of(span) + (runs_on ? end_of(*best->start->next) : 0), best->place.position.pace,
       best->start->is_outrun && !best->start->seconds && &span != &best->start->here && span.end == span.pages};
+}
+
+// A tier that is not held was rehearsed all the same, and may still be cached.
+std::vector<Extent> Places::bytes_in(const Chapter& chapter) const {
+  std::vector<Extent> extents;
+  for (const EntryPtr& entry : in(chapter.path)) {
+    if (!entry->holds[core_tier]) continue;
+    for (const auto& [file, extent] : entry->start->tiers | std::views::join) {
+      if (file == chapter.path) extents.push_back(extent);
+    }
+  }
+  return storage::merged(std::move(extents));
 }
 
 void Places::arrived(const Path& chapter) {

@@ -47,6 +47,7 @@ class Places {
   /// See `Streams::DeckCalls`.
   [[nodiscard]] std::optional<Resume> find(const Client& client, const Chapter& chapter,
                                            std::optional<std::size_t> page) const;
+  [[nodiscard]] std::vector<Extent> bytes_in(const Chapter& chapter) const;
 
   [[nodiscard]] const std::map<PlaceId, EntryPtr>& all() const { return entries_; }
   PlaceId last_id = 0;

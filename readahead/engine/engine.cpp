@@ -17,7 +17,8 @@ Engine::Engine(Env& env)
       scheduler(env, chapters, fetcher),
       deck(env, chapters, scheduler),
       streams(env, chapters, scheduler,
-              {std::bind_front(&Places::find, &deck.places), std::bind_front(&Places::keep, &deck.places)}),
+              {std::bind_front(&Places::find, &deck.places), std::bind_front(&Places::bytes_in, &deck.places),
+               std::bind_front(&Places::keep, &deck.places)}),
       accesses(env, chapters, streams, scheduler, fetcher, account),
       env_(env) {}
 

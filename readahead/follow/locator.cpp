@@ -163,7 +163,10 @@ void Locator::inspect(const DiskPtr& disk) {
     const Stream* stream = stream_in(*watch->chapter);
     const auto [had_news, is_first] = had_news_and_is_first.emplace_back(std::exchange(watch->burst.has_news, false),
                                                                          !watch->sentinels.are_for(*watch->chapter));
-    if (is_first) watch->probes = 0;
+    if (is_first) {
+      watch->probes = 0;
+      watch->sentinels.place(*watch->chapter, streams_.places.bytes_in(*watch->chapter), env_.limits.memory_page_bytes);
+    }
     questions.push_back(watch->sentinels.question(*watch->chapter, stream != nullptr ? &stream->window : nullptr, arms,
                                                   had_news, env_));
   }

@@ -6,7 +6,7 @@ namespace pagewarm::engine {
 
 using storage::CacheReport;
 
-void Sentinels::place(const Chapter& chapter, std::uint64_t memory_page) {
+void Sentinels::place(const Chapter& chapter, std::span<const Extent> on_deck, std::uint64_t memory_page) {
   // Some services read the start of every entry each time that they open an archive.
   constexpr std::uint64_t header_bytes = 12 << 10;
   std::vector<std::uint64_t> offsets;
@@ -20,8 +20,9 @@ void Sentinels::place(const Chapter& chapter, std::uint64_t memory_page) {
       return range.file == chapter.path && start < range.extent.end() && range.extent.offset < start + memory_page;
     };
     const bool is_in_header = !chapter.is_sliced() && length < header_bytes + std::max(header_bytes, 2 * memory_page);
-    const Part& part = chapter.parts[offsets.size()];
-    sentinels_.push_back({.is_resident = part.was_cached,
+    const auto held = std::ranges::upper_bound(on_deck, start, {}, &Extent::end);
+    const bool is_on_deck = held != on_deck.end() && held->offset < start + memory_page;
+    sentinels_.push_back({.is_resident = is_on_deck || chapter.parts[offsets.size()].was_cached,
                           .is_in_opening = is_in_header || std::ranges::any_of(chapter.shape->opening, holds_it)});
     offsets.push_back(offset);
   }
@@ -31,7 +32,6 @@ void Sentinels::place(const Chapter& chapter, std::uint64_t memory_page) {
 
 storage::CacheWatch Sentinels::question(Chapter& chapter, const Window* window, std::size_t arms, bool has_news,
                                         const Env& env) {
-  if (!are_for(chapter)) place(chapter, env.limits.memory_page_bytes);
   bool is_opening_masked = false, is_all_masked = true;
   for (std::size_t index = chapter.parts.size(); index-- > 0;) {
     Part& part = chapter.parts[index];

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "readahead/schedule/scheduler.h"
@@ -16,8 +17,10 @@ class Sentinels {
  public:
   enum class Sign : std::uint8_t { unread, hidden, read_warm, read_cold };
 
-  /// False until a question has been asked about the chapter as it is now.
+  /// False until they have been placed in the chapter as it is now.
   [[nodiscard]] bool are_for(const Chapter& chapter) const { return version_ == chapter.version; }
+  /// Those in the bytes that are `on_deck` are cached by our own doing, so finding them so shows no reader.
+  void place(const Chapter& chapter, std::span<const Extent> on_deck, std::uint64_t memory_page);
   /// What the next inspection is to ask. It arms about `arms` sentinels, most of them around the reader's `window`.
   [[nodiscard]] storage::CacheWatch question(Chapter& chapter, const Window* window, std::size_t arms, bool has_news,
                                              const Env& env);
@@ -39,7 +42,6 @@ class Sentinels {
   TimePoint blinded;  ///< When the deck was last reading the file, which hides how far a player gets meanwhile.
 
  private:
-  void place(const Chapter& chapter, std::uint64_t memory_page);
   [[nodiscard]] bool has_lost_a_held_page(const storage::CacheReport& report, const Chapter& chapter) const;
 
   std::uint64_t version_ = 0;

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "readahead/schedule/scheduler.h"
 #include "readahead/schedule/stop.h"
@@ -50,6 +51,8 @@ class Streams {
   struct DeckCalls {
     /// The held place that has this page, or with none the likeliest in the chapter.
     std::function<std::optional<Resume>(const Client&, const Chapter&, std::optional<std::size_t> page)> find;
+    /// What the held places have read of a one-file chapter, merged.
+    std::function<std::vector<Extent>(const Chapter&)> bytes_in;
     std::function<void(const Stop&)> keep;
   };
 

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/readahead/engine/nights.h"
 
 // What is held for a place, and whether the next start waits.
@@ -5,6 +7,7 @@ namespace pagewarm::simulation {
 namespace {
 
 using testing::ElementsAre;
+using testing::Ge;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Optional;
@@ -37,6 +40,48 @@ INSTANTIATE_TEST_SUITE_P(, Evenings,
                                          Evening{"Film", ".mkv"}, Evening{"Served", ".cbz", "browser"},
                                          Evening{"NotTheOwner", ".cbz", "", Simulation::Kernel::shows_flags}),
                          [](const auto& each) { return each.param.name; });
+
+std::optional<std::size_t> page_of_the_stream_in(Simulation& nas, const std::string& chapter) {
+  for (const engine::Stream& stream : nas.engine->streams.all()) {
+    if (stream.window.chapter->path.text() == chapter) return stream.window.page;
+  }
+  return std::nullopt;
+}
+
+TEST(Deck, WhatIsHeldOfTheNextChapterIsNotTakenForItsReader) {
+  for (const std::string extension : {".mkv", ".cbz"}) {
+    for (const Duration gap : {Duration{}, Duration(20s), Duration(3min), Duration(20min)}) {
+      for (const std::vector<std::size_t>& added : {std::vector<std::size_t>{}, {0}, {20}, {150}}) {
+        SCOPED_TRACE(fmt::format("{} after {} s, with {}", extension, to_seconds(gap), testing::PrintToString(added)));
+        Simulation nas(sleepy(256));
+        nas.shelf.add_series("A", 2, 300, extension, 512);
+        const std::string next = "A/2" + extension;
+        for (const std::size_t page : added)
+          nas.engine->deck.places.add({.chapter = path_of(next), .position = {.page = page, .began = page}});
+        nas.pass(5min);
+        nas.sit({"A/1" + extension, 294, 6, 2s});
+        nas.pass(gap);
+        if (gap >= 3min) nas.nas.evict();
+
+        const Simulation::Waits waits = nas.start({next, 0, 60});
+        nas.pass(12500ms);
+        EXPECT_THAT(page_of_the_stream_in(nas, next), Optional(12));
+        nas.pass(1min);
+        EXPECT_LT(longest(*waits), 5ms);
+      }
+    }
+  }
+}
+
+TEST(Deck, FillingTheNextEpisodeDoesNotMoveSomeoneWhoIsInIt) {
+  Simulation nas(sleepy(256));
+  nas.shelf.add_series("A", 2, 300, ".mkv", 512);
+  const Simulation::Waits waits = nas.start({"A/2.mkv", 150, 100});
+  nas.pass(20s);
+  nas.sit({"A/1.mkv", 294, 6, 2s});
+  for (; waits->size() < 100; nas.pass(50ms)) ASSERT_THAT(page_of_the_stream_in(nas, "A/2.mkv"), Optional(Ge(150)));
+  EXPECT_THAT(nas.held(), testing::Contains("A/2.mkv 0"));
+}
 
 TEST(Deck, AStartElsewhereIsCountedAsOneThatWaited) {
   for (const std::string extension : {"", ".cbz", ".mkv"}) {
