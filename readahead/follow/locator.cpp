@@ -202,9 +202,11 @@ void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool h
   const bool is_all_cached = 10 * cached >= 9 * signs.size() && burst.reads < more_reads_than_a_page;
   const bool is_at_a_place = is_first && stream != nullptr && stream->is_resumed;
   if (is_at_a_place || (is_first && is_all_cached)) {
-    // A sitting begins with the last one's page. A player may be past all that is held by now.
+    // A sitting begins with the last one's page. A player may be past all that is held by now, but not on a silent
+    // disk: there, what lies beyond is the last sitting's read-ahead.
     std::tie(burst.could_be_missed, burst.is_at_a_place) = std::pair(!is_at_a_place, is_at_a_place);
-    const bool may_be_past = is_at_a_place && !is_all_cached && watch->chapter->is_media();
+    const bool has_disk_answered = env_.now() - watch->chapter->disk->last_io < env_.policy.awake_for;
+    const bool may_be_past = is_at_a_place && !is_all_cached && watch->chapter->is_media() && has_disk_answered;
     std::fill_n(signs.begin(),
                 may_be_past ? std::min(stream->window.page + stream->window.held + 1, signs.size()) : signs.size(),
                 Sign::hidden);
@@ -255,7 +257,9 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
     if (is_jump && chapter.is_media() && earlier.last < run.first && run.first <= earlier.last + 2 && earlier.first > 0)
       run.first = watch.runs[likeliest - runs.begin()].first = earlier.first;
   }
-  if (is_jump && chapter.is_media() && is_in_opening(run) && run.first > 0 && stream == nullptr) return;
+  // Part of an opening places nobody, but for someone who has just finished the chapter before.
+  const bool is_at_the_start = run.first == 0 || (!is_in_tail(run) && streams_.find(neighbour, chapter) != nullptr);
+  if (stream == nullptr && chapter.is_media() && is_in_opening(run) && !is_at_the_start) return;
   // A burst in an archive is for one page. A player may be behind what the kernel has read for it, and only a new open
   // is a seek where no event comes.
   const bool stays = chapter.is_media() ? is_in_opening(run) || at - run.last <= near + spill ||
@@ -346,6 +350,7 @@ void Locator::probe(const WatchPtr& watch, std::optional<std::size_t> warmed_pag
 
 void Locator::access(Watch& watch, std::size_t first, std::size_t last, bool is_seen) {
   watch.may_be_playing = watch.opens > 0;
+  if (watch.burst.is_silent) chapters_.disks.note_use(*watch.chapter->disk);  // No event has.
   streams_.access({neighbour, watch.chapter, first, last, std::exchange(watch.burst.follows_a_pause, false),
                    is_seen ? Position::Certainty::seen : Position::Certainty::guessed});
 }

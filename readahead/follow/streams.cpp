@@ -77,8 +77,11 @@ void Streams::note_open(const Chapter& chapter) {
 // A player of sound may read minutes apart. For any other, a long silence is a break.
 Duration Streams::count_time(Stream& stream) {
   const bool is_sound = naming::medium_of(stream.window.chapter->path.name()) == naming::Medium::audio;
-  const TimePoint until = is_sound ? env_.now() : std::min(env_.now(), stream.window.moved + env_.policy.video_behind);
-  const Duration active = std::max(until - std::exchange(stream.counted, env_.now()), Duration{});
+  const TimePoint now = env_.now(), from = std::exchange(stream.counted, now);
+  // The window moves when its reader may be back, before any time is counted.
+  const TimePoint until =
+      is_sound ? now : std::min(now, std::min(from, stream.window.moved) + env_.policy.video_behind);
+  const Duration active = std::max(until - from, Duration{});
   stream.dwell += active;
   stream.position.took += active;
   return active;

@@ -41,7 +41,8 @@ void Fetcher::start(const DiskPtr& disk, ReadJob job, const Finish& finish, cons
     if (was_fetched && disk->note_io(idle, took, env_.now())) env_.totals_changed();
     if (was_fetched) chapters_.disks.note_use(*disk);
     std::uint64_t bytes = asked;
-    const bool is_telling = finish(result, bytes) && was_fetched;
+    // One that sat through a wake-up says nothing of how long reads take.
+    const bool is_telling = finish(result, bytes) && was_fetched && disk->awoke <= now;
     disk->slots.finish(flight, is_telling ? std::optional(took) : std::nullopt, env_.now());
     bytes_in_flight_ -= asked;
     if (!came_from_storage(result)) bytes = 0;

@@ -162,6 +162,18 @@ TEST(Deck, LearnsHowLongTheDisksTake) {
   EXPECT_TRUE(starts_at_once(nas, {"A/1", 14, 100}));
 }
 
+TEST(Deck, TheWakeUpsThatItHidesAreNotTakenForSlowReads) {
+  Simulation nas(sleepy());
+  nas.shelf.add_series("A", 1, 400, ".mkv", 256);
+  nas.sit({"A/1.mkv", 0, 30});
+  for (std::size_t page = 30; page < 100; page += 10) {
+    night(nas);
+    const Simulation::Waits waits = nas.start({"A/1.mkv", page, 10});
+    for (; waits->size() < 10; nas.pass(10ms))
+      ASSERT_LT(nas.engine->chapters.disks.of(path_of("A"))->slots.limit(engine::chunk_lane).typical(), 1s) << page;
+  }
+}
+
 TEST(Deck, AServiceThatCopiesChaptersFindsItsOwnAndTheNextWhole) {
   Simulation nas(sleepy(256));
   for (const std::string series : {"A", "B"}) {
@@ -210,6 +222,16 @@ TEST(Deck, TimeForWhichASoundStaysOpenIsTimeThatItPlays) {
   EXPECT_TRUE(starts_at_once(nas, {"A/1.m4b", 950, 20}));
 }
 
+TEST(Deck, ABreakIsNotTimeThatAFilmPlays) {
+  Simulation nas(sleepy(256));
+  nas.shelf.add_series("A", 1, 1000, ".mkv", 512);
+  nas.sit({"A/1.mkv", 100, 60});
+  nas.pass(20min);
+  nas.sit({"A/1.mkv", 159, 60});
+  ASSERT_EQ(nas.engine->deck.places.all().size(), 1);
+  EXPECT_LE(nas.engine->deck.places.all().begin()->second->place.position.took, 120s + nas.policy.video_behind);
+}
+
 TEST(Deck, AFilmThatIsSentWithOneCallIsFollowedThoughItsDiskHadToWake) {
   Simulation nas(sleepy());
   nas.reads_raise_events = false;
@@ -238,6 +260,32 @@ TEST(Deck, WorksBesideAServerThatSendsAFilmWithOneCall) {
   EXPECT_TRUE(starts_at_once(nas, {"A/1.mkv", 158, 100}));
   nas.pass(1min);
   EXPECT_THAT(nas.held(), ElementsAre(StartsWith("A/1.mkv 25")));
+}
+
+TEST(Deck, YesterdaysReadAheadIsNotTakenForTodaysPlayer) {
+  for (const bool reads_raise_events : {true, false}) {
+    Simulation nas(sleepy(256));
+    nas.reads_raise_events = reads_raise_events;
+    nas.shelf.add_series("A", 1, 400, ".mkv", 512);
+    nas.sit({"A/1.mkv", 0, 90});
+    nas.pass(24h);
+    const Simulation::Waits waits = nas.start({"A/1.mkv", 89, 90});
+    nas.pass(5500ms);
+    EXPECT_THAT(page_of_the_stream_in(nas, "A/1.mkv"), Optional(94));
+    nas.pass(2min);
+    EXPECT_LT(longest(*waits), 5ms);
+  }
+}
+
+TEST(Deck, AFilmThatIsSentWithOneCallFromMemoryAloneIsHeldWhereItStops) {
+  Simulation nas(sleepy(256));
+  nas.reads_raise_events = false;
+  nas.shelf.add_series("A", 1, 400, ".mkv", 256);
+  nas.sit({"A/1.mkv", 0, 300});
+  nas.pass(24h);
+  nas.sit({"A/1.mkv", 299, 20});
+  nas.pass(1min);
+  EXPECT_THAT(nas.held(), ElementsAre(StartsWith("A/1.mkv 31")));
 }
 
 TEST(Deck, AFilmThatCannotBePlayedCostsThatPlaceAndSaysSo) {
