@@ -232,9 +232,9 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
       static_cast<std::size_t>(spill_bytes * signs.size() / std::max<std::uint64_t>(chapter.shape->attributes.size, 1));
   const auto is_sequential = [&](const Run& run) {
     const std::size_t reach = at + stream->window.held + near + (chapter.is_media() ? stream->window.ahead : 0);
-    const bool may_have_got_there = chapter.is_media()
-                                        ? run.after <= at + 1 || env_.now() - watch.sentinels.blinded < 2s
-                                        : run.after <= at + 1 && run.first <= reach + spill;
+    const bool may_have_buffered = !burst.follows_an_open && watch.sentinels.may_have_missed(at + 1, run.first);
+    const bool may_have_got_there = chapter.is_media() ? run.after <= at + 1 || may_have_buffered
+                                                       : run.after <= at + 1 && run.first <= reach + spill;
     return run.last > at && run.first + near + spill >= at && (run.first <= reach || may_have_got_there);
   };
   // A player first reads the start of its file, and the index, which may be at the end.
@@ -288,6 +288,7 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
     fetcher_.use(chapter, page, Audience::neighbours, {residency, burst.is_over ? burst.wait : std::nullopt}, counts);
   }
   burst.is_explained = true;
+  if (!burst.follows_an_open) watch.sentinels.found_reader();
   if (burst.is_silent && run.last - run.first > near / 4) burst.follows_a_pause = false;
   access(watch, is_jump ? run.first : at + 1, run.last,
          !is_first || (runs.size() == 1 && !is_in_opening(run)) || chapter.is_media());

@@ -251,6 +251,27 @@ TEST(Deck, APlayerThatReadsInBurstsIsHeldWhereItPlaysAndNotWhereItReads) {
   EXPECT_TRUE(starts_at_once(nas, {"A/1.mkv", 300, 60}));
 }
 
+TEST(Deck, ABufferThatIsFilledFromTheCacheBeforeTheFirstLookIsNoSeek) {
+  Simulation nas({.nas = {.standby = 90s}});
+  nas.shelf.add_series("A", 1, 1000, ".mkv", 512);
+  nas.sit({"A/1.mkv", 0, 600});
+  nas.pass(24h);
+  nas.raise(Simulation::Event::opened, "A/1.mkv");
+  const auto read = [&](std::size_t first, std::size_t count) {
+    Nas::Cursor cursor = nas.nas.open("A/1.mkv", false);
+    const TimePoint done = nas.nas.read(cursor, {first << 19, count << 19}, nas.now());
+    nas.pass(done - nas.now());
+    nas.raise(Simulation::Event::read, "A/1.mkv");
+  };
+  read(599, 100);
+  for (std::size_t page = 699; page < 799; page += 10) {
+    nas.pass(10s);
+    read(page, 10);
+  }
+  nas.raise(Simulation::Event::closed, "A/1.mkv");
+  EXPECT_TRUE(starts_at_once(nas, {"A/1.mkv", 699, 20}));
+}
+
 TEST(Deck, WorksBesideAServerThatSendsAFilmWithOneCall) {
   Simulation nas(sleepy());
   nas.reads_raise_events = false;
