@@ -207,7 +207,7 @@ void Deck::start_jobs() {
   }
 }
 
-/// The chapters that the job may read, as far as they are known by now.
+/// Keeps the job's reads from passing for a reader's, in its chapter and in the next if that is known.
 void Deck::mask(Job& job) {
   const StartPtr& start = job.entry->start;
   const ChapterPtr here = job.masked.emplace_back(chapters_.mask(job.entry->chapter()));
@@ -273,7 +273,7 @@ void Deck::fill(const JobPtr& job) {
     if (job->tier == tier_count || !entry.start) return finish(job, {});
     job->reads = reads_for(entry.start->tiers[job->tier], env_.new_hold(entry.chapter()));
     job->reads.front().tests_hold = entry.disk->holds != true;
-    mask(*job);  // Planning may have moved it on.
+    mask(*job);  // Planning may have moved the start into another chapter.
     if (!taken_.add(entry, job->tier, env_.limits)) evict();
   }
   scheduler_.read_when_idle(job->reads.front(), [=, this, start = entry.start](Result<ReadResult> result) {

@@ -195,6 +195,7 @@ void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool h
       watch->sentinels.signs_in(report, *watch->chapter, next, burst.follows_an_open || !watch->chapter->is_media());
   if (next < signs.size() && signs[next] == Sign::hidden) burst.could_be_missed = true;
   if (!had_news && !burst.has_news) return;  // Another daemon's warming raises no event.
+  watch->has_missed_a_burst |= is_first || (!burst.is_silent && env_.now() - watch->sentinels.blinded < 2s);
 
   // What was cached before anyone looked says nothing if it is a held place, or the whole file and was not just read.
   constexpr std::size_t more_reads_than_a_page = 16;
@@ -202,8 +203,8 @@ void Locator::interpret(const WatchPtr& watch, const CacheReport& report, bool h
   const bool is_all_cached = 10 * cached >= 9 * signs.size() && burst.reads < more_reads_than_a_page;
   const bool is_at_a_place = is_first && stream != nullptr && stream->is_resumed;
   if (is_at_a_place || (is_first && is_all_cached)) {
-    // A sitting begins with the last one's page. A player may be past all that is held by now, but not on a silent
-    // disk: there, what lies beyond is the last sitting's read-ahead.
+    // A sitting begins with the last one's page. A player may be past all that is held by now, if the disk has answered
+    // lately. If not, what is cached there is the last sitting's read-ahead.
     std::tie(burst.could_be_missed, burst.is_at_a_place) = std::pair(!is_at_a_place, is_at_a_place);
     const bool has_disk_answered = env_.now() - watch->chapter->disk->last_io < env_.policy.awake_for;
     const bool may_be_past = is_at_a_place && !is_all_cached && watch->chapter->is_media() && has_disk_answered;
@@ -230,10 +231,15 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
   const std::size_t at = stream != nullptr ? stream->window.page : 0, near = chapter.pages_near();
   const auto spill =
       static_cast<std::size_t>(spill_bytes * signs.size() / std::max<std::uint64_t>(chapter.shape->attributes.size, 1));
+  // Where no event comes, only a new open is a seek.
+  const auto may_have_buffered_until = [&](std::size_t end) {
+    if (burst.follows_an_open || !(burst.is_silent || watch.has_missed_a_burst) || end <= at) return false;
+    return (end - at) * chapter.bytes_of(0) <= env_.policy.player_buffer_bytes &&
+           (chapter.disk->shows_residency != true || watch.sentinels.are_cached(at + 1, end));
+  };
   const auto is_sequential = [&](const Run& run) {
     const std::size_t reach = at + stream->window.held + near + (chapter.is_media() ? stream->window.ahead : 0);
-    const bool may_have_buffered = !burst.follows_an_open && watch.sentinels.may_have_missed(at + 1, run.first);
-    const bool may_have_got_there = chapter.is_media() ? run.after <= at + 1 || may_have_buffered
+    const bool may_have_got_there = chapter.is_media() ? run.after <= at + 1 || may_have_buffered_until(run.first)
                                                        : run.after <= at + 1 && run.first <= reach + spill;
     return run.last > at && run.first + near + spill >= at && (run.first <= reach || may_have_got_there);
   };
@@ -257,11 +263,10 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
     if (is_jump && chapter.is_media() && earlier.last < run.first && run.first <= earlier.last + 2 && earlier.first > 0)
       run.first = watch.runs[likeliest - runs.begin()].first = earlier.first;
   }
-  // Part of an opening places nobody, but for someone who has just finished the chapter before.
+  // Part of an opening places nobody, but for someone who was at the end of the chapter before.
   const bool is_at_the_start = run.first == 0 || (!is_in_tail(run) && streams_.find(neighbour, chapter) != nullptr);
   if (stream == nullptr && chapter.is_media() && is_in_opening(run) && !is_at_the_start) return;
-  // A burst in an archive is for one page. A player may be behind what the kernel has read for it, and only a new open
-  // is a seek where no event comes.
+  // A burst in an archive is for one page. A player may be behind what the kernel has read for it.
   const bool stays = chapter.is_media() ? is_in_opening(run) || at - run.last <= near + spill ||
                                               (burst.is_silent && !burst.follows_an_open)
                                         : burst.is_explained || (is_in_opening(run) && run.first > at);
@@ -288,7 +293,9 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
     fetcher_.use(chapter, page, Audience::neighbours, {residency, burst.is_over ? burst.wait : std::nullopt}, counts);
   }
   burst.is_explained = true;
-  if (!burst.follows_an_open) watch.sentinels.found_reader();
+  watch.has_missed_a_burst &= burst.follows_an_open;
+  // With no read event, nothing else marks the disk as in use.
+  if (burst.is_silent && !is_first) chapters_.disks.note_use(*chapter.disk);
   if (burst.is_silent && run.last - run.first > near / 4) burst.follows_a_pause = false;
   access(watch, is_jump ? run.first : at + 1, run.last,
          !is_first || (runs.size() == 1 && !is_in_opening(run)) || chapter.is_media());
@@ -351,7 +358,6 @@ void Locator::probe(const WatchPtr& watch, std::optional<std::size_t> warmed_pag
 
 void Locator::access(Watch& watch, std::size_t first, std::size_t last, bool is_seen) {
   watch.may_be_playing = watch.opens > 0;
-  if (watch.burst.is_silent) chapters_.disks.note_use(*watch.chapter->disk);  // No event has.
   streams_.access({neighbour, watch.chapter, first, last, std::exchange(watch.burst.follows_a_pause, false),
                    is_seen ? Position::Certainty::seen : Position::Certainty::guessed});
 }

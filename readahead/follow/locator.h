@@ -62,6 +62,8 @@ class Locator {
     std::size_t opens = 0, probes = 0;
     DiskPtr mapped_on;  ///< Null while it is not mapped.
     bool is_probing = false;
+    /// It was read while the sentinels could not show that, so a player may have filled its buffer from the cache.
+    bool has_missed_a_burst = false;
     bool may_be_playing = false;  ///< It has been read, and open ever since.
     TimePoint opened, active, polled;
   };

@@ -28,7 +28,6 @@ void Sentinels::place(const Chapter& chapter, std::span<const Extent> on_deck, s
   }
   offsets_ = std::make_shared<const std::vector<std::uint64_t>>(std::move(offsets));
   version_ = chapter.version;
-  were_blind_ = true;
 }
 
 storage::CacheWatch Sentinels::question(Chapter& chapter, const Window* window, std::size_t arms, bool has_news,
@@ -42,7 +41,7 @@ storage::CacheWatch Sentinels::question(Chapter& chapter, const Window* window, 
     if (index < chapter.pages())
       sentinels_[index].is_masked = is_masked || (is_opening_masked && sentinels_[index].is_in_opening);
   }
-  were_blind_ |= is_all_masked || chapter.deck_jobs > 0;
+  if (is_all_masked || chapter.deck_jobs > 0) blinded = env.now();
   storage::CacheWatch question{chapter.version, chapter.path, chapter.file, offsets_, has_news || is_all_masked};
 
   // All around the reader, and the rest evenly, to see where a jump lands.
@@ -102,9 +101,8 @@ std::vector<Sentinels::Sign> Sentinels::signs_in(const CacheReport& report, cons
   return signs;
 }
 
-bool Sentinels::may_have_missed(std::size_t first, std::size_t end) const {
-  return were_blind_ && first < end &&
-         std::ranges::all_of(std::span(sentinels_).subspan(first, end - first), &Sentinel::is_resident);
+bool Sentinels::are_cached(std::size_t first, std::size_t end) const {
+  return std::ranges::all_of(std::span(sentinels_).subspan(first, end - first), &Sentinel::is_resident);
 }
 
 void Sentinels::disarm() {

@@ -27,10 +27,8 @@ class Sentinels {
   /// One for each page. Our own reads hide what they touch. `next` is the page that the reader should come to.
   [[nodiscard]] std::vector<Sign> signs_in(const storage::CacheReport& report, const Chapter& chapter, std::size_t next,
                                            bool may_follow_an_open);
-  /// Whether a player could have filled its buffer with these pages unseen: from the cache, before the first look or
-  /// while the deck read the file, and since `found_reader`.
-  [[nodiscard]] bool may_have_missed(std::size_t first, std::size_t end) const;
-  void found_reader() { were_blind_ = false; }
+  /// As last seen.
+  [[nodiscard]] bool are_cached(std::size_t first, std::size_t end) const;
   /// The file is no longer mapped.
   void disarm();
 
@@ -43,11 +41,12 @@ class Sentinels {
   [[nodiscard]] Sentinel& operator[](std::size_t page) { return sentinels_[page]; }
   [[nodiscard]] std::uint64_t offset_of(std::size_t page) const { return (*offsets_)[page]; }
 
+  TimePoint blinded;  ///< When the deck was last reading the file, which hides how far a player gets meanwhile.
+
  private:
   [[nodiscard]] bool has_lost_a_held_page(const storage::CacheReport& report, const Chapter& chapter) const;
 
   std::uint64_t version_ = 0;
-  bool were_blind_ = false;
   std::shared_ptr<const std::vector<std::uint64_t>> offsets_;
   std::vector<Sentinel> sentinels_;
 };

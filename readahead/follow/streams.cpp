@@ -78,7 +78,7 @@ void Streams::note_open(const Chapter& chapter) {
 Duration Streams::count_time(Stream& stream) {
   const bool is_sound = naming::medium_of(stream.window.chapter->path.name()) == naming::Medium::audio;
   const TimePoint now = env_.now(), from = std::exchange(stream.counted, now);
-  // The window moves when its reader may be back, before any time is counted.
+  // `moved` is renewed when a reader returns, so the limit runs from the earlier of the two.
   const TimePoint until =
       is_sound ? now : std::min(now, std::min(from, stream.window.moved) + env_.policy.video_behind);
   const Duration active = std::max(until - from, Duration{});

@@ -51,7 +51,7 @@ class Streams {
   struct DeckCalls {
     /// The held place that has this page, or with none the likeliest in the chapter.
     std::function<std::optional<Resume>(const Client&, const Chapter&, std::optional<std::size_t> page)> find;
-    /// What the held places have read of a one-file chapter, merged.
+    /// The bytes that the held places take in a one-file chapter, merged. That includes tiers that are not held.
     std::function<std::vector<Extent>(const Chapter&)> bytes_in;
     std::function<void(const Stop&)> keep;
   };

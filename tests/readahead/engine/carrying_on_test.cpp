@@ -36,7 +36,9 @@ class CarryingOn : public testing::Test {
     nas.pass(gap / 2);
     if (evicts) nas.nas.evict();
     if (reboots) nas.reboot();
+    const std::size_t operations = nas.nas.operations;
     nas.pass(gap / 2);
+    EXPECT_TRUE(gap < 20min || reboots || nas.nas.operations == operations) << "the library was not left alone";
     return fmt::format("{} s away{}", to_seconds(gap), reboots ? ", rebooted" : evicts ? ", evicted" : "");
   }
 

@@ -10,6 +10,7 @@ using testing::ElementsAre;
 using testing::Ge;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Le;
 using testing::Optional;
 using testing::StartsWith;
 
@@ -79,7 +80,10 @@ TEST(Deck, FillingTheNextEpisodeDoesNotMoveSomeoneWhoIsInIt) {
   const Simulation::Waits waits = nas.start({"A/2.mkv", 150, 100});
   nas.pass(20s);
   nas.sit({"A/1.mkv", 294, 6, 2s});
-  for (; waits->size() < 100; nas.pass(50ms)) ASSERT_THAT(page_of_the_stream_in(nas, "A/2.mkv"), Optional(Ge(150)));
+  for (; waits->size() < 100; nas.pass(50ms)) {
+    const std::size_t page = 149 + waits->size();
+    ASSERT_THAT(page_of_the_stream_in(nas, "A/2.mkv"), Optional(testing::AllOf(Ge(page - 8), Le(page + 1))));
+  }
   EXPECT_THAT(nas.held(), testing::Contains("A/2.mkv 0"));
 }
 
@@ -172,6 +176,7 @@ TEST(Deck, TheWakeUpsThatItHidesAreNotTakenForSlowReads) {
     for (; waits->size() < 10; nas.pass(10ms))
       ASSERT_LT(nas.engine->chapters.disks.of(path_of("A"))->slots.limit(engine::chunk_lane).typical(), 1s) << page;
   }
+  EXPECT_EQ(nas.nas.wake_ups.size(), 7);
 }
 
 TEST(Deck, AServiceThatCopiesChaptersFindsItsOwnAndTheNextWhole) {
@@ -229,7 +234,8 @@ TEST(Deck, ABreakIsNotTimeThatAFilmPlays) {
   nas.pass(20min);
   nas.sit({"A/1.mkv", 159, 60});
   ASSERT_EQ(nas.engine->deck.places.all().size(), 1);
-  EXPECT_LE(nas.engine->deck.places.all().begin()->second->place.position.took, 120s + nas.policy.video_behind);
+  EXPECT_THAT(to_seconds(nas.engine->deck.places.all().begin()->second->place.position.took),
+              testing::AllOf(Ge(115), Le(120 + to_seconds(nas.policy.video_behind))));
 }
 
 TEST(Deck, AFilmThatIsSentWithOneCallIsFollowedThoughItsDiskHadToWake) {
@@ -251,25 +257,59 @@ TEST(Deck, APlayerThatReadsInBurstsIsHeldWhereItPlaysAndNotWhereItReads) {
   EXPECT_TRUE(starts_at_once(nas, {"A/1.mkv", 300, 60}));
 }
 
+/// As a player that has A/1.mkv open does, in one burst.
+void read_slices(Simulation& nas, std::size_t first, std::size_t count) {
+  Nas::Cursor cursor = nas.nas.open("A/1.mkv", false);
+  nas.pass(nas.nas.read(cursor, {first << 19, count << 19}, nas.now()) - nas.now());
+  nas.raise(Simulation::Event::read, "A/1.mkv");
+}
+
+void play_slices(Simulation& nas, std::size_t first, std::size_t count) {
+  for (std::size_t slice = first; slice < first + count; slice += 2) {
+    nas.pass(2s);
+    read_slices(nas, slice, 2);
+  }
+}
+
 TEST(Deck, ABufferThatIsFilledFromTheCacheBeforeTheFirstLookIsNoSeek) {
   Simulation nas({.nas = {.standby = 90s}});
   nas.shelf.add_series("A", 1, 1000, ".mkv", 512);
   nas.sit({"A/1.mkv", 0, 600});
   nas.pass(24h);
   nas.raise(Simulation::Event::opened, "A/1.mkv");
-  const auto read = [&](std::size_t first, std::size_t count) {
-    Nas::Cursor cursor = nas.nas.open("A/1.mkv", false);
-    const TimePoint done = nas.nas.read(cursor, {first << 19, count << 19}, nas.now());
-    nas.pass(done - nas.now());
-    nas.raise(Simulation::Event::read, "A/1.mkv");
-  };
-  read(599, 100);
-  for (std::size_t page = 699; page < 799; page += 10) {
-    nas.pass(10s);
-    read(page, 10);
-  }
+  read_slices(nas, 599, 100);
+  play_slices(nas, 699, 100);
   nas.raise(Simulation::Event::closed, "A/1.mkv");
   EXPECT_TRUE(starts_at_once(nas, {"A/1.mkv", 699, 20}));
+}
+
+TEST(Deck, ASeekOverWhatIsCachedIsASeekThoughTheDeckWasFilledInThePauseBefore) {
+  Simulation nas({.nas = {.standby = 90s}});
+  nas.shelf.add_series("A", 1, 1000, ".mkv", 512);
+  nas.raise(Simulation::Event::opened, "A/1.mkv");
+  play_slices(nas, 0, 100);
+  Nas::Cursor another_machines = nas.nas.open("A/1.mkv", false);
+  std::ignore = nas.nas.read(another_machines, {100 << 19, 400 << 19}, nas.now());
+  nas.pass(20s);
+  ASSERT_THAT(nas.held(), ElementsAre(StartsWith("A/1.mkv")));
+  play_slices(nas, 300, 100);
+  nas.raise(Simulation::Event::closed, "A/1.mkv");
+  EXPECT_TRUE(starts_at_once(nas, {"A/1.mkv", 398, 20}));
+}
+
+TEST(Deck, AFilmThatIsOpenAndNotReadWakesNoDiskWhateverIsCachedOfIt) {
+  Simulation nas(sleepy(256));
+  nas.shelf.add_series("A", 1, 400, ".mkv", 512);
+  nas.shelf.add_series("B", 1, 400, ".mkv", 512);
+  Nas::Cursor earlier = nas.nas.open("A/1.mkv", false);
+  std::ignore = nas.nas.read(earlier, {0, 2 << 19}, nas.now());
+  std::ignore = nas.nas.read(earlier, {200 << 19, 20 << 19}, nas.now());
+  nas.pass(1h);
+  nas.engine->deck.places.list("server", {title(nas, "B/1.mkv", 100)});
+  const std::size_t wake_ups = nas.nas.wake_ups.size();
+  nas.raise(Simulation::Event::opened, "A/1.mkv");
+  nas.pass(5min);
+  EXPECT_EQ(nas.nas.wake_ups.size(), wake_ups);
 }
 
 TEST(Deck, WorksBesideAServerThatSendsAFilmWithOneCall) {
@@ -283,13 +323,14 @@ TEST(Deck, WorksBesideAServerThatSendsAFilmWithOneCall) {
   EXPECT_THAT(nas.held(), ElementsAre(StartsWith("A/1.mkv 25")));
 }
 
-TEST(Deck, YesterdaysReadAheadIsNotTakenForTodaysPlayer) {
+TEST(Deck, YesterdaysReadAheadOnASleepingDiskIsNotTakenForTodaysPlayer) {
   for (const bool reads_raise_events : {true, false}) {
     Simulation nas(sleepy(256));
     nas.reads_raise_events = reads_raise_events;
     nas.shelf.add_series("A", 1, 400, ".mkv", 512);
     nas.sit({"A/1.mkv", 0, 90});
     nas.pass(24h);
+    ASSERT_TRUE(nas.is_cached("A/1.mkv", 125));
     const Simulation::Waits waits = nas.start({"A/1.mkv", 89, 90});
     nas.pass(5500ms);
     EXPECT_THAT(page_of_the_stream_in(nas, "A/1.mkv"), Optional(94));
@@ -304,6 +345,7 @@ TEST(Deck, AFilmThatIsSentWithOneCallFromMemoryAloneIsHeldWhereItStops) {
   nas.shelf.add_series("A", 1, 400, ".mkv", 256);
   nas.sit({"A/1.mkv", 0, 300});
   nas.pass(24h);
+  ASSERT_TRUE(nas.is_cached("A/1.mkv", 380));
   nas.sit({"A/1.mkv", 299, 20});
   nas.pass(1min);
   EXPECT_THAT(nas.held(), ElementsAre(StartsWith("A/1.mkv 31")));
