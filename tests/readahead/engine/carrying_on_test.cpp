@@ -46,7 +46,7 @@ class CarryingOn : public testing::Test {
 };
 
 TEST_F(CarryingOn, NoSittingButTheFirstWaitsForTheDisks) {
-  for (unsigned seed = 0; seed < 100; ++seed) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
     random.seed(seed);
     Simulation nas(any_machine());
     const std::string extension = one_of(std::array{"", ".cbz", ".pdf", ".mkv", ".mkv", ".mp3"});

@@ -351,6 +351,16 @@ TEST(Deck, AFilmThatIsSentWithOneCallFromMemoryAloneIsHeldWhereItStops) {
   EXPECT_THAT(nas.held(), ElementsAre(StartsWith("A/1.mkv 31")));
 }
 
+TEST(Deck, AViewerIsFollowedStraightIntoAnEpisodeThatIsSentWithOneCall) {
+  Simulation nas(sleepy(256));
+  nas.reads_raise_events = false;
+  nas.shelf.add_series("A", 2, 200, ".mkv", 256);
+  nas.sit({"A/1.mkv", 0, 200});
+  nas.pass(40s);
+  nas.sit({"A/2.mkv", 0, 12});
+  EXPECT_THAT(page_of_the_stream_in(nas, "A/2.mkv"), Optional(Ge(10)));
+}
+
 TEST(Deck, AFilmThatCannotBePlayedCostsThatPlaceAndSaysSo) {
   Simulation nas(sleepy());
   for (const std::string series : {"A", "B"}) {
