@@ -108,13 +108,13 @@ TEST_F(Outage, AFileCutShortWhileItIsSentIsNeverPassedOffAsWhole) {
 }
 
 TEST_F(Outage, ReadAheadResumesAfterARemount) {
-  start({});
+  start({"--deck-mb", "0"});  // The deck would read the next chapter too.
   ASSERT_TRUE(serves("A/1/001.jpg"));
   ASSERT_TRUE(eventually([&] { return nas_->fully_read("A/1"); }));
   nas_->unmount();
   EXPECT_EQ(daemon_->get("/files/A/1/002.jpg").status, 502);
+  nas_->forget_operations();  // Read-ahead may use the new mount as soon as it is there.
   nas_->mount();
-  nas_->forget_operations();
   ASSERT_TRUE(eventually([&] { return serves("A/1/002.jpg"); }));
   // The daemon may hear of the new mount only now, and then starts afresh with this reader.
   for (const char* page : {"A/1/003.jpg", "A/1/004.jpg", "A/1/005.jpg"}) {
