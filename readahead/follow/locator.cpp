@@ -266,11 +266,15 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
   // Part of an opening places nobody, but for someone who was at the end of the chapter before.
   const bool is_at_the_start = run.first == 0 || (!is_in_tail(run) && streams_.find(neighbour, chapter) != nullptr);
   if (stream == nullptr && chapter.is_media() && is_in_opening(run) && !is_at_the_start) return;
-  // A burst in an archive is for one page. A player may be behind what the kernel has read for it.
-  const bool stays = chapter.is_media() ? is_in_opening(run) || at - run.last <= near + spill ||
-                                              (burst.is_silent && !burst.follows_an_open)
-                                        : burst.is_explained || (is_in_opening(run) && run.first > at);
-  if (is_jump && stream != nullptr && stays) {
+  const auto stays = [&] {
+    // A player may be behind what the kernel has read for it.
+    if (chapter.is_media())
+      return is_in_opening(run) || at - run.last <= near + spill || (burst.is_silent && !burst.follows_an_open);
+    // A burst in an archive is for one page. One that shows along with the directory gives way to any other.
+    if (is_in_opening(run)) return burst.is_explained || run.first > at;
+    return burst.is_explained && !watch.sentinels[at].is_in_opening;
+  };
+  if (is_jump && stream != nullptr && stays()) {
     if (!burst.is_silent) access(watch, at, at, true);
     return;
   }

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "readahead/formats/zip_directory.h"
 #include "tests/support/simulation/simulation.h"
 
 // Where readers are found, and what is read ahead for whom.
@@ -115,6 +116,29 @@ TEST(Streams, AreFollowedThroughJumpsIntoWarmColdAndReadParts) {
     nas.sit({"A/1.cbz", first, 15, 700ms});
     ASSERT_THAT(nas.readers(), SizeIs(1));
     EXPECT_EQ(nas.readers()[0]->window.page, first + 14);
+  }
+}
+
+TEST(Streams, AnArchivesDirectoryIsNotTakenForItsLastPage) {
+  for (const Duration seek : {2ms, 30ms, 200ms}) {
+    for (const double mb_per_s : {1, 10, 100}) {
+      SCOPED_TRACE(testing::Message() << to_ms(seek) << " ms, " << mb_per_s << " MB/s");
+      Simulation nas({.nas = {.seek = seek, .mb_per_s = mb_per_s}});
+      nas.shelf.add_series("A", 2, 40, ".cbz", 150);
+      // The search for a zip's directory reaches into its last page.
+      for (auto& [name, item] : nas.shelf.items) {
+        formats::Chapter shape = *item.shape;
+        shape.opening[0].extent = {shape.attributes.size - formats::zip_tail_bytes, formats::zip_tail_bytes};
+        item.shape = std::make_shared<const formats::Chapter>(std::move(shape));
+      }
+      for (const std::size_t page : {12, 39}) {
+        nas.sit({"A/1.cbz", page});
+        ASSERT_THAT(nas.readers(), SizeIs(1));
+        EXPECT_EQ(nas.readers()[0]->window.page, page);
+        EXPECT_TRUE(nas.is_cached(page == 39 ? "A/2.cbz" : "A/1.cbz", (page + 3) % 40));
+        nas.reboot();
+      }
+    }
   }
 }
 
