@@ -53,7 +53,8 @@ std::uint16_t port_in(std::string_view log, std::string_view text) {
 
 Daemon::Daemon(const DaemonOptions& options)
     : data_(data_folder_for(options, scratch_)),
-      process_(daemon_arguments(options, data_), {.variables = options.variables, .user = options.user}),
+      process_(daemon_arguments(options, data_),
+               {.variables = options.variables, .user = options.user, .descriptor_limit = options.descriptor_limit}),
       port_(logged_port("listening on http://")) {
   if (!options.wait_until_ready) return;
   if (!eventually([&] { return process_.status() || ready(); }) || process_.status()) {

@@ -21,7 +21,8 @@ struct DaemonOptions {
   Variables variables;
   std::filesystem::path data;  ///< Empty: a scratch folder.
   std::optional<uid_t> user;
-  bool wait_until_ready = true;  ///< False: only until it listens.
+  std::size_t descriptor_limit = 0;  ///< 0: the test's own.
+  bool wait_until_ready = true;      ///< False: only until it listens.
   std::string program = support::program("pagewarmd");
 };
 

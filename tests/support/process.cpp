@@ -7,6 +7,7 @@
 #include <pty.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -67,6 +68,8 @@ std::vector<char*> pointers_to(const Arguments& strings) {
   for (int stream = 0; stream < 3; ++stream) dup2(streams[stream], stream);
   if (launch.terminal && (setsid() < 0 || ioctl(STDIN_FILENO, TIOCSCTTY, 0) != 0)) _exit(126);
   if (!launch.folder.empty() && chdir(launch.folder.c_str()) != 0) _exit(126);
+  const rlimit descriptors{launch.descriptor_limit, launch.descriptor_limit};
+  if (launch.descriptor_limit > 0 && setrlimit(RLIMIT_NOFILE, &descriptors) != 0) _exit(126);
   // Opened first, since another user may have no way into the build folder.
   const int file = launch.user ? open(arguments[0], O_PATH) : -1;
   if (launch.user && (setgroups(0, nullptr) != 0 || setgid(*launch.user) != 0 || setuid(*launch.user) != 0)) _exit(126);

@@ -27,8 +27,9 @@ struct Launch {
   std::string input;
   int input_descriptor = -1;  ///< In place of `input`.
   std::filesystem::path folder;
-  std::optional<uid_t> user;  ///< Its user and group id. Needs root.
-  bool terminal = false;      ///< All three streams are one terminal, 100 by 30. What it shows is `out()`.
+  std::optional<uid_t> user;         ///< Its user and group id. Needs root.
+  bool terminal = false;             ///< All three streams are one terminal, 100 by 30. What it shows is `out()`.
+  std::size_t descriptor_limit = 0;  ///< As with `ulimit -n`. 0 keeps the test's own.
 };
 
 /// A running program, killed when this is destroyed or the thread that made it ends.

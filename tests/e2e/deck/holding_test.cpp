@@ -110,8 +110,7 @@ TEST(Holding, GoesAsFarAsTheDescriptorsDoAndTheLimitIsNamed) {
   constexpr int series = 80, limit = 256;
   const Scratch library;
   for (int each = 0; each < series; ++each) make_chapter(library / fmt::format("{}/1", each), 1, 1000);
-  write_script(library / ".limited", fmt::format(R"(ulimit -n {}; exec '{}' "$@")", limit, program("pagewarmd")));
-  const Daemon daemon({.library = library.path(), .program = library / ".limited"});
+  const Daemon daemon({.library = library.path(), .descriptor_limit = limit});
   ASSERT_EQ(daemon.put("/api/deck/0", "{}").status, 204);
   EXPECT_THAT(daemon.command({"doctor"}).out, Not(HasSubstr("descriptors")));
 

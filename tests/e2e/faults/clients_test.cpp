@@ -169,19 +169,14 @@ TEST(FewDescriptors, FilesHeldForReadersLeaveRoomForClients) {
   NEEDS_FUSE();
   SlowNas nas;
   make_library(nas.source(), {.series = 4, .chapters = 1, .pages = 100, .page_size = 4096});
-  Daemon daemon({.library = nas.path()});
-  const LoweredLimit limit(daemon.process().pid(), RLIMIT_NOFILE, 256);
+  const Daemon daemon({.library = nas.path(), .descriptor_limit = 256});
   for (const std::string series : {"A", "B", "C", "D"}) {
-    // Opens fail until the daemon has noticed its new limit, and are tried again when their reader moves.
-    ASSERT_TRUE(eventually([&] {
-      daemon.post("/api/ahead", fmt::format(R"({{"path": "{0}/1", "reader": "{0}"}})", series));
-      return nas.bytes_read(series + "/1/004.jpg") > 0;
-    }));
+    daemon.post("/api/ahead", fmt::format(R"({{"path": "{0}/1", "reader": "{0}"}})", series));
+    ASSERT_TRUE(eventually([&] { return nas.bytes_read(series + "/1/004.jpg") > 0; }));
   }
   ASSERT_TRUE(eventually([&] {
-    const api::ReadAheadStatus ahead =
-        api::parse_status(daemon.get("/api/status").body).value_or(api::Status{}).read_ahead;
-    return ahead.on && ahead.queue + ahead.in_flight == 0 && ahead.held_files <= 32;
+    const api::ReadAheadStatus ahead = api::parse_status(daemon.get("/api/status").body).value().read_ahead;
+    return ahead.queue + ahead.in_flight == 0 && ahead.held_files > 0 && ahead.held_files <= 32;
   }));
   std::deque<HttpClient> clients;
   while (clients.size() < 100) ASSERT_EQ(clients.emplace_back(daemon.port()).get("/files/A/1/001.jpg").status, 200);
