@@ -266,15 +266,17 @@ void Locator::follow(Watch& watch, const std::vector<Sign>& signs, bool is_first
   // Part of an opening places nobody, but for someone who was at the end of the chapter before.
   const bool is_at_the_start = run.first == 0 || (!is_in_tail(run) && streams_.find(neighbour, chapter) != nullptr);
   if (stream == nullptr && chapter.is_media() && is_in_opening(run) && !is_at_the_start) return;
-  const auto stays = [&] {
-    // A player may be behind what the kernel has read for it.
-    if (chapter.is_media())
-      return is_in_opening(run) || at - run.last <= near + spill || (burst.is_silent && !burst.follows_an_open);
-    // A burst in an archive is for one page. One that shows along with the directory gives way to any other.
-    if (is_in_opening(run)) return burst.is_explained || run.first > at;
-    return burst.is_explained && !watch.sentinels[at].is_in_opening;
-  };
-  if (is_jump && stream != nullptr && stays()) {
+  // The search for an archive's directory reaches into a small last page, and the page that is wanted comes after it.
+  if (stream == nullptr && !chapter.is_media() && is_first && is_in_opening(run) &&
+      watch.sentinels[run.first].is_in_opening) {
+    burst.page_in_opening = run.last;
+    return;
+  }
+  // A burst in an archive is for one page. A player may be behind what the kernel has read for it.
+  const bool stays = chapter.is_media() ? is_in_opening(run) || at - run.last <= near + spill ||
+                                              (burst.is_silent && !burst.follows_an_open)
+                                        : burst.is_explained || (is_in_opening(run) && run.first > at);
+  if (is_jump && stream != nullptr && stays) {
     if (!burst.is_silent) access(watch, at, at, true);
     return;
   }
@@ -328,6 +330,8 @@ void Locator::guess(const WatchPtr& watch, bool knows_residency) {
     const bool is_seen = stream->position.certainty == Position::Certainty::seen;
     access(*watch, stream->window.page, stream->window.page,
            is_seen && !is_slow && (knows_residency || chapter.is_sliced()));
+  } else if (burst.page_in_opening) {
+    access(*watch, *burst.page_in_opening, *burst.page_in_opening, false);
   }
   // A slow reader in what we take for a warm part is either somewhere else, or on a mount where warming does not help.
   if (is_lost && !knows_residency && !watch->is_probing && (is_slow || !chapter.is_sliced()))

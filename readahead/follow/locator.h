@@ -48,6 +48,7 @@ class Locator {
     bool is_silent = false;      ///< No event has said that anything was read.
     std::size_t reads = 0;
     std::optional<Duration> wait;
+    std::optional<std::size_t> page_in_opening;  ///< It counts as read only if the burst shows no other.
   };
   /// Pages in a row that have been read since the last inspection.
   struct Run {

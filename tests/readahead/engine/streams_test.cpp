@@ -131,11 +131,12 @@ TEST(Streams, AnArchivesDirectoryIsNotTakenForItsLastPage) {
         shape.opening[0].extent = {shape.attributes.size - formats::zip_tail_bytes, formats::zip_tail_bytes};
         item.shape = std::make_shared<const formats::Chapter>(std::move(shape));
       }
-      for (const std::size_t page : {12, 39}) {
+      for (const std::size_t page : {12, 35, 39}) {
         nas.sit({"A/1.cbz", page});
         ASSERT_THAT(nas.readers(), SizeIs(1));
         EXPECT_EQ(nas.readers()[0]->window.page, page);
         EXPECT_TRUE(nas.is_cached(page == 39 ? "A/2.cbz" : "A/1.cbz", (page + 3) % 40));
+        EXPECT_EQ(nas.bytes_ahead("A/2") > 0, page != 12);
         nas.reboot();
       }
     }
