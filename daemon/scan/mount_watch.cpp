@@ -41,7 +41,10 @@ MountWatch::MountWatch(loop::Loop& loop, loop::StoragePools& pools, storage::Sys
   search_all();
   if (!table_) return;
   table_poll_.emplace(loop, table_.get(), [this](int /*events*/) { refresh(); });
-  refresh();
+  // Adding the table to epoll swallows any news that it has. So that is done once, and the table is read again from
+  // the loop, which has added it by then.
+  table_poll_->wait_for(UV_PRIORITIZED);
+  std::ignore = worker_.run([] {}, [this] { refresh(); });
 }
 
 void MountWatch::root_moved() {
@@ -69,7 +72,6 @@ bool MountWatch::ready() const {
 }
 
 void MountWatch::refresh() {
-  table_poll_->wait_for(UV_PRIORITIZED);
   // If one is queued already, it will see this change too.
   std::ignore = worker_.run([&storage = storage_] { storage.refresh_mounts(); },
                             [this] {

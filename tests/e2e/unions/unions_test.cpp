@@ -71,9 +71,20 @@ TEST_F(Union, IsLeftAloneWhenSomethingElseIsMounted) {
   first.forget_operations();
   second.forget_operations();
   // Each is a change to the library, so that the daemon can be seen to have dealt with it.
+  // A scan can see the chapters first, and a mount that is gone before the table is read would leave no sign there.
+  const auto comes_to = [&](std::uint64_t chapters, int mounts) {
+    return eventually([&] {
+      const api::Status status = status_of(daemon);
+      return status.roots[1].chapters == chapters &&
+             std::ranges::count(status.storage, (disk(1) / "other").string(), &api::MountStatus::point) == mounts;
+    });
+  };
   for (const std::uint64_t chapters : {2, 3}) {
-    const Mounted other = Mounted::bind(disk(2) / "media", disk(1) / "other");
-    ASSERT_TRUE(eventually([&] { return status_of(daemon).roots[1].chapters == chapters; }));
+    {
+      const Mounted other = Mounted::bind(disk(2) / "media", disk(1) / "other");
+      ASSERT_TRUE(comes_to(chapters, 1));
+    }
+    ASSERT_TRUE(comes_to(1, 0));
     make_chapter(disk(2) / "media/A/3", 1);
   }
   EXPECT_THAT(first.operations(), IsEmpty());
